@@ -13,8 +13,10 @@
     <module>nativeio</module>
     <module>recovery</module>
     <module>core</module>
+    <module>baselines</module>
     <module>tpcc-trace</module>
     <module>jmh</module>
+    <module>tool</module>
   </modules>
 
   <properties>
