@@ -1,5 +1,7 @@
 package io.piotree;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.engine.Engine;
 import io.piotree.engine.Scan;
 import java.io.IOException;
@@ -18,13 +20,26 @@ public final class Cursor implements AutoCloseable {
     }
 
     /**
-     * Moves to the next entry, and returns false if there is none. After a {@link StoreException} it cannot go on.
+     * Moves to the next entry, and returns false if there is none. After a {@link StoreException} it goes on only
+     * from a {@link #seek}.
      *
      * @throws ReaderExpiredException if the store has ended the cursor
      */
     public boolean next() {
         try {
             return scan.next();
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    /**
+     * Moves, forward or back within its range, to just before this key. {@link #next} then gives the first entry at or
+     * above the key; or in a descending cursor, at or below it.
+     */
+    public void seek(byte[] key) {
+        try {
+            scan.seek(requireNonNull(key, "key").clone());
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }

@@ -4,6 +4,7 @@ import io.piotree.engine.EndedReaderException;
 import io.piotree.engine.Engine;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.LockedException;
+import io.piotree.io.NoSpaceException;
 import io.piotree.storage.OutOfRoomException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -17,6 +18,11 @@ final class Failures {
     static StoreException of(Engine engine, IOException e) {
         engine.checkOpen();
         return of(e);
+    }
+
+    /** For an open or a backup, where even a write that failed for want of room has harmed nothing. */
+    static StoreException ofNewFiles(IOException e) {
+        return e instanceof NoSpaceException ? new DiskFullException(messageOf(e), e) : of(e);
     }
 
     static StoreException of(IOException e) {

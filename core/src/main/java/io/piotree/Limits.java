@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.piotree.recovery.Operation;
 import io.piotree.storage.OutsideValue;
+import java.util.List;
 
 /** Refuses what is too large, by name. */
 final class Limits {
@@ -16,6 +17,14 @@ final class Limits {
         requireNonNull(key, "key");
         check("key", key.length, Operation.MAX_KEY, "2 KiB");
         return key;
+    }
+
+    static byte[][] keys(List<byte[]> keys) {
+        byte[][] checked = keys.toArray(new byte[0][]);
+        for (byte[] key : checked) {
+            key(key);
+        }
+        return checked;
     }
 
     static byte[] value(byte[] value) {

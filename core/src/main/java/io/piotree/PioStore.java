@@ -1,29 +1,22 @@
 package io.piotree;
 
+import io.piotree.engine.Background;
 import io.piotree.engine.Engine;
 import io.piotree.engine.Settings;
 import io.piotree.io.Disk;
-import io.piotree.io.NoSpaceException;
 import io.piotree.recovery.Operation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 
 /**
- * An open store: a directory that holds named {@linkplain PioTree trees}. One process has it open at a time.
+ * An open store: a directory that holds named {@linkplain PioTree trees}. One process has it open at a time, or
+ * any number {@linkplain StoreOptions#withReadOnly read-only}.
  *
  * <p>After a failed sync or flush the store still serves reads, but refuses writes until it is reopened. After
  * {@link #close}, any use of it or of what it made throws {@link IllegalStateException}.
  */
 public final class PioStore implements AutoCloseable {
-    /** Shared by all stores. A thread exists only while a flush or a long scan has work for it, or soon after. */
-    private static final Executor BACKGROUND = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "piotree-background");
-        thread.setDaemon(true);
-        return thread;
-    });
 
     private final Engine engine;
 
@@ -44,9 +37,9 @@ public final class PioStore implements AutoCloseable {
      * @throws CorruptionException if what recovery needs is damaged
      */
     public static PioStore open(Path directory, StoreOptions options) {
-        Settings settings = options.settings(BACKGROUND);
+        Settings settings = options.settings(Background.SHARED);
         try {
-            return open(Disk.local(directory, options.forcedBackend()), settings);
+            return open(options.disk(directory), settings);
         } catch (IOException e) {
             throw Failures.of(e);
         }
@@ -55,20 +48,34 @@ public final class PioStore implements AutoCloseable {
     static PioStore open(Disk disk, Settings settings) {
         try {
             return new PioStore(Engine.open(disk, settings));
-        } catch (NoSpaceException e) {
-            throw new DiskFullException(String.valueOf(e.getMessage()), e);
         } catch (IOException e) {
-            throw Failures.of(e);
+            throw Failures.ofNewFiles(e);
         }
     }
 
     /**
      * The tree of this name, which is made, durably, on first use. A name is 1 to 255 bytes of UTF-8, and a store holds
      * up to 4,096 trees.
+     *
+     * @throws IllegalArgumentException if there is none and the store is read-only
      */
     public PioTree tree(String name) {
         try {
             return new PioTree(engine, engine.tree(Limits.treeName(name)), name);
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    /**
+     * Removes the tree and its entries, durably, at a cost that does not grow with their number. Their space is freed
+     * in the background. Snapshots and cursors that are open still see them. The name can be used again.
+     *
+     * @return false if there was no such tree
+     */
+    public boolean dropTree(String name) {
+        try {
+            return engine.dropTree(Limits.treeName(name));
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }
@@ -101,6 +108,10 @@ public final class PioStore implements AutoCloseable {
         return engine.settings().batchLimit();
     }
 
+    public Transaction begin() {
+        return new Transaction(engine);
+    }
+
     public Snapshot snapshot() {
         return new Snapshot(engine, engine.reads().snapshot());
     }
@@ -123,6 +134,41 @@ public final class PioStore implements AutoCloseable {
      */
     public void verify() {
         run(engine::verify);
+    }
+
+    /**
+     * Copies the store as it stands at the call into a new store, while reads and writes go on. The copy is compact, its
+     * entries have passed their checksums, and it is durable when this returns. A copy that a crash cuts off refuses to
+     * open, and one that fails is removed.
+     *
+     * @throws IllegalArgumentException unless the directory is absent or empty
+     * @throws DiskFullException if its device has no room
+     */
+    public void backup(Path directory) {
+        engine.checkOpen();
+        try {
+            backup(Disk.local(directory, null));
+        } catch (IOException e) {
+            throw Failures.ofNewFiles(e);
+        }
+    }
+
+    void backup(Disk target) {
+        try {
+            engine.backup(target);
+        } catch (IOException e) {
+            engine.checkOpen();
+            throw Failures.ofNewFiles(e);
+        }
+    }
+
+    /**
+     * Packs the entries and returns the space that is left over to the file system, while reads and writes go on. It
+     * rewrites them all twice, and meanwhile the data file may grow to twice the space in use; on a device without that
+     * room it packs less tightly. It cannot return what an open snapshot or cursor still needs.
+     */
+    public void compact() {
+        run(engine::compact);
     }
 
     public Statistics statistics() {

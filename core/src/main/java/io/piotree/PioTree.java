@@ -3,9 +3,15 @@ package io.piotree;
 import io.piotree.engine.Engine;
 import io.piotree.recovery.Operation;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A named, sorted map within a store, from keys of up to 2 KiB to values of up to 256 MiB. Either may be empty. */
+/**
+ * A named, sorted map within a store, from keys of up to 2 KiB to values of up to 256 MiB. Either may be empty. Once the
+ * tree is {@linkplain PioStore#dropTree dropped}, reads and writes through this handle throw {@link IllegalStateException}.
+ */
 public final class PioTree extends TreeView {
     PioTree(Engine engine, int id, String name) {
         super(engine, id, name, null);
@@ -26,6 +32,37 @@ public final class PioTree extends TreeView {
         write(Operation.delete(id, Limits.key(key)));
     }
 
+    /** Sets the key's value unless it has one, as one step. Returns the value that it had, or null if it set it. */
+    public byte @Nullable [] putIfAbsent(byte[] key, byte[] value) {
+        Operation put = Operation.put(id, Limits.key(key), Limits.value(value));
+        return update(key, old -> old == null ? put : null);
+    }
+
+    /**
+     * Changes the key's value if it is the one expected, as one step, and returns whether it was.
+     *
+     * @param expected null if the key is to be absent
+     * @param update null to remove the key
+     */
+    public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] update) {
+        Limits.key(key);
+        Operation change = update == null ? Operation.delete(id, key) : Operation.put(id, key, Limits.value(update));
+        return Arrays.equals(update(key, old -> Arrays.equals(old, expected) ? change : null), expected);
+    }
+
+    /**
+     * Removes every key in the range, as one write whose cost does not grow with their number. Up to about a hundred are
+     * deleted as a batch would be. More are cut out of the tree: that syncs, whatever the store's durability, and holds
+     * other writers off for two of its syncs. Their space is then freed in the background.
+     */
+    public void deleteRange(KeyRange range) {
+        try {
+            engine.deleteRange(id, range.bounds(false));
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
     /**
      * Starts to fill this tree from entries in ascending order, which is much faster than putting them.
      *
@@ -34,6 +71,14 @@ public final class PioTree extends TreeView {
     public BulkLoader bulkLoader() {
         try {
             return new BulkLoader(engine, engine.bulkLoad(id));
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    private byte @Nullable [] update(byte[] key, Function<byte @Nullable [], @Nullable Operation> change) {
+        try {
+            return engine.update(id, key, change);
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }

@@ -3,6 +3,7 @@ package io.piotree;
 import io.piotree.engine.Engine;
 import io.piotree.engine.Reader;
 import java.io.IOException;
+import java.util.List;
 
 /**
  * All of a store's trees as they stood at one moment, with each batch whole or absent. It is cheap to take. Until it
@@ -20,11 +21,19 @@ public final class Snapshot implements AutoCloseable {
     /** The tree as it was. One that did not exist is empty, and is not made. */
     public TreeView tree(String name) {
         try {
-            reader.check();
+            return new TreeView(engine, reader.findTree(Limits.treeName(name)), name, reader);
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }
-        return new TreeView(engine, engine.findTree(Limits.treeName(name)), name, reader);
+    }
+
+    /** The names that the trees had, sorted. */
+    public List<String> treeNames() {
+        try {
+            return reader.treeNames();
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
     }
 
     /** Cursors that were made from the snapshot carry on. Does nothing if it is closed already. */

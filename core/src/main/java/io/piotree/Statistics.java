@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.piotree.engine.Engine;
 import io.piotree.engine.Gauges;
 import io.piotree.storage.Counter;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 
@@ -30,6 +31,62 @@ public final class Statistics {
         return gauges.backend().reason();
     }
 
+    /** The keys looked up, by any kind of get. */
+    public long gets() {
+        return count(Counter.GETS);
+    }
+
+    /** The puts applied, alone or in batches and transactions. Bulk loads do not count. */
+    public long puts() {
+        return count(Counter.PUTS);
+    }
+
+    /** The deletes of single keys applied, which include those of short ranges. */
+    public long deletes() {
+        return count(Counter.DELETES);
+    }
+
+    /** The calls of {@link PioTree#deleteRange}. */
+    public long rangeDeletes() {
+        return count(Counter.RANGE_DELETES);
+    }
+
+    /** The cursors made. */
+    public long scans() {
+        return count(Counter.SCANS);
+    }
+
+    /** The transactions that met a conflict, and the atomic updates that had to try again. */
+    public long conflicts() {
+        return count(Counter.CONFLICTS);
+    }
+
+    /** The gets that the OPQ answered. */
+    public long queueHits() {
+        return count(Counter.QUEUE_HITS);
+    }
+
+    /** The gets that the cache of records answered. */
+    public long recordHits() {
+        return count(Counter.RECORD_HITS);
+    }
+
+    /** The segments of leaves that gets and scans found in the cache. */
+    public long cacheHits() {
+        return count(Counter.SEGMENT_HITS);
+    }
+
+    /** The segments of leaves that gets and scans had to read. */
+    public long cacheMisses() {
+        return count(Counter.SEGMENT_MISSES);
+    }
+
+    /** The hits of all three kinds, as a fraction of those and the misses; 0 before there are any. */
+    public double hitRate() {
+        long hits = queueHits() + recordHits() + cacheHits();
+        return ratio(hits, hits + cacheMisses());
+    }
+
     /** The read requests made for callers' gets and scans. */
     public long reads() {
         return count(Counter.CALLER_READS);
@@ -38,6 +95,11 @@ public final class Statistics {
     /** The batches that those went in, counting a lone request as one. */
     public long readBatches() {
         return count(Counter.CALLER_READ_ROUNDS);
+    }
+
+    /** The requests in such a batch on average, which is how well readers fill the device's queue. */
+    public double meanReadBatch() {
+        return ratio(reads(), readBatches());
     }
 
     /** The read requests made by flushes. */
@@ -53,6 +115,15 @@ public final class Statistics {
     /** The write requests made to the data file. */
     public long writes() {
         return count(Counter.WRITES);
+    }
+
+    /** The batches that those went in. */
+    public long writeBatches() {
+        return count(Counter.WRITE_ROUNDS);
+    }
+
+    public double meanWriteBatch() {
+        return ratio(writes(), writeBatches());
     }
 
     /** The bytes written to the data file. */
@@ -74,9 +145,33 @@ public final class Statistics {
         return count(Counter.FLUSHES);
     }
 
+    public long checkpoints() {
+        return count(Counter.CHECKPOINTS);
+    }
+
     /** The writes that had to wait for a flush to make room. */
     public long stalls() {
         return count(Counter.STALLS);
+    }
+
+    /** How long they waited, together. */
+    public Duration stallTime() {
+        return Duration.ofNanos(gauges.stallNanos());
+    }
+
+    /** How full the OPQ is. Flushes start at 0.75, writers are slowed from 0.85, and at 1 they stall. */
+    public double queueFill() {
+        return ratio(gauges.queueBytes(), gauges.queueLimit());
+    }
+
+    /** The snapshots, cursors and transactions that are open. A count that only rises shows a missing close. */
+    public int openReaders() {
+        return gauges.readers();
+    }
+
+    /** The memory that the store takes of its budget now: the OPQ, the caches, the space map and the buffers. */
+    public long memoryBytes() {
+        return queueBytes() + cacheBytes() + spaceMapBytes() + bufferBytes();
     }
 
     /** The memory that the OPQ takes now. */
@@ -84,9 +179,24 @@ public final class Statistics {
         return gauges.queueBytes();
     }
 
-    /** The memory that cached nodes take now. */
+    /** The memory that cached nodes and records take now. */
     public long cacheBytes() {
         return gauges.cacheBytes();
+    }
+
+    /** The memory that the map of free space takes. */
+    public long spaceMapBytes() {
+        return gauges.spaceMapBytes();
+    }
+
+    /** The memory set aside for I/O and flushes. What stores share is split evenly among them. */
+    public long bufferBytes() {
+        return gauges.bufferBytes();
+    }
+
+    /** The part of the log of writes that is in use, which recovery would have to read. */
+    public long logBytes() {
+        return gauges.logBytes();
     }
 
     /** The length of the data file. */
@@ -97,6 +207,10 @@ public final class Statistics {
     /** The part of the data file that is not free. */
     public long usedDataBytes() {
         return gauges.usedDataBytes();
+    }
+
+    private static double ratio(long part, long whole) {
+        return whole == 0 ? 0 : (double) part / (double) whole;
     }
 
     private long count(Counter counter) {

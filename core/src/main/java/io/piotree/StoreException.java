@@ -1,5 +1,7 @@
 package io.piotree;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The store could not do what was asked. A write that throws this may or may not be there when the store is reopened,
  * but never in part.
@@ -7,7 +9,7 @@ package io.piotree;
 public class StoreException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    StoreException(String message, Throwable cause) {
+    StoreException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
 }

@@ -2,11 +2,15 @@ package io.piotree;
 
 import static java.util.Objects.requireNonNull;
 
+import io.piotree.engine.Background;
+import io.piotree.engine.Budget;
 import io.piotree.engine.Settings;
 import io.piotree.io.Backend;
+import io.piotree.io.Disk;
 import io.piotree.recovery.LogSizes;
 import io.piotree.tree.Shape;
-import java.util.concurrent.Executor;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +43,27 @@ public final class StoreOptions {
      * It is taken as it is needed, from the Java heap but for up to 4 MiB of buffers.
      */
     public StoreOptions withMemoryBudget(long bytes) {
-        return with(copy -> copy.memoryBudget = within("the memory budget", bytes, MIB, MIB * MIB));
+        return with(copy -> {
+            copy.memoryBudget = checkBudget(bytes);
+            copy.shared = null;
+        });
+    }
+
+    /** Takes the store's memory from a budget that other stores may share, in place of one of its own. */
+    public StoreOptions withMemoryBudget(MemoryBudget budget) {
+        return with(copy -> {
+            copy.memoryBudget = budget.bytes();
+            copy.shared = budget.budget;
+        });
+    }
+
+    /**
+     * Opens a store that exists, and changes no byte of it, so it may lie on read-only media. Any number of such opens
+     * can share a store, but not with one that writes. Writes throw {@link UnsupportedOperationException}. A store
+     * that was not closed is recovered in memory, which can take the size of its log beyond the budget.
+     */
+    public StoreOptions withReadOnly(boolean readOnly) {
+        return with(copy -> copy.readOnly = readOnly);
     }
 
     /** {@link Durability#SYNC} by default. */
@@ -102,14 +126,18 @@ public final class StoreOptions {
         return with(copy -> copy.pioMax = (int) within("PioMax", requests, 1, 256));
     }
 
-    @Nullable
-    Backend forcedBackend() {
-        return values.backend == IoBackend.AUTO ? null : Backend.valueOf(values.backend.name());
+    static long checkBudget(long bytes) {
+        return within("the memory budget", bytes, MIB, MIB * MIB);
     }
 
-    Settings settings(@Nullable Executor background) {
+    Disk disk(Path directory) throws IOException {
+        Backend forced = values.backend == IoBackend.AUTO ? null : Backend.valueOf(values.backend.name());
+        return values.readOnly ? Disk.readOnly(directory, forced) : Disk.local(directory, forced);
+    }
+
+    Settings settings(@Nullable Background background) {
         long budget = values.memoryBudget;
-        long opq = values.opqSize == DERIVED ? Math.min(Settings.defaultQueueBytes(budget), 256 * MIB) : values.opqSize;
+        long opq = values.opqSize == DERIVED ? Math.min(Budget.queueBytes(budget, 1), 256 * MIB) : values.opqSize;
         long log = values.logSize == DERIVED ? Math.max(3 * opq, 4 * MIB) : values.logSize;
         Settings.Commit commit = switch (values.durability) {
             case SYNC -> Settings.Commit.SYNCED;
@@ -118,7 +146,16 @@ public final class StoreOptions {
         };
         Shape shape = new Shape(values.leafSize, values.nodeSize, values.packedAppends);
         Settings settings = new Settings(
-                budget, opq, (int) log, commit, shape, values.speriod, values.bcnt, values.pioMax, background);
+                budget,
+                opq,
+                (int) log,
+                commit,
+                shape,
+                values.speriod,
+                values.bcnt,
+                values.pioMax,
+                values.shared,
+                background);
         if (opq > settings.sharedBytes()) {
             throw new IllegalArgumentException("an OPQ of " + opq + " bytes does not fit in a memory budget of "
                     + budget + ", which leaves " + settings.sharedBytes() + " after its buffers");
@@ -128,7 +165,8 @@ public final class StoreOptions {
 
     @Override
     public String toString() {
-        return "StoreOptions[memoryBudget=" + values.memoryBudget + ", durability=" + values.durability + ", backend="
+        return "StoreOptions[memoryBudget=" + values.memoryBudget + (values.shared == null ? "" : " (shared)")
+                + ", readOnly=" + values.readOnly + ", durability=" + values.durability + ", backend="
                 + values.backend + ", opqSize=" + values.opqSize + ", logSize=" + values.logSize + ", leafSize="
                 + values.leafSize + ", internalNodeSize=" + values.nodeSize + ", packedAppends=" + values.packedAppends
                 + ", speriod=" + values.speriod + ", bcnt=" + values.bcnt + ", pioMax=" + values.pioMax + "]";
@@ -149,6 +187,11 @@ public final class StoreOptions {
 
     private static final class Values implements Cloneable {
         long memoryBudget = 64 * MIB;
+
+        @Nullable
+        Budget shared;
+
+        boolean readOnly;
         Durability durability = Durability.SYNC;
         IoBackend backend = IoBackend.AUTO;
         long opqSize = DERIVED;

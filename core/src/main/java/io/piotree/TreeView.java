@@ -1,10 +1,18 @@
 package io.piotree;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.engine.Engine;
+import io.piotree.engine.Estimate;
 import io.piotree.engine.Reader;
+import io.piotree.engine.Scan;
 import io.piotree.entry.Bounds;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one tree: as it is now if this is a {@link PioTree}, or else as it was in a {@link Snapshot}. */
@@ -39,15 +47,66 @@ public sealed class TreeView permits PioTree {
      * together, so this is several times faster than a loop of {@link #get} when they are not cached.
      */
     public final List<byte @Nullable []> getAll(List<byte[]> keys) {
-        byte[][] checked = keys.toArray(new byte[0][]);
-        for (byte[] key : checked) {
-            Limits.key(key);
-        }
+
         try {
-            return engine.reads().getAll(snapshot, id, checked);
+            return engine.reads().getAll(snapshot, id, Limits.keys(keys));
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }
+    }
+
+    /**
+     * As {@link #get}, without waiting. The lookups that any threads have pending are read in shared batches, so many of
+     * these at once come near the rate of {@link #getAll}. The answer has every write that returned before the call.
+     *
+     * <p>While 4,096 keys are pending in the store, the call does its own lookup before it returns. A failure to read
+     * completes the future exceptionally; misuse is thrown. Callbacks never run on a thread that does I/O. One that
+     * blocks delays the others by some milliseconds, so give those an executor of your own.
+     */
+    public final CompletableFuture<byte @Nullable []> getAsync(byte[] key) {
+        return getAsync(new byte[][] {Limits.key(key).clone()}, values -> values.get(0));
+    }
+
+    /** As {@link #getAll}, in the way of {@link #getAsync}. */
+    public final CompletableFuture<List<byte @Nullable []>> getAllAsync(List<byte[]> keys) {
+        byte[][] copies = Limits.keys(keys);
+        Arrays.setAll(copies, i -> copies[i].clone());
+        return getAsync(copies, values -> values);
+    }
+
+    /** The entry with the least key, or null if the tree is empty. */
+    public final Map.@Nullable Entry<byte[], byte[]> first() {
+        return firstOf(KeyRange.all().bounds(false));
+    }
+
+    /** The entry with the greatest key, or null if the tree is empty. */
+    public final Map.@Nullable Entry<byte[], byte[]> last() {
+        return firstOf(KeyRange.all().bounds(true));
+    }
+
+    /** The entry with the greatest key at or below this one, or null if there is none. */
+    public final Map.@Nullable Entry<byte[], byte[]> floor(byte[] key) {
+        return firstOf(KeyRange.all().bounds(true).startingAt(requireNonNull(key, "key")));
+    }
+
+    /** The entry with the least key at or above this one, or null if there is none. */
+    public final Map.@Nullable Entry<byte[], byte[]> ceiling(byte[] key) {
+        return firstOf(KeyRange.from(key).bounds(false));
+    }
+
+    /**
+     * About how many entries the range holds. However long it is, this reads at most 50 nodes of each level and looks
+     * up 513 keys, besides walking the range's part of the OPQ in memory. A range within those is counted exactly.
+     * For a longer one the error is usually a few percent of what it held before the writes that are still queued,
+     * and more where the entries' sizes change along it.
+     */
+    public final long approximateCount(KeyRange range) {
+        return estimate(range).count();
+    }
+
+    /** As {@link #approximateCount}, for the bytes of the keys and values. */
+    public final long approximateSize(KeyRange range) {
+        return estimate(range).bytes();
     }
 
     /** A cursor over the range, in ascending order. */
@@ -66,6 +125,33 @@ public sealed class TreeView permits PioTree {
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }
+    }
+
+    private Map.@Nullable Entry<byte[], byte[]> firstOf(Bounds bounds) {
+        try (Scan scan = engine.reads().probe(snapshot, id, bounds)) {
+            return scan.next() ? Map.entry(scan.key(), scan.value()) : null;
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    private Estimate estimate(KeyRange range) {
+        try {
+            return engine.reads().estimate(snapshot, id, range.bounds(false));
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    private <T extends @Nullable Object> CompletableFuture<T> getAsync(
+            byte[][] keys, Function<List<byte @Nullable []>, T> result) {
+        FutureAnswer<T> answer = new FutureAnswer<>(engine, result);
+        try {
+            engine.reads().getAllAsync(snapshot, id, keys, answer);
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+        return answer.future();
     }
 
     @Override

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.piotree.engine.Engine;
+import io.piotree.engine.Catalogue;
 import io.piotree.sim.SimulatedDisk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -101,7 +101,7 @@ class ApiTest {
     @Test
     void theNumberOfTreesHasALimit() {
         try (PioStore store = Fixtures.stepped(new SimulatedDisk(), Fixtures.SMALL)) {
-            for (int i = 0; i < Engine.MAX_TREES; i++) {
+            for (int i = 0; i < Catalogue.MAX_TREES; i++) {
                 store.tree("t" + i).put(EMPTY, key(i));
             }
             assertThatThrownBy(() -> store.tree("one more")).hasMessage("a store holds at most 4096 trees");

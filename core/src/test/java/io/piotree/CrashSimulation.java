@@ -54,6 +54,7 @@ final class CrashSimulation {
         long states;
         long duringRecovery;
         long faults;
+        long readOnly;
         final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
 
         long count(Counter counter) {
@@ -214,6 +215,13 @@ final class CrashSimulation {
         }
 
         private void live(Consumer<Script> history) {
+            if (!start.where().equals("new") && start.disk().list().contains(Fixtures.DATA) && random.nextInt(8) == 0) {
+                try (PioStore readOnly =
+                        Fixtures.stepped(start.disk().afterKill().readOnly(), setup.options)) {
+                    check(readOnly, promises.afterKill()::recovered);
+                }
+                tally.readOnly++;
+            }
             PioStore store = Fixtures.stepped(start.disk(), setup.options);
             check(store, promises::recovered);
             tally.states += start.where().equals("new") ? 0 : 1;

@@ -52,16 +52,42 @@ class CrashTest {
     private static void merges(Script script) {
         script.put(1, 0, 5);
         script.bulkLoad(0, 120);
-        script.deleteRange(0, 10, 150);
+        script.deleteEach(0, 10, 150);
         script.step();
-        script.deleteRange(0, 0, 240);
+        script.deleteEach(0, 0, 240);
         script.bulkLoad(0, 5);
         script.put(1, 1, 5);
         script.close();
     }
 
-    private static final List<Consumer<Script>> SCRIPTS =
-            List.of(CrashTest::appends, CrashTest::largeValues, CrashTest::merges);
+    /** Ranges and a tree cut out, with writes and values queued in them, and their space freed and used again. */
+    private static void cuts(Script script) {
+        script.bulkLoad(0, 400);
+        script.put(0, 101, 9000);
+        script.put(0, 3, 5);
+        script.deleteRange(0, 8, 700);
+        script.put(0, 101, 5);
+        script.step();
+        script.deleteRange(0, 0, 4);
+        script.move(0, 1, 101);
+        script.dropTree(0);
+        script.swap(0, 702, 9000);
+        script.close();
+    }
+
+    /** A compaction of several steps, after deletes, with outside values to move. */
+    private static void compaction(Script script) {
+        script.bulkLoad(0, 400);
+        script.put(1, 1, 17_000);
+        script.put(1, 2, 9000);
+        script.deleteEach(0, 20, 150);
+        script.compact();
+        script.put(0, 21, 5);
+        script.sync();
+    }
+
+    private static final List<Consumer<Script>> SCRIPTS = List.of(
+            CrashTest::appends, CrashTest::largeValues, CrashTest::merges, CrashTest::cuts, CrashTest::compaction);
 
     static Stream<Setup> setups() {
         return Stream.of(Durability.values())
@@ -95,11 +121,15 @@ class CrashTest {
         assertThat(tally.states).isGreaterThan(2000);
         assertThat(tally.duringRecovery).isGreaterThan(100);
         assertThat(tally.faults).isGreaterThan(20);
+        assertThat(tally.readOnly).isGreaterThan(100);
         for (Counter counter : List.of(
                 Counter.IMAGES_UNDONE,
                 Counter.OPERATIONS_REDONE,
                 Counter.OPERATIONS_NOT_REDONE,
                 Counter.ALIGNED_APPENDS,
+                Counter.RANGE_CUTS,
+                Counter.RECLAIM_STEPS,
+                Counter.COMPACTION_STEPS,
                 Counter.LEAF_MERGES,
                 Counter.INTERNAL_SPLITS)) {
             assertThat(tally.count(counter)).as(counter.name()).isPositive();

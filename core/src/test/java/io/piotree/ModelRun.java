@@ -7,6 +7,7 @@ import static io.piotree.Fixtures.assertYields;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -35,6 +36,13 @@ final class ModelRun implements AutoCloseable {
         THIN_OUT,
         BATCH,
         BULK_LOAD,
+        DELETE_RANGE,
+        DROP_TREE,
+        SWAP,
+        TRANSACTION,
+        COMPACT,
+        BACKUP,
+        NAVIGATE,
         GET,
         GET_ALL,
         SCAN,
@@ -107,6 +115,13 @@ final class ModelRun implements AutoCloseable {
                         .forEach(each -> delete(tree, map, each));
             case BATCH -> batch(step);
             case BULK_LOAD -> bulkLoad(step, tree, map);
+            case DELETE_RANGE -> deleteRange(step, tree, map);
+            case DROP_TREE -> dropTree(step, map);
+            case SWAP -> keysOf(step, 13).stream().limit(20).forEach(each -> swap(tree, map, each, step.valueLength()));
+            case TRANSACTION -> transact(step, tree, map);
+            case COMPACT -> store.compact();
+            case BACKUP -> backUp();
+            case NAVIGATE -> navigate(step, tree, map);
             case GET -> keysOf(step, 1).forEach(each -> assertValue(tree.get(each), map.get(each), each));
             case GET_ALL -> checkGetAll(tree, map, keysOf(step, 750 + step.valueLength()));
             case SCAN -> checkScans(step, tree, map);
@@ -167,8 +182,120 @@ final class ModelRun implements AutoCloseable {
         }
     }
 
+    private void deleteRange(Step step, PioTree tree, NavigableMap<byte[], byte[]> map) {
+        byte[] low = keys.apply(step.key());
+        List<byte[]> doomed = present(map, low, step.count());
+        byte[] high = doomed.isEmpty() ? low : map.higherKey(doomed.get(doomed.size() - 1));
+        tree.deleteRange(high == null ? KeyRange.from(low) : KeyRange.between(low, high));
+        doomed.forEach(map::remove);
+    }
+
+    // Seldom, or no tree would grow deep.
+    private void dropTree(Step step, Map<byte[], byte[]> map) {
+        if (step.count() % 3 == 0) {
+            assertThat(store.dropTree(name(step.tree()))).isTrue();
+            map.clear();
+        }
+    }
+
+    private void swap(PioTree tree, Map<byte[], byte[]> map, byte[] key, int valueLength) {
+        byte[] value = Fixtures.value(nextValue++, valueLength);
+        byte[] old = map.putIfAbsent(key, value);
+        assertValue(tree.putIfAbsent(key, value), old, key);
+        if (old != null) {
+            assertThat(tree.compareAndSet(key, null, value)).isFalse();
+            assertThat(tree.compareAndSet(key, Arrays.copyOf(old, old.length + 1), null))
+                    .isFalse();
+            byte[] update = nextValue % 3 == 0 ? null : value;
+            assertThat(tree.compareAndSet(key, old, update)).isTrue();
+            map.compute(key, (same, before) -> update);
+        }
+    }
+
+    private void transact(Step step, PioTree tree, NavigableMap<byte[], byte[]> map) {
+        NavigableMap<byte[], byte[]> own = new TreeMap<>(map);
+        List<byte[]> written = keysOf(step, 5).subList(0, step.count() % 4);
+        try (Transaction transaction = store.begin()) {
+            for (byte[] key : written) {
+                assertValue(transaction.get(tree, key), own.get(key), key);
+                if (own.remove(key) != null && nextValue++ % 2 == 0) {
+                    transaction.delete(tree, key);
+                } else {
+                    own.put(
+                            key,
+                            Fixtures.value(
+                                    nextValue++,
+                                    step.valueLength() > 8192 ? step.valueLength() : step.valueLength() % 99));
+                    transaction.put(tree, key, own.get(key));
+                }
+                assertValue(transaction.get(tree, key), own.get(key), key);
+            }
+            assertValues(transaction.getAll(tree, keysOf(step, 1)), own, keysOf(step, 1));
+            assertYields(transaction.scan(tree, KeyRange.all()), own.entrySet().iterator());
+            assertYields(
+                    transaction.scanDescending(tree, KeyRange.all()),
+                    own.descendingMap().entrySet().iterator());
+            if (step.key() % 4 > 0) {
+                transaction.commit();
+                model.set(step.tree(), own);
+            }
+        }
+    }
+
+    private void backUp() {
+        SimulatedDisk target = new SimulatedDisk();
+        store.backup(target);
+        try (PioStore copy = Fixtures.stepped(target.afterWorstPowerLoss(), Fixtures.SMALL)) {
+            assertThat(copy.treeNames()).isEqualTo(store.treeNames());
+            checkWhole(copy);
+        }
+    }
+
+    private void navigate(Step step, TreeView tree, NavigableMap<byte[], byte[]> map) {
+        assertEntry(tree.first(), map.firstEntry());
+        assertEntry(tree.last(), map.lastEntry());
+        byte[] low = keys.apply(step.key());
+        NavigableMap<byte[], byte[]> tail = map.tailMap(low, true);
+        try (Cursor up = tree.scan(KeyRange.from(low));
+                Cursor down = tree.scanDescending(KeyRange.from(low))) {
+            for (byte[] key : keysOf(step, 401).subList(0, step.count() % 20)) {
+                assertEntry(tree.floor(key), map.floorEntry(key));
+                assertEntry(tree.ceiling(key), map.ceilingEntry(key));
+                assertEntry(afterSeek(up, key), tail.ceilingEntry(key));
+                assertEntry(afterSeek(down, key), tail.floorEntry(key));
+            }
+        }
+        // So short a range is counted exactly.
+        List<byte[]> few = present(map, low, 20);
+        if (few.size() > 1 && store.statistics().queueBytes() < 5000) {
+            KeyRange range = KeyRange.between(low, few.get(few.size() - 1));
+            List<byte[]> inside = few.subList(0, few.size() - 1);
+            assertThat(tree.approximateCount(range)).isEqualTo(inside.size());
+            assertThat(tree.approximateSize(range))
+                    .isEqualTo(inside.stream()
+                            .mapToLong(key -> key.length + map.get(key).length)
+                            .sum());
+        }
+    }
+
+    private static Map.Entry<byte[], byte[]> afterSeek(Cursor cursor, byte[] key) {
+        cursor.seek(key);
+        return cursor.next() ? Map.entry(cursor.key(), cursor.value()) : null;
+    }
+
+    private static void assertEntry(Map.Entry<byte[], byte[]> actual, Map.Entry<byte[], byte[]> expected) {
+        assertThat(actual == null ? null : actual.getKey()).isEqualTo(expected == null ? null : expected.getKey());
+        if (expected != null) {
+            assertValue(actual.getValue(), expected.getValue(), expected.getKey());
+        }
+    }
+
     private static void checkGetAll(TreeView tree, Map<byte[], byte[]> map, List<byte[]> wanted) {
-        List<byte[]> values = tree.getAll(wanted);
+        assertValues(tree.getAll(wanted), map, wanted);
+        assertValues(tree.getAllAsync(wanted).join(), map, wanted);
+    }
+
+    private static void assertValues(List<byte[]> values, Map<byte[], byte[]> map, List<byte[]> wanted) {
         assertThat(values.size()).isEqualTo(wanted.size());
         for (int i = 0; i < wanted.size(); i++) {
             assertValue(values.get(i), map.get(wanted.get(i)), wanted.get(i));
@@ -233,9 +360,13 @@ final class ModelRun implements AutoCloseable {
             counts.merge(counter, Fixtures.count(store, counter), Long::sum);
         }
         store = opener.get();
-        store.verify();
+        checkWhole(store);
+    }
+
+    private void checkWhole(PioStore whole) {
+        whole.verify();
         for (int i = 0; i < TREES; i++) {
-            assertHolds(store.tree(name(i)), model.get(i));
+            assertHolds(whole.tree(name(i)), model.get(i));
         }
     }
 

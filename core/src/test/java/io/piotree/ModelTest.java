@@ -62,7 +62,10 @@ class ModelTest {
                     Counter.LEAF_REDISTRIBUTIONS,
                     Counter.INTERNAL_SPLITS,
                     Counter.INTERNAL_MERGES,
-                    Counter.INTERNAL_REDISTRIBUTIONS);
+                    Counter.INTERNAL_REDISTRIBUTIONS,
+                    Counter.RANGE_CUTS,
+                    Counter.RECLAIM_STEPS,
+                    Counter.COMPACTION_STEPS);
         }
     }
 
@@ -94,7 +97,7 @@ class ModelTest {
     @Provide
     Arbitrary<List<Step>> histories() {
         Arbitrary<Action> actions = Arbitraries.frequencyOf(
-                Tuple.of(4, Arbitraries.of(Action.class)), Tuple.of(1, Arbitraries.just(Action.PUT_MANY)));
+                Tuple.of(3, Arbitraries.of(Action.class)), Tuple.of(1, Arbitraries.just(Action.PUT_MANY)));
         Arbitrary<Integer> valueLengths = Arbitraries.frequencyOf(
                 Tuple.of(8, Arbitraries.integers().between(0, 60)),
                 Tuple.of(2, Arbitraries.integers().between(0, 9000)),

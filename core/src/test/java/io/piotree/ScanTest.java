@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.piotree.engine.Background;
 import io.piotree.sim.SimulatedDisk;
 import java.util.Arrays;
 import java.util.concurrent.Executor;
@@ -74,7 +75,7 @@ class ScanTest {
         Executor none = task -> {
             throw new OutOfMemoryError("unable to create native thread");
         };
-        try (PioStore store = PioStore.open(disk, options.settings(none))) {
+        try (PioStore store = PioStore.open(disk, options.settings(Background.on(none)))) {
             assertThat(Fixtures.contents(store.tree("t"))).hasSize(KEYS);
         }
     }
@@ -87,7 +88,7 @@ class ScanTest {
             throw new StackOverflowError();
         };
         assumeTrue(Runtime.getRuntime().availableProcessors() > 1);
-        try (PioStore store = PioStore.open(disk, options.settings(broken));
+        try (PioStore store = PioStore.open(disk, options.settings(Background.on(broken)));
                 Cursor cursor = store.tree("t").scan(KeyRange.all())) {
             assertThatThrownBy(() -> IntStream.range(0, KEYS).forEach(i -> cursor.next()))
                     .isInstanceOf(StackOverflowError.class);
@@ -99,7 +100,7 @@ class ScanTest {
     @Test
     void closingACursorOrItsStoreAmidHelpersReadsIsClean() {
         for (int stop = 3000; stop < KEYS; stop += 900) {
-            PioStore store = PioStore.open(disk, options.settings(task -> new Thread(task).start()));
+            PioStore store = PioStore.open(disk, options.settings(Background.on(task -> new Thread(task).start())));
             try (Cursor cursor = store.tree("t").scanDescending(KeyRange.all())) {
                 IntStream.range(0, stop).forEach(i -> cursor.next());
                 assertThat(cursor.key()).isEqualTo(key(KEYS - stop));
@@ -115,7 +116,8 @@ class ScanTest {
 
     private int entriesBeforeDamage(Executor background) {
         AtomicInteger seen = new AtomicInteger();
-        try (PioStore store = PioStore.open(disk, options.settings(background));
+        try (PioStore store =
+                        PioStore.open(disk, options.settings(background == null ? null : Background.on(background)));
                 Cursor cursor = store.tree("t").scan(KeyRange.all())) {
             assertThatThrownBy(() -> {
                         while (cursor.next()) {

@@ -1,5 +1,7 @@
 package io.piotree;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.piotree.Contents.Change;
 import io.piotree.engine.Gauges;
 import io.piotree.engine.Settings;
@@ -46,10 +48,61 @@ final class Script {
         batch(List.of(new Change(tree, Fixtures.key(key), null)));
     }
 
-    void deleteRange(int tree, int from, int to) {
+    void deleteEach(int tree, int from, int to) {
         batch(IntStream.range(from, to)
                 .mapToObj(key -> new Change(tree, Fixtures.key(key), null))
                 .toList());
+    }
+
+    /** A short range is deleted as a batch is, and a long one is cut out. Both promise at least what a put does. */
+    void deleteRange(int tree, int from, int to) {
+        PioTree handle = store.tree(Contents.name(tree));
+        apply(
+                deletesOf(tree, from, to),
+                durability,
+                () -> handle.deleteRange(KeyRange.between(Fixtures.key(from), Fixtures.key(to))));
+    }
+
+    void dropTree(int tree) {
+        store.tree(Contents.name(tree));
+        apply(deletesOf(tree, 0, Integer.MAX_VALUE), Durability.SYNC, () -> store.dropTree(Contents.name(tree)));
+    }
+
+    void compact() {
+        store.compact();
+        promises.synced();
+    }
+
+    /** Moves a value from one tree to another, if there is one. */
+    void move(int fromTree, int toTree, int number) {
+        byte[] key = Fixtures.key(number);
+        PioTree from = store.tree(Contents.name(fromTree));
+        PioTree to = store.tree(Contents.name(toTree));
+        try (Transaction transaction = store.begin()) {
+            byte[] value = transaction.get(from, key);
+            if (value != null) {
+                transaction.delete(from, key);
+                transaction.put(to, key, value);
+                apply(
+                        List.of(new Change(fromTree, key, null), new Change(toTree, key, value)),
+                        durability,
+                        transaction::commit);
+            }
+        }
+    }
+
+    void swap(int tree, int key, int valueLength) {
+        Change put = toPut(tree, key, valueLength);
+        PioTree handle = store.tree(Contents.name(tree));
+        byte[] old = handle.get(put.key());
+        apply(
+                List.of(put),
+                durability,
+                () -> assertThat(
+                                old == null
+                                        ? handle.putIfAbsent(put.key(), put.value()) == null
+                                        : handle.compareAndSet(put.key(), old, put.value()))
+                        .isTrue());
     }
 
     void batch(List<Change> changes) {
@@ -137,7 +190,17 @@ final class Script {
         int tree = random.nextInt(3) > 0 ? 0 : random.nextInt(Contents.TREES);
         int key = random.nextInt(keys);
         int roll = random.nextInt(200);
-        if (roll < 90) {
+        if (roll < 4) {
+            deleteRange(tree, key / 2, key / 2 + random.nextInt(2 * keys));
+        } else if (roll < 5) {
+            dropTree(tree);
+        } else if (roll < 6) {
+            compact();
+        } else if (roll < 10) {
+            move(tree, random.nextInt(Contents.TREES), key);
+        } else if (roll < 14) {
+            swap(tree, key, roll == 10 ? 9000 : 20);
+        } else if (roll < 90) {
             put(tree, key, random.nextInt(40));
         } else if (roll < 96) {
             // Few keys, so that some are replaced while still queued.
@@ -145,7 +208,7 @@ final class Script {
         } else if (roll < 116) {
             delete(tree, key);
         } else if (roll < 119) {
-            deleteRange(tree, key / 2, key / 2 + 1 + random.nextInt(keys));
+            deleteEach(tree, key / 2, key / 2 + 1 + random.nextInt(keys));
         } else if (roll < 139) {
             batch(IntStream.range(0, 2 + random.nextInt(14))
                     .mapToObj(i -> toPut(random.nextInt(Contents.TREES), random.nextInt(keys), random.nextInt(40)))
@@ -168,6 +231,13 @@ final class Script {
         } else {
             freeDisk();
         }
+    }
+
+    private List<Change> deletesOf(int tree, int from, int to) {
+        return promises.current().keys(tree).stream()
+                .filter(key -> Fixtures.number(key) >= from && Fixtures.number(key) < to)
+                .map(key -> new Change(tree, key, null))
+                .toList();
     }
 
     private void apply(List<Change> changes, Durability promised, Runnable write) {

@@ -106,6 +106,28 @@ class WorstCrashTest {
     }
 
     @Test
+    void aroundCuts() {
+        run(DEFERRED, script -> {
+            script.bulkLoad(0, 300);
+            script.put(0, 101, 5);
+            script.put(1, 1, 5);
+            script.deleteRange(0, 9, 591);
+            script.step();
+            script.dropTree(0);
+        });
+        assertHappened(Counter.RANGE_CUTS, Counter.RECLAIM_STEPS, Counter.OPERATIONS_NOT_REDONE);
+    }
+
+    @Test
+    void aroundACompaction() {
+        run(DEFERRED, script -> {
+            script.bulkLoad(0, 20);
+            script.compact();
+        });
+        assertHappened(Counter.COMPACTION_STEPS);
+    }
+
+    @Test
     void aroundCreation() {
         Consumer<Script> history = script -> {
             script.put(0, 1, 5);

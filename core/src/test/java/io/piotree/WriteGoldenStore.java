@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Writes the golden store of the current format. It is run by name; see docs/testing.md. */
@@ -34,6 +35,10 @@ class WriteGoldenStore {
             assertThat(Fixtures.count(store, Counter.PACKED_APPENDS)).isPositive();
 
             touchLeaves(store, 3, 60);
+            store.tree("cut").put(key(500), key(1));
+            store.tree("cut").deleteRange(KeyRange.between(key(3), key(1990)));
+            store.tree("dropped").put(key(1), key(1));
+            store.dropTree("dropped");
             store.write(new WriteBatch()
                     .put(store.tree("values"), key(9), value(9, 10_000))
                     .delete(store.tree("values"), key(1))
@@ -54,6 +59,12 @@ class WriteGoldenStore {
                 loader.add(key(i), value(i, 20 + i % 20));
             }
             loader.commit();
+        }
+        for (String name : List.of("dropped", "cut")) {
+            try (BulkLoader loader = store.tree(name).bulkLoader()) {
+                IntStream.range(0, 2000).forEach(i -> loader.add(key(i), value(0, 20)));
+                loader.commit();
+            }
         }
         for (int length : new int[] {0, 1, 127, 128, 2048}) {
             store.tree("clés").put(value(0xff, length), value(length, length));

@@ -1,13 +1,11 @@
 package io.piotree.engine;
 
+import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
 import io.piotree.tree.NodeWriter;
-import io.piotree.tree.Root;
 import io.piotree.tree.TreeLoader;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /** Fills an empty tree from sorted entries, past the log and the OPQ. One checkpoint makes all of it take effect. */
 public final class BulkLoad implements AutoCloseable {
@@ -37,14 +35,17 @@ public final class BulkLoad implements AutoCloseable {
 
     public void commit() throws IOException {
         store.health().checkWritable();
-        Map<Integer, Optional<Root>> roots = Map.of(tree, Optional.ofNullable(loader.finish()));
+        Edit edit = Edit.ofRoot(tree, loader.finish());
         flusher.exclusively(() -> {
             requireEmpty(store, flusher, tree);
             flusher.orFail(() -> {
                 store.data().sync();
                 store.space().commit(writer.keep());
-                store.checkpointOrFail(roots);
-                store.publish(new FlushStart(0, List.of()), roots, List.of(), records -> {});
+                store.checkpointOrFail(edit);
+                store.commits()
+                        .replacing(
+                                FlushRange.all(tree),
+                                () -> store.publish(FlushStart.NOTHING, edit, List.of(), records -> {}));
             });
         });
     }
@@ -56,6 +57,7 @@ public final class BulkLoad implements AutoCloseable {
 
     // Once its queue is flushed, a tree with no entries has no root.
     private static void requireEmpty(Store store, Flusher flusher, int tree) throws IOException {
+        store.commits().current().catalogue().checkNotDropped(tree);
         flusher.orFail(() -> flusher.flushTree(tree));
         TreeState state = store.commits().current().tree(tree);
         if (state.root() != null) {

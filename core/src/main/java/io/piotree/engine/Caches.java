@@ -6,25 +6,24 @@ import io.piotree.tree.NodeCache;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Divides what the OPQ and the space map leave of the budget. Internal nodes come first. Records may take two thirds of
+ * Divides what the OPQ and the space map leave of a store's allowance. Internal nodes come first. Records may take two thirds of
  * the rest, but only once the data is far larger than memory: until then they would just repeat cached segments.
  */
 final class Caches {
     private final NodeCache nodes = new NodeCache();
     private final RecordCache records;
     private final SpaceMap space;
-    private final long sharedBytes;
 
     private final ReentrantLock lock = new ReentrantLock();
 
-    // Both written under lock.
-    private long queueBytes;
+    // All written under lock.
+    private volatile long allowance;
+    private volatile long queueBytes;
     private volatile long divideFrom;
 
-    Caches(long sharedBytes, SpaceMap space) {
-        this.records = new RecordCache(sharedBytes / 2);
+    Caches(long usualRecordBytes, SpaceMap space) {
+        this.records = new RecordCache(usualRecordBytes);
         this.space = space;
-        this.sharedBytes = sharedBytes;
     }
 
     NodeCache nodes() {
@@ -37,6 +36,21 @@ final class Caches {
 
     long bytes() {
         return nodes.bytes() + records.bytes();
+    }
+
+    /** The part of the allowance that no cache can have. */
+    long fixedBytes() {
+        return queueBytes + space.memoryBytes();
+    }
+
+    void setAllowance(long bytes) {
+        lock.lock();
+        try {
+            allowance = bytes;
+            divide();
+        } finally {
+            lock.unlock();
+        }
     }
 
     void setQueueBytes(long bytes) {
@@ -61,16 +75,11 @@ final class Caches {
         }
     }
 
-    /** For good. */
-    void empty() {
-        setQueueBytes(sharedBytes);
-    }
-
     // The records' capacity grows a step ahead of them, so segments have the memory until it is needed.
     private void divide() {
-        long all = sharedBytes - space.memoryBytes() - queueBytes;
-        long most = space.heldBytes() > 2 * sharedBytes ? Math.max(0, all - nodes.internalBytes()) * 2 / 3 : 0;
-        long step = sharedBytes / 64;
+        long all = allowance - fixedBytes();
+        long most = space.heldBytes() > 2 * allowance ? Math.max(0, all - nodes.internalBytes()) * 2 / 3 : 0;
+        long step = allowance / 64;
         long share = Math.min(most, records.bytes() + step);
         records.setCapacity(share);
         nodes.setCapacity(all - share);

@@ -1,19 +1,17 @@
 package io.piotree.engine;
 
 import io.piotree.opq.QueueEditor;
+import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.OutsideValue;
-import io.piotree.tree.Root;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -26,10 +24,13 @@ final class Commits {
     static final long QUEUE_FULL = -2;
 
     static final long LOG_FULL = Journal.NO_ROOM;
+    static final long CONFLICT = -3;
 
     interface IoAction {
         void run() throws IOException;
     }
+
+    record Watch(Version pinned, long mark) {}
 
     private record Logged(Write write, long lsn) {
         long end() {
@@ -40,27 +41,29 @@ final class Commits {
     private final Settings settings;
     private final Journal journal;
     private final DataFile data;
-    private final Caches caches;
+    private final Share memory;
     private final Health health;
 
     private final ReentrantLock writeLock = new ReentrantLock();
     // All written under writeLock.
     private final QueueEditor editor;
     private final QueuedValues values = new QueuedValues();
+    private final RecentWrites recent;
     private final Deque<Logged> awaitingSync = new ArrayDeque<>();
     private long awaitingBytes;
     private volatile Version current;
 
-    Commits(Settings settings, Journal journal, DataFile data, Caches caches, Health health, List<TreeState> trees) {
+    Commits(Settings settings, Journal journal, DataFile data, Share memory, Health health, Catalogue catalogue) {
         this.settings = settings;
         this.journal = journal;
         this.data = data;
-        this.caches = caches;
+        this.memory = memory;
+        this.recent = new RecentWrites(settings.recentWritesLimit());
         this.health = health;
         this.editor = new QueueEditor(settings.speriod(), settings.queuePageBytes());
-        this.current = Version.opened(trees, journal.start());
-        caches.setQueueBytes(0);
-        caches.records().serve(current.epoch());
+        this.current = Version.opened(catalogue, journal.start());
+        memory.caches().setQueueBytes(0);
+        memory.caches().records().serve(current.epoch());
     }
 
     Version current() {
@@ -78,19 +81,56 @@ final class Commits {
         }
     }
 
-    /** Logs the write, if there is room, and returns the LSN to pass to {@link #await}. */
+    /** Pins the current version, and keeps track of all writes after it until {@link #unwatch}. */
+    Watch watch() {
+        writeLock.lock();
+        try {
+            return new Watch(pin(), recent.watch());
+        } finally {
+            writeLock.unlock();
+        }
+    }
+
+    void unwatch(long mark) {
+        writeLock.lock();
+        try {
+            recent.unwatch(mark);
+        } finally {
+            writeLock.unlock();
+        }
+    }
+
+    /** Logs the write, if there is room and no conflict, and returns the LSN to pass to {@link #await}. */
     long offer(Write write) throws IOException {
         writeLock.lock();
         try {
             health.checkWritable();
+            for (Operation operation : write.operations()) {
+                current.catalogue().checkNotDropped(operation.tree());
+            }
+            ReadSet reads = write.reads();
+            if (reads != null && isStale(reads)) {
+                return CONFLICT;
+            }
             long queued = current.queueBytes() + awaitingBytes;
-            if (queued > 0 && queued + write.bytes() > settings.queueBytes()) {
+            if (queued > 0 && queued + write.bytes() > memory.queueLimit()) {
                 return QUEUE_FULL;
             }
             return log(write);
         } finally {
             writeLock.unlock();
         }
+    }
+
+    private boolean isStale(ReadSet reads) {
+        for (Logged logged : awaitingSync) {
+            for (Operation operation : logged.write().operations()) {
+                if (reads.holds(operation.tree(), operation.key())) {
+                    return true;
+                }
+            }
+        }
+        return recent.mayHaveChanged(reads);
     }
 
     private long log(Write write) throws IOException {
@@ -163,20 +203,30 @@ final class Commits {
                 values.add(operation, lsn, OutsideValue.decode(operation.value(), data));
             }
         }
+        recent.add(operations);
         publish(current.after(operations, lsn, end, editor));
     }
 
     /** Shows a flush, whose end is durable, to readers. Returns the epoch that it ends. */
-    Epoch publishFlush(FlushStart flush, Map<Integer, Optional<Root>> roots) {
+    Epoch publishFlush(FlushStart flush, Edit edit) {
         writeLock.lock();
         try {
             Epoch ended = current.epoch();
             values.remove(flush);
-            publish(current.after(flush, roots, editor));
+            publish(current.after(flush, edit, editor));
             return ended;
         } finally {
             writeLock.unlock();
         }
+    }
+
+    /** Changes what a range holds by new roots, past the log. The action must publish them; writers are held off. */
+    void replacing(FlushRange range, IoAction action) throws IOException {
+        locked(() -> {
+            settle();
+            recent.add(range);
+            action.run();
+        });
     }
 
     void publishTree(String name) throws IOException {
@@ -187,7 +237,7 @@ final class Commits {
         boolean resized = version.queueBytes() != current.queueBytes() || version.epoch() != current.epoch();
         current = version;
         if (resized) {
-            caches.setQueueBytes(version.queueBytes());
+            memory.caches().setQueueBytes(version.queueBytes());
         }
     }
 

@@ -1,5 +1,6 @@
 package io.piotree.engine;
 
+import io.piotree.entry.Bounds;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import io.piotree.recovery.Journal;
@@ -16,17 +17,12 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** An open store: it puts the parts together, recovers, and takes them down again. Safe across threads. */
 public final class Engine {
-    /** Some writes copy the list of trees. */
-    public static final int MAX_TREES = 4096;
-
-    /** The id of a tree that does not exist, and so is empty. */
-    public static final int NO_TREE = -1;
 
     private final Disk disk;
     private final Closeable directoryLock;
@@ -35,8 +31,7 @@ public final class Engine {
     private final Writer writer;
     private final Readers readers;
     private final Reads reads;
-    /** Added to under the flush lock. */
-    private final Map<String, Integer> treeIds = new ConcurrentHashMap<>();
+    private final RangeDeletes rangeDeletes;
 
     private final ReentrantLock closeLock = new ReentrantLock();
     // Guarded by closeLock.
@@ -47,10 +42,10 @@ public final class Engine {
         this.directoryLock = directoryLock;
         this.store = store;
         flusher = new Flusher(store);
-        writer = new Writer(store, flusher);
         readers = new Readers(store.settings().pinnedLimit());
+        writer = new Writer(store, flusher, readers);
         reads = new Reads(store, flusher, readers);
-        store.commits().current().trees().forEach(tree -> treeIds.put(tree.name(), tree.id()));
+        rangeDeletes = new RangeDeletes(store, flusher);
     }
 
     public static Engine open(Disk disk, Settings settings) throws IOException {
@@ -58,25 +53,34 @@ public final class Engine {
         try {
             Closeable lock = StoreDirectory.lock(disk);
             opened.push(lock);
-            StoreDirectory.createIfAbsent(disk, settings);
+            if (!disk.isReadOnly()) {
+                StoreDirectory.createIfAbsent(disk, settings);
+            }
             DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
             opened.push(file);
             Counters counters = new Counters();
-            DataFile data = new DataFile(file, DataHeader.read(file), settings.ioBytes(), settings.pioMax(), counters);
+            Budget budget = settings.shared() == null ? new Budget(settings.memoryBudget()) : settings.shared();
+            DataFile data = new DataFile(
+                    file, DataHeader.read(file), budget.buffers(file.tearUnit()), settings.pioMax(), counters);
             opened.push(data);
             SpaceMap space = new SpaceMap(data);
-            StoreState state = new StoreState(data, space);
+            Share memory = budget.join(settings, space);
+            opened.push(memory);
+            StoreState state = new StoreState(data, space, disk.isReadOnly());
             Journal journal =
                     Journal.open(disk, settings.logSizes(), settings.commit() == Settings.Commit.WRITTEN, state);
             opened.push(journal);
 
-            Caches caches = new Caches(settings.sharedBytes(), space);
-            Health health = new Health(disk.directory());
-            Commits commits = new Commits(settings, journal, data, caches, health, state.trees());
-            RetiredSpace retired = new RetiredSpace(space, caches.nodes());
-            Store store = new Store(settings, journal, data, space, caches, commits, retired, health, counters);
+            Health health = new Health(disk.directory(), disk.isReadOnly());
+            Commits commits = new Commits(settings, journal, data, memory, health, state.catalogue());
+            RetiredSpace retired = new RetiredSpace(space, memory.caches().nodes());
+            Store store = new Store(settings, journal, data, space, memory, commits, retired, health, counters);
             Engine engine = new Engine(disk, lock, store);
             engine.redo();
+            memory.whenShrunk(engine.flusher::scheduleIfDue);
+            if (!state.catalogue().detached().isEmpty()) {
+                engine.flusher.scheduleIfDue();
+            }
             return engine;
         } catch (IOException | RuntimeException | Error e) {
             for (Closeable each : opened) {
@@ -92,18 +96,14 @@ public final class Engine {
 
     private void redo() throws IOException {
         DataFile data = store.data();
-        if (data.tearUnit() > data.blockSize()) {
+        if (data.tearUnit() > data.blockSize() && !disk.isReadOnly()) {
             store.health()
                     .fail(new IOException(
                             "its blocks are " + data.blockSize() + " bytes, and this device's tear unit is "
                                     + data.tearUnit() + ", so one write could damage another's bytes"));
         }
         Redo.Counts counts = store.journal().redo((lsn, end, operations, source) -> {
-            for (Operation operation : operations) {
-                if (operation.tree() >= store.commits().current().treeCount()) {
-                    throw source.damage("it writes to tree " + operation.tree() + ", which does not exist");
-                }
-            }
+            catalogue().checkTreesOf(operations, source);
             store.commits().redo(operations, lsn, end);
             flushIfOverBudget();
         });
@@ -115,7 +115,7 @@ public final class Engine {
     /** The log may have been written with a larger OPQ than this one. */
     private void flushIfOverBudget() {
         try {
-            while (store.commits().current().queueBytes() > store.settings().queueBytes()
+            while (store.commits().current().queueBytes() > store.memory().queueLimit()
                     && store.health().isWritable()
                     && !flusher.isStuck()) {
                 flusher.exclusively(flusher::relieveQueue);
@@ -134,36 +134,39 @@ public final class Engine {
         store.health().checkOpen();
     }
 
-    public int findTree(String name) {
-        checkOpen();
-        return treeIds.getOrDefault(name, NO_TREE);
-    }
-
     /** Finds the tree, or makes it, durably. */
     public int tree(String name) throws IOException {
-        if (findTree(name) == NO_TREE) {
-            flusher.exclusively(() -> {
-                if (findTree(name) == NO_TREE) {
-                    addTree(name);
-                }
-            });
+        int id;
+        while ((id = catalogue().find(name)) == Catalogue.NO_TREE) {
+            if (disk.isReadOnly()) {
+                throw new IllegalArgumentException(
+                        "the store at " + disk.directory() + " has no tree \"" + name + "\", and is open read-only");
+            }
+            flusher.exclusively(() -> addTree(name));
         }
-        return findTree(name);
+        return id;
     }
 
     private void addTree(String name) throws IOException {
-        Version version = store.commits().current();
-        if (version.treeCount() == MAX_TREES) {
-            throw new IllegalStateException("a store holds at most " + MAX_TREES + " trees");
+        if (catalogue().find(name) == Catalogue.NO_TREE) {
+            Catalogue more = catalogue().withNewTree(name);
+            flusher.orFail(() -> store.checkpoint(more));
+            store.commits().publishTree(name);
         }
-        flusher.orFail(() -> store.checkpoint(version.withNewTree(name).trees()));
-        store.commits().publishTree(name);
-        treeIds.put(name, version.treeCount());
+    }
+
+    /** Returns false if there is no such tree. */
+    public boolean dropTree(String name) throws IOException {
+        return rangeDeletes.drop(name);
     }
 
     public List<String> treeNames() {
+        return catalogue().names();
+    }
+
+    private Catalogue catalogue() {
         checkOpen();
-        return treeIds.keySet().stream().sorted().toList();
+        return store.commits().current().catalogue();
     }
 
     public Reads reads() {
@@ -172,8 +175,42 @@ public final class Engine {
 
     /** Applies the operations as one. Their keys, values and total size are within the limits. */
     public void write(List<Operation> operations) throws IOException {
-        writer.write(operations);
+        writer.write(operations, null);
+    }
+
+    public Attempt begin() {
+        return new Attempt(store, reads, writer);
+    }
+
+    /**
+     * Changes a key's value as {@code change} says, unless that is null, and returns the value that it was given. It is
+     * asked again whenever another write gets in between.
+     */
+    public byte @Nullable [] update(int tree, byte[] key, Function<byte @Nullable [], @Nullable Operation> change)
+            throws IOException {
+        store.health().checkWritable();
+        while (true) {
+            try (Attempt attempt = begin()) {
+                byte[] value = attempt.get(tree, key);
+                Operation operation = change.apply(value);
+                if (operation == null || attempt.commit(List.of(operation))) {
+                    return value;
+                }
+            }
+        }
+    }
+
+    public void deleteRange(int tree, Bounds range) throws IOException {
+        rangeDeletes.delete(tree, range, this::begin);
         readers.enforceLimit(store.commits().current());
+    }
+
+    public void compact() throws IOException {
+        new Compaction(store, flusher).run();
+    }
+
+    public void backup(Disk target) throws IOException {
+        Backup.run(store, reads, target);
     }
 
     public BulkLoad bulkLoad(int tree) throws IOException {
@@ -211,12 +248,17 @@ public final class Engine {
         return new Gauges(
                 disk.backend(),
                 version.queueBytes(),
+                store.memory().queueLimit(),
                 store.caches().bytes(),
+                store.space().memoryBytes(),
+                store.memory().bufferBytes(),
                 store.space().fileBytes(),
                 store.space().heldBytes(),
                 store.journal().head() - store.journal().start(),
                 store.journal().bytesWritten(),
                 store.journal().syncs(),
+                writer.stallNanos(),
+                readers.count(),
                 height);
     }
 
@@ -243,11 +285,11 @@ public final class Engine {
                 journal;
                 data) {
             store.commits().sync();
-            if (!store.health().hasFailed()) {
+            if (!store.health().hasFailed() && !disk.isReadOnly()) {
                 emptyTheLog();
             }
         } finally {
-            store.caches().empty();
+            store.memory().close();
             flusher.unlock();
         }
     }

@@ -9,12 +9,9 @@ import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
 import io.piotree.recovery.Operation.Kind;
-import io.piotree.recovery.UndoImage;
 import io.piotree.storage.Counter;
-import io.piotree.storage.Extent;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.storage.OutsideValue;
-import io.piotree.storage.SpaceChange;
 import io.piotree.tree.BatchUpdate;
 import io.piotree.tree.LeafAppends;
 import io.piotree.tree.NodeWriter;
@@ -64,7 +61,11 @@ final class Flush {
         int entriesLeft = count;
         int bytesLeft = store.settings().flushBytes() / 4;
         byte[] following = null;
-        for (int tree = from.tree(); tree < version.treeCount() && following == null; tree++) {
+        for (TreeState state : version.catalogue().treesFrom(from.tree())) {
+            if (following != null) {
+                break;
+            }
+            int tree = state.id();
             byte[] low = tree == from.tree() ? from.key() : Keys.LEAST;
             EntryList entries = new EntryList();
             EntryCursor queue = version.queued(tree, Bounds.from(low));
@@ -108,18 +109,12 @@ final class Flush {
             }
 
             FlushStart start = new FlushStart(version.lsn(), ranges);
-            logStart(start, appends.undoImages());
+            store.startFlush(start, appends.undoImages());
             appends.write();
-            Map<Integer, Optional<Root>> roots = updateParents(updates, writer);
+            Edit edit = Edit.ofRoots(updateParents(updates, writer));
             syncData(writer);
 
-            SpaceChange change = writer.keep();
-            settleValues(start, updates, change);
-            store.space().commit(change);
-            if (!store.journal().endFlush(StoreState.encodeFlush(roots, change))) {
-                store.checkpointOrFail(roots);
-            }
-            store.publish(start, roots, change.freed(), records -> updateRecords(records, updates));
+            store.endFlush(start, edit, writer.keep(), valuesIn(updates), records -> updateRecords(records, updates));
             store.counters().add(Counter.FLUSHES, 1);
             return new Result(Position.after(ranges.get(ranges.size() - 1)), bytes);
         }
@@ -140,15 +135,6 @@ final class Flush {
             }
         }
         return updates;
-    }
-
-    private void logStart(FlushStart start, List<UndoImage> images) throws IOException {
-        if (!store.journal().startFlush(start, images)) {
-            store.checkpoint();
-            if (!store.journal().startFlush(start, images)) {
-                throw store.health().outOfRoom();
-            }
-        }
     }
 
     private Map<Integer, Optional<Root>> updateParents(List<BatchUpdate> updates, NodeWriter writer)
@@ -182,8 +168,7 @@ final class Flush {
         store.data().setAtRisk(List.of());
     }
 
-    /** Each queued value in the ranges now belongs to a leaf, or was replaced in the OPQ and is freed at once. */
-    private void settleValues(FlushStart start, List<BatchUpdate> updates, SpaceChange change) throws IOException {
+    private Set<OutsideValue> valuesIn(List<BatchUpdate> updates) throws IOException {
         Set<OutsideValue> inLeaves = new HashSet<>();
         for (int i = 0; i < updates.size(); i++) {
             EntryList entries = parts.get(i).entries();
@@ -193,14 +178,6 @@ final class Flush {
                 }
             }
         }
-        for (QueuedValues.Queued queued : store.commits().queuedValues()) {
-            if (queued.isTakenBy(start)) {
-                Extent extent = queued.value().extent(store.data());
-                change.taken().add(extent);
-                if (!inLeaves.contains(queued.value())) {
-                    change.freed().add(extent);
-                }
-            }
-        }
+        return inLeaves;
     }
 }

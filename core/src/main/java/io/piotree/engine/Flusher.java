@@ -4,7 +4,6 @@ import io.piotree.entry.Keys;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.Operation;
 import java.io.IOException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
@@ -23,6 +22,7 @@ final class Flusher {
     private final Journal journal;
     private final Pacer pacer = new Pacer();
     private final Sweep sweep;
+    private final Reclaimer reclaimer;
     // Fair, so that a stalled writer waits for one background step at most.
     private final ReentrantLock flushLock = new ReentrantLock(true);
     private final AtomicBoolean scheduled = new AtomicBoolean();
@@ -33,6 +33,7 @@ final class Flusher {
         this.commits = store.commits();
         this.journal = store.journal();
         this.sweep = new Sweep(store, pacer);
+        this.reclaimer = new Reclaimer(store);
     }
 
     void lock() {
@@ -72,6 +73,12 @@ final class Flusher {
         if (store.settings().background() != null && isDue()) {
             schedule();
             pacer.pace(bytes, Math.max(queueFill(), logFill()));
+        }
+    }
+
+    void scheduleIfDue() {
+        if (isDue()) {
+            schedule();
         }
     }
 
@@ -131,9 +138,31 @@ final class Flusher {
         orFail(this::releaseLog);
     }
 
-    /** Does all that can win space: deletes reach the leaves, and the logs shrink. */
+    /** After a range has been cut out, with whatever was queued for it. */
+    void afterCut() {
+        sweep.unstick();
+        scheduleIfDue();
+    }
+
+    /** Any thread may ask. */
+    boolean hasToReclaim() {
+        return reclaimer.isDue();
+    }
+
+    /** Frees some of what is detached, if anything is. */
+    void reclaim() throws IOException {
+        if (reclaimer.isDue()) {
+            orFail(reclaimer::step);
+            sweep.unstick();
+        }
+    }
+
+    /** Does all that can win space: detached subtrees are freed, deletes reach the leaves, and the logs shrink. */
     void winSpace() throws IOException {
         commits.settle();
+        while (reclaimer.isDue()) {
+            reclaim();
+        }
         orFail(() -> {
             flushAll();
             if (!journal.isFresh()) {
@@ -159,14 +188,26 @@ final class Flusher {
     }
 
     private boolean isDue() {
+        return (isFlushDue() || reclaimer.isDue()) && store.health().isWritable();
+    }
+
+    private boolean isFlushDue() {
         boolean pressed = queueFill() >= FLUSH_FROM
                 || logFill() >= FLUSH_FROM
                 || hasManyQueuedValues()
                 || deadRange.get() != null;
-        return pressed && store.health().isWritable() && !sweep.isStuck();
+        return pressed && !sweep.isStuck();
     }
 
     private void doWhatIsDue() throws IOException {
+        // A step beside each flush, or a store that is always behind would never get its space back.
+        reclaim();
+        if (isFlushDue()) {
+            flushWhatIsDue();
+        }
+    }
+
+    private void flushWhatIsDue() throws IOException {
         Position dead = deadRange.getAndSet(null);
         if (logFill() >= FLUSH_FROM) {
             commits.settle();
@@ -194,23 +235,24 @@ final class Flusher {
     }
 
     private void schedule() {
-        Executor background = store.settings().background();
+        Background background = store.settings().background();
         if (background != null && !scheduled.get() && scheduled.compareAndSet(false, true)) {
-            background.execute(this::runInBackground);
+            background.flushes().execute(this::stepInBackground);
         }
     }
 
-    private void runInBackground() {
+    // One step at a time, so that other stores get their turn on the threads.
+    private void stepInBackground() {
         try {
-            while (step()) {
-                // Until nothing is due.
-            }
+            step();
         } catch (IOException | RuntimeException | Error e) {
             // Either the store has failed, which is logged, or it is out of room; the next writer will hear of it.
             store.health().fail(e);
+            return;
         } finally {
             scheduled.set(false);
         }
+        scheduleIfDue();
     }
 
     /** A value that was replaced in the OPQ keeps its space until a flush. */
@@ -219,7 +261,7 @@ final class Flusher {
     }
 
     private double queueFill() {
-        return (double) commits.current().queueBytes() / store.settings().queueBytes();
+        return (double) commits.current().queueBytes() / store.memory().queueLimit();
     }
 
     private double logFill() {

@@ -6,10 +6,15 @@ import io.piotree.io.BackendChoice;
 public record Gauges(
         BackendChoice backend,
         long queueBytes,
+        long queueLimit,
         long cacheBytes,
+        long spaceMapBytes,
+        long bufferBytes,
         long dataFileBytes,
         long usedDataBytes,
         long logBytes,
         long logBytesWritten,
         long logSyncs,
+        long stallNanos,
+        int readers,
         int height) {}

@@ -11,10 +11,12 @@ final class Health {
     private static final System.Logger LOG = System.getLogger("io.piotree");
 
     private final Path directory;
+    private final boolean readOnly;
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private volatile boolean closed;
 
-    Health(Path directory) {
+    Health(Path directory, boolean readOnly) {
+        this.readOnly = readOnly;
         this.directory = directory;
     }
 
@@ -26,6 +28,9 @@ final class Health {
 
     void checkWritable() throws IOException {
         checkOpen();
+        if (readOnly) {
+            throw new UnsupportedOperationException("the store at " + directory + " is open read-only");
+        }
         checkNotFailed();
     }
 
@@ -37,7 +42,7 @@ final class Health {
     }
 
     boolean isWritable() {
-        return !closed && !hasFailed();
+        return !closed && !readOnly && !hasFailed();
     }
 
     boolean hasFailed() {
@@ -49,6 +54,13 @@ final class Health {
         if (!(cause instanceof OutOfRoomException) && failure.compareAndSet(null, cause)) {
             LOG.log(System.Logger.Level.WARNING, refusal(cause), cause);
         }
+    }
+
+    void warn(String what, Throwable cause) {
+        LOG.log(
+                System.Logger.Level.WARNING,
+                "the store at " + directory + " " + what + ": " + cause.getMessage(),
+                cause);
     }
 
     void close() {

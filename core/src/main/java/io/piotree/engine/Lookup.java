@@ -33,6 +33,7 @@ final class Lookup {
     }
 
     byte @Nullable [] get(Version version, int id, byte[] key) throws IOException {
+        counters.add(Counter.GETS, 1);
         TreeState tree = version.tree(id);
         Entry entry = new Entry();
         Root root = tree.root();
@@ -47,6 +48,7 @@ final class Lookup {
 
     private boolean findInMemory(Version version, TreeState tree, byte[] key, Entry found) {
         if (tree.queue().find(key, version.lsn(), found)) {
+            counters.add(Counter.QUEUE_HITS, 1);
             return true;
         }
         boolean hit = caches.records().find(version.epoch(), tree.id(), key, found);
@@ -60,12 +62,18 @@ final class Lookup {
         return entry.kind() == Kind.PUT_OUTSIDE ? outside(entry).read(reader) : entry.value();
     }
 
-    OutsideValue outside(Entry entry) throws IOException {
+    /** The length of a put's value, wherever that lies. */
+    int lengthOf(Entry entry) throws IOException {
+        return entry.kind() == Kind.PUT_OUTSIDE ? outside(entry).length() : entry.valueLength();
+    }
+
+    private OutsideValue outside(Entry entry) throws IOException {
         return OutsideValue.decode(entry.value(), reader.data());
     }
 
     List<byte @Nullable []> getAll(Version version, int id, byte[][] keys) throws IOException {
         TreeState tree = version.tree(id);
+        counters.add(Counter.GETS, keys.length);
         Answers answers = new Answers(keys.length);
         Integer[] order = new Integer[keys.length];
         Arrays.setAll(order, i -> i);

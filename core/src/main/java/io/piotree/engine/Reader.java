@@ -1,5 +1,6 @@
 package io.piotree.engine;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +26,17 @@ public final class Reader implements AutoCloseable {
         this.version = new AtomicReference<>(pinned);
     }
 
+    /** The id that a tree of this name had, or one that stands for an empty tree. */
+    public int findTree(String name) throws EndedReaderException {
+        return version().catalogue().find(name);
+    }
+
+    public List<String> treeNames() throws EndedReaderException {
+        return version().catalogue().names();
+    }
+
     /** Throws why the reader can no longer be used, if it cannot. */
-    public void check() throws EndedReaderException {
+    void check() throws EndedReaderException {
         version();
     }
 

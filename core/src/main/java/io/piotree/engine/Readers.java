@@ -30,6 +30,10 @@ final class Readers {
         open.remove(reader);
     }
 
+    int count() {
+        return open.size();
+    }
+
     void endAll() {
         open.forEach(Reader::close);
     }

@@ -1,36 +1,45 @@
 package io.piotree.engine;
 
 import io.piotree.entry.Bounds;
+import io.piotree.entry.EntryCursor;
+import io.piotree.entry.MergeCursor;
 import io.piotree.storage.Counter;
 import io.piotree.storage.DataReader;
 import io.piotree.tree.Helpers;
 import io.piotree.tree.NodeReader;
 import io.piotree.tree.ParallelRangeSearch;
+import io.piotree.tree.Root;
 import io.piotree.tree.ScanLengths;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Every way to read a store: at its latest version, or through a snapshot. Safe across threads. */
 public final class Reads {
+    /** Lays a transaction's writes over a walk of the committed entries. */
+    interface Overlay {
+        EntryCursor over(EntryCursor committed, Bounds bounds);
+    }
+
     private final Store store;
     private final Flusher flusher;
     private final Readers readers;
     private final NodeReader nodes;
     private final Lookup lookup;
     private final Helpers helpers;
-    private final Map<Integer, ScanLengths> scanLengths = new ConcurrentHashMap<>();
+    private final AsyncLookups async;
 
     Reads(Store store, Flusher flusher, Readers readers) {
         this.store = store;
         this.flusher = flusher;
         this.readers = readers;
         DataReader reader = DataReader.forCallers(store.data());
+        Background background = store.settings().background();
         this.nodes = new NodeReader(reader, store.caches().nodes());
-        this.helpers = new Helpers(store.settings().background());
+        this.helpers = new Helpers(background == null ? null : background.unbounded());
         this.lookup = new Lookup(nodes, store.caches(), reader, store.counters());
+        this.async = new AsyncLookups(background, store.settings().pioMax(), this::getAllAt);
     }
 
     public Reader snapshot() {
@@ -42,7 +51,7 @@ public final class Reads {
         try {
             return lookup.get(version, tree, key);
         } finally {
-            version.epoch().unpin();
+            unpin(version);
         }
     }
 
@@ -51,24 +60,111 @@ public final class Reads {
         try {
             return lookup.getAll(version, tree, keys);
         } finally {
-            version.epoch().unpin();
+            unpin(version);
+        }
+    }
+
+    /** Takes keys that it may keep. The lookup has a pin of its own, so it outlives the snapshot. */
+    public void getAllAsync(@Nullable Reader snapshot, int tree, byte[][] keys, AsyncLookups.Answer answer)
+            throws IOException {
+        store.health().checkOpen();
+        if (snapshot == null) {
+            store.commits().current().catalogue().checkNotDropped(tree);
+        }
+        async.submit(snapshot == null ? null : pin(snapshot), tree, keys, answer);
+    }
+
+    public Estimate estimate(@Nullable Reader snapshot, int tree, Bounds range) throws IOException {
+        Version version = pin(snapshot);
+        try {
+            return new Estimate(nodes, lookup, version, tree, range);
+        } finally {
+            unpin(version);
         }
     }
 
     /** The scan has a pin of its own, so it outlives the snapshot. */
     public Scan scan(@Nullable Reader snapshot, int tree, Bounds bounds) throws IOException {
-        Version version = pin(snapshot);
-        Epoch epoch = version.epoch();
-        Scan.DeadRanges deadRanges = (from, deletes) -> {
+        return scan(snapshot, tree, bounds, null);
+    }
+
+    /** A scan whose length says nothing of the next, and so neither follows nor teaches the tree's read-ahead. */
+    public Scan probe(@Nullable Reader snapshot, int tree, Bounds bounds) throws IOException {
+        return probe(snapshot, tree, bounds, null);
+    }
+
+    Scan scan(@Nullable Reader snapshot, int tree, Bounds bounds, @Nullable Overlay overlay) throws IOException {
+        store.counters().add(Counter.SCANS, 1);
+        return scan(snapshot, tree, bounds, overlay, TreeState::scanLengths);
+    }
+
+    Scan probe(@Nullable Reader snapshot, int tree, Bounds bounds, @Nullable Overlay overlay) throws IOException {
+        return scan(snapshot, tree, bounds, overlay, state -> new ScanLengths());
+    }
+
+    /** Takes over a pin. */
+    Reader open(Version pinned, String what) {
+        Reader reader = new Reader(readers, store.health(), pinned, what);
+        readers.add(reader);
+        return reader;
+    }
+
+    private Scan scan(
+            @Nullable Reader snapshot,
+            int tree,
+            Bounds bounds,
+            @Nullable Overlay overlay,
+            Function<TreeState, ScanLengths> lengths)
+            throws IOException {
+        store.memory().afterRead();
+        Version pinned = pin(snapshot);
+        Reader reader = open(pinned, "cursor");
+        try {
+            pinned.catalogue().checkNotDropped(tree);
+            Scan.Opener opener = (version, walk) -> sources(version, version.tree(tree), walk, overlay, lengths);
+            return new Scan(reader, lookup, bounds, opener, deadRanges(tree, pinned.epoch()));
+        } catch (IOException | RuntimeException e) {
+            reader.close();
+            throw e;
+        }
+    }
+
+    private Scan.Sources sources(
+            Version version,
+            TreeState tree,
+            Bounds walk,
+            @Nullable Overlay overlay,
+            Function<TreeState, ScanLengths> lengths) {
+        Root root = tree.root();
+        ParallelRangeSearch leaves =
+                root == null ? null : new ParallelRangeSearch(nodes, helpers, root, walk, lengths.apply(tree));
+        EntryCursor entries;
+        if (leaves == null) {
+            entries = version.queued(tree.id(), walk);
+        } else if (tree.queue().isEmpty()) {
+            entries = leaves;
+        } else {
+            entries = MergeCursor.of(List.of(version.queued(tree.id(), walk), leaves), walk.descending());
+        }
+        return new Scan.Sources(overlay == null ? entries : overlay.over(entries, walk), leaves);
+    }
+
+    private Scan.DeadRanges deadRanges(int tree, Epoch epoch) {
+        return (from, deletes) -> {
             store.counters().add(Counter.DELETES_SKIPPED, deletes);
             // After a flush they may be gone already.
             if (Scan.isWorthAFlush(deletes) && store.commits().current().epoch() == epoch) {
                 flusher.reportDeadRange(new Position(tree, from));
             }
         };
-        ScanLengths lengths = scanLengths.computeIfAbsent(tree, id -> new ScanLengths());
-        return new Scan(open(version, "cursor"), lookup, bounds.descending(), deadRanges)
-                .start(version, tree, bounds, root -> new ParallelRangeSearch(nodes, helpers, root, bounds, lengths));
+    }
+
+    private List<byte @Nullable []> getAllAt(@Nullable Version pinned, int tree, byte[][] keys) throws IOException {
+        if (pinned == null) {
+            return getAll(null, tree, keys);
+        }
+        store.health().checkOpen();
+        return lookup.getAll(pinned, tree, keys);
     }
 
     private Version pin(@Nullable Reader snapshot) throws IOException {
@@ -84,9 +180,8 @@ public final class Reads {
         }
     }
 
-    private Reader open(Version pinned, String what) {
-        Reader reader = new Reader(readers, store.health(), pinned, what);
-        readers.add(reader);
-        return reader;
+    private void unpin(Version version) {
+        version.epoch().unpin();
+        store.memory().afterRead();
     }
 }

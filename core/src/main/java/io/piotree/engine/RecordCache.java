@@ -112,6 +112,10 @@ final class RecordCache {
         locked(() -> epoch = next);
     }
 
+    void clear() {
+        locked(this::dropAll);
+    }
+
     /** Takes in the first {@code count} entries, which a flush has put into the tree's leaves. */
     void update(int tree, EntryList entries, int count) {
         locked(() -> {
@@ -172,13 +176,17 @@ final class RecordCache {
         // Only the first lap spares anything, however fast readers mark the records again.
         for (int steps = 0; table != null && bytes > capacity; steps++) {
             if (capacity < tableBytes()) {
-                buckets = null;
-                bytes = 0;
+                dropAll();
             } else {
                 hand = (hand + 1) % bucketCount;
                 replace(table, hand, steps < bucketCount ? usedRecords(table.get(hand)) : EMPTY);
             }
         }
+    }
+
+    private void dropAll() {
+        buckets = null;
+        bytes = 0;
     }
 
     private static byte[] usedRecords(byte[] bucket) {

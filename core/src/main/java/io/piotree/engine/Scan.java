@@ -3,14 +3,10 @@ package io.piotree.engine;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
-import io.piotree.entry.MergeCursor;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.tree.ParallelRangeSearch;
-import io.piotree.tree.Root;
 import io.piotree.tree.Shape;
 import java.io.IOException;
-import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor's walk over one version: the OPQ merged with prange, without the deletes. One user at a time. */
@@ -21,12 +17,15 @@ public final class Scan implements AutoCloseable {
         void report(byte[] from, int deletes);
     }
 
-    private static final class Sources {
-        final EntryCursor entries;
-        final @Nullable ParallelRangeSearch leaves;
+    /** Opens what is to be merged, for a walk over these bounds, which are not empty. */
+    interface Opener {
+        Sources open(Version version, Bounds bounds);
+    }
 
-        @Nullable
-        Entry current;
+    static final class Sources {
+        private final EntryCursor entries;
+        private final @Nullable ParallelRangeSearch leaves;
+        private @Nullable Entry current;
 
         Sources(EntryCursor entries, @Nullable ParallelRangeSearch leaves) {
             this.entries = entries;
@@ -36,38 +35,34 @@ public final class Scan implements AutoCloseable {
 
     private final Reader reader;
     private final Lookup lookup;
-    private final boolean descending;
+    private final Bounds bounds;
+    private final Opener opener;
     private final DeadRanges deadRanges;
+
     // Dropped at the end, and by whoever ends the reader, so that the version's memory can go.
     private volatile @Nullable Sources sources;
-
     private @Nullable IOException failure;
 
-    Scan(Reader reader, Lookup lookup, boolean descending, DeadRanges deadRanges) {
+    Scan(Reader reader, Lookup lookup, Bounds bounds, Opener opener, DeadRanges deadRanges) throws IOException {
         this.reader = reader;
         this.lookup = lookup;
-        this.descending = descending;
+        this.bounds = bounds;
+        this.opener = opener;
         this.deadRanges = deadRanges;
+        reader.whenEnded(() -> sources = null);
+        start(bounds);
     }
 
-    Scan start(Version version, int id, Bounds bounds, Function<Root, ParallelRangeSearch> prange) {
-        TreeState tree = version.tree(id);
-        Root root = tree.root();
-        if (bounds.isEmpty()) {
-            return this;
-        }
-        ParallelRangeSearch leaves = root == null ? null : prange.apply(root);
-        EntryCursor entries;
-        if (leaves == null) {
-            entries = version.queued(id, bounds);
-        } else if (tree.queue().isEmpty()) {
-            entries = leaves;
-        } else {
-            entries = MergeCursor.of(List.of(version.queued(id, bounds), leaves), descending);
-        }
-        sources = new Sources(entries, leaves);
-        reader.whenEnded(() -> sources = null);
-        return this;
+    /** Starts again, within the bounds, so that the next entry is this key's or the first that comes after it. */
+    public void seek(byte[] key) throws IOException {
+        dropSources();
+        failure = null;
+        start(bounds.startingAt(key));
+    }
+
+    private void start(Bounds walk) throws IOException {
+        Version version = reader.version();
+        sources = walk.isEmpty() ? null : opener.open(version, walk);
     }
 
     public boolean next() throws IOException {
@@ -118,7 +113,7 @@ public final class Scan implements AutoCloseable {
     public int value(byte[] into) throws IOException {
         Entry entry = entry();
         if (entry.kind() == Kind.PUT_OUTSIDE) {
-            int length = lookup.outside(entry).length();
+            int length = lookup.lengthOf(entry);
             if (length <= into.length) {
                 System.arraycopy(value(), 0, into, 0, length);
             }
@@ -168,7 +163,7 @@ public final class Scan implements AutoCloseable {
         int deletes = 1;
         Entry entry;
         for (; (entry = entries.next()) != null && entry.kind() == Kind.DELETE; deletes++) {
-            if (descending && deletes % Shape.MANY_DELETES == 0) {
+            if (bounds.descending() && deletes % Shape.MANY_DELETES == 0) {
                 least = entry.key();
             }
         }

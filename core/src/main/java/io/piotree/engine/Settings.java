@@ -5,12 +5,12 @@ import io.piotree.recovery.LogSizes;
 import io.piotree.recovery.Operation;
 import io.piotree.storage.OutsideValue;
 import io.piotree.tree.Shape;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A store's options with every default worked out.
  *
+ * @param shared the budget of {@code memoryBudget} bytes that it shares with other stores, or null for one of its own
  * @param background where flushes and their helpers run; null to do all on the callers' threads, and to have flushes
  *     wait for {@link Engine#step} or for a writer that needs room
  */
@@ -23,7 +23,8 @@ public record Settings(
         int speriod,
         int bcnt,
         int pioMax,
-        @Nullable Executor background) {
+        @Nullable Budget shared,
+        @Nullable Background background) {
     /** How far a write has got when it returns. */
     public enum Commit {
         SYNCED,
@@ -34,48 +35,32 @@ public record Settings(
     /** What one operation counts for in a batch, beyond its key and value. */
     private static final int OPERATION_OVERHEAD = Math.max(Operation.OVERHEAD, OperationQueue.OVERHEAD);
 
-    /** The logs' and the checkpoint's buffers. */
-    private static final int JOURNAL_BYTES = 192 << 10;
-
     /** Large enough for any one operation. */
     private static final int MIN_BATCH_LIMIT = 16 << 10;
 
-    /** As much as leaves the cache a quarter of the budget, which the internal nodes can need; and at least half. */
-    public static long defaultQueueBytes(long memoryBudget) {
-        return Math.max(memoryBudget / 2, sharedBytes(memoryBudget) - memoryBudget / 4);
-    }
-
-    /** The aligned buffers for the data file. */
-    int ioBytes() {
-        return ioBytes(memoryBudget);
-    }
-
-    private static int ioBytes(long memoryBudget) {
-        return (int) Math.max(128 << 10, Math.min(memoryBudget / 8, 4 << 20));
-    }
-
     /** What one flush may hold: its entries, the nodes on their paths, and the appends that wait for the log. */
     int flushBytes() {
-        return ioBytes();
+        return Budget.ioBytes(memoryBudget);
+    }
+
+    /** What one step of a compaction rewrites: several times what a flush takes, so that writers cannot outrun it. */
+    long stepBytes() {
+        return Math.min(flushBytes(), 4 * queueBytes);
     }
 
     /** What the OPQ, the space map and the cache share. The cache has whatever the others leave. */
     public long sharedBytes() {
-        return sharedBytes(memoryBudget);
-    }
-
-    private static long sharedBytes(long memoryBudget) {
-        return memoryBudget - 2L * ioBytes(memoryBudget) - JOURNAL_BYTES;
-    }
-
-    /** About what the leaves' filters take of the cache. */
-    long filterBytes() {
-        return memoryBudget / 6;
+        return Budget.sharedBytes(memoryBudget, 1);
     }
 
     /** How much memory that the OPQ has let go of may be kept by snapshots and cursors. */
     long pinnedLimit() {
         return 4 * Math.max(queueBytes, memoryBudget / 2);
+    }
+
+    /** How much memory the keys that open transactions are checked against may take. */
+    long recentWritesLimit() {
+        return memoryBudget / 2;
     }
 
     /** Small beside the OPQ, so that a tiny one is not filled by a page's slack. */

@@ -3,21 +3,23 @@ package io.piotree.engine;
 import io.piotree.io.NoSpaceException;
 import io.piotree.recovery.FlushStart;
 import io.piotree.recovery.Journal;
+import io.piotree.recovery.UndoImage;
+import io.piotree.storage.Allocation;
 import io.piotree.storage.Counter;
 import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
 import io.piotree.storage.OutOfRoomException;
+import io.piotree.storage.OutsideValue;
+import io.piotree.storage.SpaceChange;
 import io.piotree.storage.SpaceMap;
 import io.piotree.tree.FilterSizes;
 import io.piotree.tree.NodeReader;
 import io.piotree.tree.NodeWriter;
-import io.piotree.tree.Root;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** The parts of an open store, and the few steps that flushes, loads and checkpoints share under the flush lock. */
@@ -26,23 +28,70 @@ record Store(
         Journal journal,
         DataFile data,
         SpaceMap space,
-        Caches caches,
+        Share memory,
         Commits commits,
         RetiredSpace retired,
         Health health,
         Counters counters) {
+    Caches caches() {
+        return memory.caches();
+    }
+
     NodeReader flushNodes() {
-        return new NodeReader(DataReader.forFlushes(data), caches.nodes());
+        return new NodeReader(DataReader.forFlushes(data), caches().nodes());
     }
 
     NodeWriter nodeWriter(boolean mayUseReserve) {
+        return nodeWriter(space.allocate(mayUseReserve));
+    }
+
+    NodeWriter nodeWriter(Allocation allocation) {
         return new NodeWriter(
                 data,
                 settings.shape(),
-                new FilterSizes(settings.filterBytes(), space),
-                caches.nodes(),
+                new FilterSizes(memory.filterBytes(), space),
+                caches().nodes(),
                 counters,
-                space.allocate(mayUseReserve));
+                allocation);
+    }
+
+    void startFlush(FlushStart start, List<UndoImage> images) throws IOException {
+        if (!journal.startFlush(start, images)) {
+            checkpoint();
+            if (!journal.startFlush(start, images)) {
+                throw health.outOfRoom();
+            }
+        }
+    }
+
+    /**
+     * Makes a flush, whose data is synced, take effect.
+     *
+     * @param inLeaves the queued values that the leaves now refer to. The others in its ranges are freed.
+     */
+    void endFlush(
+            FlushStart start, Edit edit, SpaceChange change, Set<OutsideValue> inLeaves, Consumer<RecordCache> changes)
+            throws IOException {
+        for (QueuedValues.Queued queued : commits.queuedValues()) {
+            if (queued.isTakenBy(start)) {
+                Extent extent = queued.value().extent(data);
+                change.taken().add(extent);
+                if (!inLeaves.contains(queued.value())) {
+                    change.freed().add(extent);
+                }
+            }
+        }
+        space.commit(change);
+        if (!journal.endFlush(StoreState.encodeFlush(edit, change))) {
+            checkpointOrFail(edit);
+        }
+        publish(start, edit, change.freed(), changes);
+    }
+
+    /** Logs and publishes, as a flush of nothing, an edit that changes no entry. Its data is synced. */
+    void rearrange(Edit edit, NodeWriter writer) throws IOException {
+        startFlush(FlushStart.NOTHING, List.of());
+        endFlush(FlushStart.NOTHING, edit, writer.keep(), Set.of(), records -> {});
     }
 
     /**
@@ -50,32 +99,31 @@ record Store(
      *
      * @param changes tells the cache of records of every entry that the old roots held and the new ones do not
      */
-    void publish(
-            FlushStart flush, Map<Integer, Optional<Root>> roots, List<Extent> freed, Consumer<RecordCache> changes) {
-        RecordCache records = caches.records();
+    void publish(FlushStart flush, Edit edit, List<Extent> freed, Consumer<RecordCache> changes) {
+        RecordCache records = caches().records();
         records.serve(null);
         changes.accept(records);
-        Epoch ended = commits.publishFlush(flush, roots);
+        Epoch ended = commits.publishFlush(flush, edit);
         records.serve(commits.current().epoch());
         retired.retire(ended, freed);
     }
 
     /** Records the current roots, and releases the log that they have made needless. */
     void checkpoint() throws IOException {
-        checkpoint(commits.current().trees());
+        checkpoint(commits.current().catalogue());
     }
 
-    void checkpoint(List<TreeState> trees) throws IOException {
-        if (!journal.checkpoint(encode(trees), commits.current().oldestLsn())) {
+    void checkpoint(Catalogue catalogue) throws IOException {
+        if (!journal.checkpoint(encode(catalogue), commits.current().oldestLsn())) {
             throw health.outOfRoom();
         }
         counters.add(Counter.CHECKPOINTS, 1);
     }
 
     /** Makes new roots durable by a checkpoint. The space map already counts on them, so there is no way back. */
-    void checkpointOrFail(Map<Integer, Optional<Root>> roots) throws IOException {
+    void checkpointOrFail(Edit edit) throws IOException {
         try {
-            checkpoint(commits.current().withRoots(roots));
+            checkpoint(commits.current().catalogue().after(edit));
         } catch (OutOfRoomException e) {
             throw new NoSpaceException(data.path());
         }
@@ -86,7 +134,7 @@ record Store(
         commits.locked(() -> {
             if (!commits.isIdle()) {
                 checkpoint();
-            } else if (journal.restart(encode(commits.current().trees()), closing)) {
+            } else if (journal.restart(encode(commits.current().catalogue()), closing)) {
                 counters.add(Counter.CHECKPOINTS, 1);
             } else {
                 throw health.outOfRoom();
@@ -101,7 +149,7 @@ record Store(
         space.trim();
     }
 
-    private byte[] encode(List<TreeState> trees) {
-        return StoreState.encode(data.storeId(), trees, space);
+    private byte[] encode(Catalogue catalogue) {
+        return StoreState.encode(data.storeId(), catalogue, space);
     }
 }

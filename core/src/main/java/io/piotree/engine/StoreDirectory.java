@@ -5,7 +5,11 @@ import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import io.piotree.recovery.JournalFiles;
 import io.piotree.recovery.LogSizes;
+import io.piotree.storage.BufferPool;
+import io.piotree.storage.Counters;
+import io.piotree.storage.DataFile;
 import io.piotree.storage.DataHeader;
+import io.piotree.storage.SpaceMap;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,15 +23,28 @@ final class StoreDirectory {
     private static final String LOCK = "piotree.lock";
     /** Made first and renamed last, so that an unfinished creation is never taken for a store, nor the reverse. */
     private static final String NEW_DATA = "piotree.new";
+    /** The same for a backup, but never finished by an open: that would pass for a backup of nothing. */
+    private static final String BACKUP_DATA = "piotree.unfinished-backup";
+
     /** What a freshly made file system has at its root. */
     private static final String LOST_AND_FOUND = "lost+found";
+
+    /** Writes a new store's trees, and leaves the map owning their space. */
+    interface Filler {
+        Catalogue fill(DataFile data, SpaceMap space) throws IOException;
+    }
 
     private StoreDirectory() {}
 
     /** Takes the lock, unless the directory holds someone else's files. A refusal changes nothing. */
     static Closeable lock(Disk disk) throws IOException {
-        List<String> names = new ArrayList<>(disk.list());
-        names.removeAll(List.of(LOCK, LOST_AND_FOUND));
+        List<String> names = contents(disk);
+        if (names.contains(BACKUP_DATA)) {
+            throw new IOException(disk.directory() + " is a backup that was not finished");
+        }
+        if (disk.isReadOnly() && (names.isEmpty() || names.contains(NEW_DATA))) {
+            throw new IOException(disk.directory() + " holds no piotree store, and a read-only open makes none");
+        }
         if (!names.isEmpty() && !names.contains(DATA) && !names.contains(NEW_DATA)) {
             if (!Collections.disjoint(names, JournalFiles.NAMES)) {
                 throw new DamagedFileException(disk.directory().resolve(DATA), 0, "the file is missing");
@@ -41,20 +58,71 @@ final class StoreDirectory {
     /** Call with the lock. */
     static void createIfAbsent(Disk disk, Settings settings) throws IOException {
         if (!disk.list().contains(DATA)) {
-            if (!disk.list().contains(NEW_DATA)) {
-                disk.create(NEW_DATA, LogSizes.MIN);
-            }
-            disk.sync();
-            DataHeader header;
-            try (DiskFile data = disk.open(NEW_DATA, Disk.Access.DIRECT)) {
-                header = DataHeader.create(data);
-                data.sync();
-            }
-            JournalFiles.create(disk, settings.logSizes(), StoreState.encodeEmpty(header.storeId()));
-            disk.sync();
-            disk.rename(NEW_DATA, DATA);
+            create(disk, NEW_DATA, settings, (data, space) -> Catalogue.EMPTY);
         }
         // Even for a store that exists, since the process that made it may have been killed just before this.
         disk.sync();
+    }
+
+    /** Makes a whole, closed store in an empty directory. If it fails, it takes away what it has made. */
+    static void createBackup(Disk disk, Settings settings, Filler filler) throws IOException {
+        requireEmpty(disk);
+        Closeable lock = disk.lock(LOCK);
+        try (lock) {
+            requireEmpty(disk);
+            try {
+                create(disk, BACKUP_DATA, settings, filler);
+                disk.sync();
+            } catch (IOException | RuntimeException | Error e) {
+                remove(disk, e);
+                throw e;
+            }
+        }
+    }
+
+    private static void create(Disk disk, String unfinished, Settings settings, Filler filler) throws IOException {
+        if (!disk.list().contains(unfinished)) {
+            disk.create(unfinished, LogSizes.MIN);
+        }
+        disk.sync();
+        byte[] state;
+        try (DiskFile file = disk.open(unfinished, Disk.Access.DIRECT)) {
+            BufferPool buffers = new BufferPool(settings.flushBytes() / 4, file.tearUnit());
+            try (DataFile data =
+                    new DataFile(file, DataHeader.create(file), buffers, settings.pioMax(), new Counters())) {
+                SpaceMap space = SpaceMap.ofNewFile(data);
+                state = StoreState.encode(data.storeId(), filler.fill(data, space), space);
+                data.sync();
+            }
+        }
+        JournalFiles.create(disk, settings.logSizes(), state);
+        disk.sync();
+        disk.rename(unfinished, DATA);
+    }
+
+    private static void remove(Disk disk, Throwable cause) {
+        try {
+            for (String name : JournalFiles.NAMES) {
+                disk.delete(name);
+            }
+            disk.delete(BACKUP_DATA);
+            disk.delete(DATA);
+        } catch (IOException e) {
+            cause.addSuppressed(e);
+        }
+    }
+
+    private static void requireEmpty(Disk disk) throws IOException {
+        List<String> names = contents(disk);
+        if (!names.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "a backup needs an empty directory, and " + disk.directory() + " holds " + names.get(0));
+        }
+    }
+
+    private static List<String> contents(Disk disk) throws IOException {
+        List<String> names = new ArrayList<>(disk.list());
+        names.removeAll(List.of(LOCK, LOST_AND_FOUND));
+        return names;
     }
 }

@@ -1,9 +1,6 @@
 package io.piotree.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.piotree.io.DamagedFileException;
-import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.Decoder;
 import io.piotree.recovery.Encoder;
 import io.piotree.recovery.Recoverable;
@@ -13,49 +10,38 @@ import io.piotree.storage.OutsideValue;
 import io.piotree.storage.SpaceChange;
 import io.piotree.storage.SpaceMap;
 import io.piotree.storage.WriteStream;
-import io.piotree.tree.Root;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /** The store's part of a checkpoint and of a flush end record, and the state that recovery rebuilds from them. */
 final class StoreState implements Recoverable {
     private final DataFile data;
     private final SpaceMap space;
-    private final List<TreeState> trees = new ArrayList<>();
+    private final boolean readOnly;
+    private Catalogue catalogue = Catalogue.EMPTY;
 
-    StoreState(DataFile data, SpaceMap space) {
+    StoreState(DataFile data, SpaceMap space, boolean readOnly) {
         this.data = data;
         this.space = space;
+        this.readOnly = readOnly;
     }
 
-    static byte[] encodeEmpty(long storeId) {
-        Encoder out = new Encoder(32).number(storeId).number(0);
-        SpaceMap.encodeEmpty(out);
-        return out.toArray();
-    }
-
-    static byte[] encode(long storeId, List<TreeState> trees, SpaceMap space) {
-        Encoder out = new Encoder(1024).number(storeId).number(trees.size());
-        for (TreeState tree : trees) {
-            out.bytes(tree.name().getBytes(UTF_8));
-            Root.encode(tree.root(), out);
-        }
+    static byte[] encode(long storeId, Catalogue catalogue, SpaceMap space) {
+        Encoder out = new Encoder(1024).number(storeId);
+        catalogue.encode(out);
         space.encode(out);
         return out.toArray();
     }
 
-    static Encoder encodeFlush(Map<Integer, Optional<Root>> roots, SpaceChange change) {
-        Encoder out = new Encoder(1024).number(roots.size());
-        roots.forEach((tree, root) -> Root.encode(root.orElse(null), out.number(tree)));
+    static Encoder encodeFlush(Edit edit, SpaceChange change) {
+        Encoder out = new Encoder(1024);
+        edit.encode(out);
         change.encode(out);
         return out;
     }
 
-    List<TreeState> trees() {
-        return trees;
+    Catalogue catalogue() {
+        return catalogue;
     }
 
     @Override
@@ -63,19 +49,13 @@ final class StoreState implements Recoverable {
         if (in.number() != data.storeId()) {
             throw in.damage("it belongs to another store than " + data.path());
         }
-        for (int left = in.count(); left > 0; left--) {
-            String name = new String(in.bytes(), UTF_8);
-            trees.add(new TreeState(trees.size(), name, Root.decode(in, data), OperationQueue.EMPTY));
-        }
+        catalogue = Catalogue.decode(in, data);
         space.restore(in);
     }
 
     @Override
     public void applyFlush(Decoder in) throws IOException {
-        for (int left = in.count(); left > 0; left--) {
-            int id = in.number(trees.size() - 1);
-            trees.set(id, trees.get(id).withRoot(Root.decode(in, data)));
-        }
+        catalogue = catalogue.after(Edit.decode(in, catalogue, data));
         space.replay(SpaceChange.decode(in), in);
     }
 
@@ -86,6 +66,10 @@ final class StoreState implements Recoverable {
 
     @Override
     public void writeBack(List<UndoImage> images) throws IOException {
+        if (readOnly) {
+            data.setAtRisk(images);
+            return;
+        }
         for (UndoImage image : images) {
             checkPlace(image);
         }

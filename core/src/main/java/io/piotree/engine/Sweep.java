@@ -7,6 +7,7 @@ import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.OutOfRoomException;
 import java.io.IOException;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,11 @@ final class Sweep {
         return stuck;
     }
 
+    /** Room has been won, or the put that found none is gone. */
+    void unstick() {
+        stuck = false;
+    }
+
     void flushNext() throws IOException {
         next = flushFrom(next);
     }
@@ -60,10 +66,10 @@ final class Sweep {
     }
 
     private static @Nullable Position firstBefore(Version version, long lsn, Position from) {
-        for (int tree = from.tree(); tree < version.treeCount(); tree++) {
-            byte[] key = version.tree(tree).queue().firstKeyBefore(lsn, tree == from.tree() ? from.key() : Keys.LEAST);
+        for (TreeState tree : version.catalogue().treesFrom(from.tree())) {
+            byte[] key = tree.queue().firstKeyBefore(lsn, tree.id() == from.tree() ? from.key() : Keys.LEAST);
             if (key != null) {
-                return new Position(tree, key);
+                return new Position(tree.id(), key);
             }
         }
         return null;
@@ -75,6 +81,8 @@ final class Sweep {
      */
     Position flushFrom(Position from) throws IOException {
         store.retired().reclaim();
+        Lock turn = store.memory().flushTurn();
+        turn.lock();
         try {
             Position end = flushWhatFits(from, false);
             stuck = false;
@@ -89,6 +97,8 @@ final class Sweep {
             // A delete may have replaced the put meanwhile, and with nothing queued no later flush would clear this.
             stuck = store.commits().current().queueBytes() > 0;
             return from;
+        } finally {
+            turn.unlock();
         }
     }
 

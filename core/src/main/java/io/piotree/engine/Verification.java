@@ -4,6 +4,7 @@ import io.piotree.io.DamagedFileException;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
+import io.piotree.tree.Root;
 import io.piotree.tree.TreeVerifier;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -49,6 +50,9 @@ final class Verification {
                 if (tree.root() != null) {
                     trees.verify(tree.root());
                 }
+            }
+            for (Root detached : version.catalogue().detached()) {
+                trees.verify(detached);
             }
             for (QueuedValues.Queued each : queued) {
                 each.value().verify(reader);

@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a caller's write to the log. It first finds room, in the OPQ, the log and the data file, holding no lock; a
@@ -26,10 +28,16 @@ final class Writer {
     private final SpaceMap space;
     private final Health health;
     private final Counters counters;
+    private final Share memory;
+    private final Readers readers;
     /** While any writer is stalled the others queue behind it, or small writes could starve a large batch. */
     private final AtomicInteger stalled = new AtomicInteger();
 
-    Writer(Store store, Flusher flusher) {
+    private final LongAdder stallNanos = new LongAdder();
+
+    Writer(Store store, Flusher flusher, Readers readers) {
+        this.readers = readers;
+        this.memory = store.memory();
         this.commits = store.commits();
         this.flusher = flusher;
         this.data = store.data();
@@ -38,22 +46,34 @@ final class Writer {
         this.counters = store.counters();
     }
 
-    void write(List<Operation> operations) throws IOException {
+    /** Returns false, with nothing applied, if some of what was read has changed. */
+    boolean write(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
         health.checkWritable();
+        int deletes = 0;
+        boolean hasValues = false;
         for (Operation operation : operations) {
-            if (operation.value().length > Operation.MAX_INLINE_VALUE) {
-                writeWithValues(operations);
-                return;
-            }
+            deletes += operation.kind() == Kind.DELETE ? 1 : 0;
+            hasValues |= operation.value().length > Operation.MAX_INLINE_VALUE;
         }
-        commit(Write.of(operations, null));
+        if (!(hasValues ? writeWithValues(operations, reads) : commit(Write.of(operations, null, reads)))) {
+            // The write that won may not be visible yet, and until it is a second try would fare the same.
+            commits.settle();
+            return false;
+        }
+        counters.add(Counter.PUTS, operations.size() - deletes);
+        counters.add(Counter.DELETES, deletes);
+        readers.enforceLimit(commits.current());
+        return true;
     }
 
-    private void writeWithValues(List<Operation> operations) throws IOException {
+    long stallNanos() {
+        return stallNanos.sum();
+    }
+
+    private boolean writeWithValues(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
         for (boolean retried = false; ; retried = true) {
             try (Allocation values = space.allocate(false)) {
-                commit(Write.of(moveValuesOutside(operations, values), values));
-                return;
+                return commit(Write.of(moveValuesOutside(operations, values), values, reads));
             } catch (OutOfRoomException e) {
                 if (retried) {
                     throw e;
@@ -90,17 +110,23 @@ final class Writer {
         return moved;
     }
 
-    private void commit(Write write) throws IOException {
+    private boolean commit(Write write) throws IOException {
         long end = stalled.get() == 0 && hasSpaceFor(write) ? commits.offer(write) : Commits.QUEUE_FULL;
-        if (end < 0) {
+        if (end == Commits.QUEUE_FULL || end == Commits.LOG_FULL) {
             end = stall(write);
         }
+        if (end == Commits.CONFLICT) {
+            return false;
+        }
         commits.await(end);
+        memory.afterWrite(write.bytes());
         flusher.afterWrite(write.bytes());
+        return true;
     }
 
     private long stall(Write write) throws IOException {
         counters.add(Counter.STALLS, 1);
+        long started = System.nanoTime();
         stalled.incrementAndGet();
         flusher.lock();
         try {
@@ -124,6 +150,7 @@ final class Writer {
         } finally {
             flusher.unlock();
             stalled.decrementAndGet();
+            stallNanos.add(System.nanoTime() - started);
         }
     }
 

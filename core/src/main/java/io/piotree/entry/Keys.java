@@ -1,6 +1,7 @@
 package io.piotree.entry;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Keys are byte strings, in unsigned order. */
 public final class Keys {
@@ -34,6 +35,16 @@ public final class Keys {
     public static int commonPrefix(byte[] a, int aOffset, int aLength, byte[] b, int bOffset, int bLength) {
         int mismatch = Arrays.mismatch(a, aOffset, aOffset + aLength, b, bOffset, bOffset + bLength);
         return mismatch < 0 ? aLength : mismatch;
+    }
+
+    /** The least key above this one. */
+    public static byte[] after(byte[] key) {
+        return Arrays.copyOf(key, key.length + 1);
+    }
+
+    /** Whether a key is below an upper bound, which is null for no end. */
+    public static boolean isBelow(byte[] key, byte @Nullable [] high) {
+        return high == null || Arrays.compareUnsigned(key, high) < 0;
     }
 
     /** The first eight bytes as a number. Where two keys' heads differ, they sort as the keys do. */

@@ -9,11 +9,18 @@ public final class Allocation implements AutoCloseable {
     private final SpaceMap space;
     private final boolean mayUseReserve;
     private final List<Extent> extents = new ArrayList<>();
+    private int floor;
     private boolean ended;
 
     Allocation(SpaceMap space, boolean mayUseReserve) {
         this.space = space;
         this.mayUseReserve = mayUseReserve;
+    }
+
+    /** Keeps clear of this many bytes at the start of the file, for as long as there is room beyond them. */
+    public Allocation beyond(long bytes) {
+        floor = space.blockAt(bytes);
+        return this;
     }
 
     /**
@@ -22,7 +29,10 @@ public final class Allocation implements AutoCloseable {
      * @throws OutOfRoomException if it cannot grow
      */
     public Extent take(int blocks) throws IOException {
-        Extent extent = space.take(blocks, mayUseReserve);
+        Extent extent = floor == 0 ? null : space.takeFrom(floor, blocks);
+        if (extent == null) {
+            extent = space.take(blocks, mayUseReserve);
+        }
         int last = extents.size() - 1;
         if (last >= 0 && extents.get(last).end() == extent.block()) {
             extents.set(

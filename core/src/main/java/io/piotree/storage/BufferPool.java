@@ -3,31 +3,36 @@ package io.piotree.storage;
 import io.piotree.io.AlignedBuffer;
 import io.piotree.io.Alignment;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store's I/O memory: one aligned buffer, leased in pieces. Safe across threads.
+ * A memory budget's I/O memory: one aligned buffer, leased in pieces. Safe across threads.
  *
  * <p>Whoever finds no room completes the oldest transfer in flight, which ends its lease. So an idle cursor's
  * read-ahead holds nobody up, and no number of threads or cursors needs more memory.
  */
-final class BufferPool {
+public final class BufferPool {
     private final AlignedBuffer buffer;
     private final int grain;
     private final int grains;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
-    // Both guarded by lock.
+    // All guarded by lock.
     private final BitSet leased = new BitSet();
     private final Deque<Transfer> inFlight = new ArrayDeque<>();
+    /** For each thread in {@link #drain}, the grains that it still waits for. */
+    private final List<BitSet> draining = new ArrayList<>();
 
-    BufferPool(int bytes, int grain) {
-        this.grain = grain;
-        this.grains = bytes / grain;
+    /** Serves files whose tear unit is at most this. */
+    public BufferPool(int bytes, int tearUnit) {
+        this.grain = DataHeader.blockSizeFor(tearUnit);
+        this.grains = Math.max(bytes, 2 * Span.MAX_LENGTH) / grain;
         this.buffer = new AlignedBuffer(grains * grain);
     }
 
@@ -41,25 +46,16 @@ final class BufferPool {
         if (needed > grains) {
             throw new IllegalArgumentException(bytes + " bytes exceed the I/O buffer");
         }
-        while (true) {
-            Transfer oldest;
-            lock.lock();
-            try {
-                int first = Runs.firstClear(leased, 0, grains, needed);
-                if (first >= 0) {
-                    leased.set(first, first + needed);
-                    return first * grain;
-                }
-                oldest = inFlight.peekFirst();
-                if (oldest == null) {
-                    changed.awaitUninterruptibly();
-                }
-            } finally {
-                lock.unlock();
+        lock.lock();
+        try {
+            int first;
+            while ((first = Runs.firstClear(leased, 0, grains, needed)) < 0) {
+                completeOrAwait();
             }
-            if (oldest != null) {
-                oldest.complete();
-            }
+            leased.set(first, first + needed);
+            return first * grain;
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -76,7 +72,11 @@ final class BufferPool {
     void release(int offset, int bytes, @Nullable Transfer transfer) {
         lock.lock();
         try {
-            leased.clear(offset / grain, (offset + Alignment.up(bytes, grain)) / grain);
+            int end = (offset + Alignment.up(bytes, grain)) / grain;
+            leased.clear(offset / grain, end);
+            for (BitSet awaited : draining) {
+                awaited.clear(offset / grain, end);
+            }
             inFlight.remove(transfer);
             changed.signalAll();
         } finally {
@@ -84,8 +84,34 @@ final class BufferPool {
         }
     }
 
-    /** Returns at a moment when no I/O is under way. */
+    /** Returns once the I/O that is under way now has ended. Other stores may start more meanwhile. */
     void drain() {
-        release(lease(buffer.capacity()), buffer.capacity(), null);
+        lock.lock();
+        try {
+            BitSet awaited = (BitSet) leased.clone();
+            draining.add(awaited);
+            while (!awaited.isEmpty()) {
+                completeOrAwait();
+            }
+            draining.removeIf(BitSet::isEmpty);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Called with the lock, which it lets go of meanwhile. */
+    @SuppressWarnings({"WaitNotInLoop", "LockNotBeforeTry"}) // Its callers loop, and unlock.
+    private void completeOrAwait() {
+        Transfer oldest = inFlight.peekFirst();
+        if (oldest == null) {
+            changed.awaitUninterruptibly();
+            return;
+        }
+        lock.unlock();
+        try {
+            oldest.complete();
+        } finally {
+            lock.lock();
+        }
     }
 }

@@ -22,11 +22,10 @@ public final class DataFile implements Closeable {
     // Guarded by syncLock.
     private @Nullable IOException syncFailure;
 
-    public DataFile(DiskFile file, DataHeader header, int bufferBytes, int pioMax, Counters counters) {
+    public DataFile(DiskFile file, DataHeader header, BufferPool pool, int pioMax, Counters counters) {
         this.file = file;
         this.header = header;
-        this.pool = new BufferPool(
-                Math.max(bufferBytes, 2 * Span.MAX_LENGTH), Math.max(DataHeader.MIN_BLOCK, file.tearUnit()));
+        this.pool = pool;
         this.pioMax = pioMax;
         this.counters = counters;
     }

@@ -33,11 +33,15 @@ public record DataHeader(int blockSize, long storeId) {
     private static final int CHECKSUM = 60;
     private static final int LENGTH = 64;
 
+    /** The block size of a store that is made on a device with this tear unit. */
+    public static int blockSizeFor(int tearUnit) {
+        return Math.max(MIN_BLOCK, tearUnit);
+    }
+
     /** Starts a new data file, with room for the space map's reserve. */
     public static DataHeader create(DiskFile file) throws IOException {
         DataHeader header = new DataHeader(
-                Math.max(MIN_BLOCK, file.tearUnit()),
-                ThreadLocalRandom.current().nextLong() >>> 1);
+                blockSizeFor(file.tearUnit()), ThreadLocalRandom.current().nextLong() >>> 1);
         ByteBuffer fields = ByteBuffer.allocate(LENGTH).order(ByteOrder.LITTLE_ENDIAN);
         fields.put(MAGIC).putInt(VERSION, FORMAT_VERSION).putInt(BLOCK_SIZE, header.blockSize);
         fields.putLong(STORE_ID, header.storeId).putInt(CHECKSUM, Bytes.checksum(fields.array(), 0, CHECKSUM));

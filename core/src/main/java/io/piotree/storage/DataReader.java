@@ -48,6 +48,13 @@ public final class DataReader {
         return new ReadStream(this, spans);
     }
 
+    /** Notes whether the cache had a leaf's segment. Only callers' reads count. */
+    public void countSegment(boolean cached) {
+        if (requests == Counter.CALLER_READS) {
+            data.counters().add(cached ? Counter.SEGMENT_HITS : Counter.SEGMENT_MISSES, 1);
+        }
+    }
+
     void count(int batchSize, int bytes) {
         data.counters().add(requests, batchSize);
         data.counters().add(rounds, 1);

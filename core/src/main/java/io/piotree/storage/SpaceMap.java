@@ -51,9 +51,12 @@ public final class SpaceMap {
         this.untouched = new AtomicInteger(fileBlocks);
     }
 
-    /** Encodes the map of a new store, which owns only the header's block. */
-    public static void encodeEmpty(Encoder out) {
-        out.bytes(new byte[] {1});
+    /** The map of a new file, which owns only the header's block. */
+    public static SpaceMap ofNewFile(DataFile data) throws IOException {
+        SpaceMap space = new SpaceMap(data);
+        space.hold(new Extent(0, 1));
+        space.owned.set(0);
+        return space;
     }
 
     public void encode(Encoder out) {
@@ -219,6 +222,27 @@ public final class SpaceMap {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** The first free extent at or after a block, or null if the file cannot grow to have one. */
+    @Nullable
+    Extent takeFrom(int floor, int blocks) throws IOException {
+        lock.lock();
+        try {
+            int start = Runs.firstClear(held, floor, MAX_BLOCKS, blocks);
+            if (start < 0 || !growTo((long) start + blocks + reserve)) {
+                return null;
+            }
+            Extent extent = new Extent(start, blocks);
+            hold(extent);
+            return extent;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    int blockAt(long position) {
+        return (int) (position / data.blockSize());
     }
 
     void allocationEnded() {

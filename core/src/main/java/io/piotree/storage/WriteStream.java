@@ -79,6 +79,7 @@ public final class WriteStream {
         Transfer earlier = inFlight;
         inFlight = Transfer.submit(data.file(), batch, pool, lease, gatheredBytes, () -> {});
         data.counters().add(Counter.WRITES, gathered.size());
+        data.counters().add(Counter.WRITE_ROUNDS, 1);
         data.counters().add(Counter.BYTES_WRITTEN, gatheredBytes);
         gathered.clear();
         gatheredBytes = 0;

@@ -25,6 +25,7 @@ public final class BatchUpdate {
     private final NodeReader nodes;
     private final NodeWriter writer;
     private final LeafAppends appends;
+    private final Parents parents;
     private final @Nullable Root root;
     private final EntryList entries;
 
@@ -43,6 +44,7 @@ public final class BatchUpdate {
         this.nodes = nodes;
         this.writer = writer;
         this.appends = appends;
+        this.parents = new Parents(nodes, writer);
         this.root = root;
         this.entries = entries;
         this.taken = entries.size();
@@ -118,7 +120,7 @@ public final class BatchUpdate {
         live.clear();
         Shrink.into(live, new Leaf(leaf.ref), read, entries.cursor(leaf.from, leaf.to), writer);
         List<Child> written = writer.writeLeaves(live, leaf.fence(), isAscending(leaf, live), hot);
-        replace(leaf, 0, written, written.size() == 1 && written.get(0).ref().length() < leaf.ref.length());
+        replacements.put(leaf, parents.inPlaceOfLeaf(leaf.ref, written));
     }
 
     /** Rewrites the paths above the leaves  and returns the new root. */
@@ -126,11 +128,11 @@ public final class BatchUpdate {
         if (root == null) {
             EntryList live = new EntryList();
             Shrink.copyLive(live, entries.cursor(0, taken));
-            return rootOver(writer.writeLeaves(live, Keys.LEAST, false, false), 0);
+            return parents.rootOver(writer.writeLeaves(live, Keys.LEAST, false, false), 0);
         }
         List<Visit> visits = leaves;
         for (int level = 1; level <= root.level(); level++) {
-            List<Visit> parents = new ArrayList<>();
+            List<Visit> above = new ArrayList<>();
             for (int from = 0, to; from < visits.size(); from = to) {
                 Visit parent = requireNonNull(visits.get(from).parent);
                 to = from + 1;
@@ -138,11 +140,11 @@ public final class BatchUpdate {
                     to++;
                 }
                 updateNode(parent, level, visits.subList(from, to));
-                parents.add(parent);
+                above.add(parent);
             }
-            visits = parents;
+            visits = above;
         }
-        return rootOver(requireNonNull(replacements.get(visits.get(0))), root.level());
+        return parents.rootOver(requireNonNull(replacements.get(visits.get(0))), root.level());
     }
 
     private void updateNode(Visit node, int level, List<Visit> visited) throws IOException {
@@ -155,28 +157,7 @@ public final class BatchUpdate {
             next = child.index + 1;
         }
         children.addAll(old.subList(next, old.size()));
-        children = Rebalance.of(children, level - 1, nodes, writer);
-
-        writer.free(node.ref.extent());
-        List<Child> written = writer.writeParents(children, node.fence(), level);
-        if (children.size() == 1) {
-            replacements.put(
-                    node, List.of(new Child(node.fence(), written.get(0).ref(), true)));
-        } else {
-            replace(node, level, written, children.size() < old.size());
-        }
-    }
-
-    /** Only a node that has lost entries can underflow: one that is small because it is new is left to grow. */
-    private void replace(Visit node, int level, List<Child> written, boolean lostEntries) {
-        if (written.size() > 1) {
-            writer.counters().add(level == 0 ? Counter.LEAF_SPLITS : Counter.INTERNAL_SPLITS, written.size() - 1L);
-        }
-        boolean underflow = written.size() == 1
-                && lostEntries
-                && writer.shape().isUnderflow(written.get(0).ref().length(), level);
-        replacements.put(
-                node, underflow ? List.of(new Child(node.fence(), written.get(0).ref(), true)) : written);
+        replacements.put(node, parents.rewrite(new Child(node.fence(), node.ref, false), level, old.size(), children));
     }
 
     private boolean isMostlyCached(Leaf leaf) {
@@ -191,30 +172,5 @@ public final class BatchUpdate {
     private boolean isAscending(Visit leaf, EntryList live) {
         int firstNew = live.size() - (leaf.to - leaf.from);
         return firstNew > 0 && leaf.isRightmost() && Arrays.equals(live.key(firstNew), entries.key(leaf.from));
-    }
-
-    /** Adds levels while there are several nodes on top, and drops those that have one child. */
-    private @Nullable Root rootOver(List<Child> top, int topLevel) throws IOException {
-        List<Child> children = top;
-        int level = topLevel;
-        while (children.size() > 1) {
-            children = writer.writeParents(children, Keys.LEAST, ++level);
-        }
-        if (children.isEmpty()) {
-            return null;
-        }
-        NodeRef ref = children.get(0).ref();
-        if (children.get(0).underflow()) {
-            writer.finish();
-            for (; level > 0; level--) {
-                InternalNode node = new InternalNode(nodes.read(ref.segment()));
-                if (node.size() > 1) {
-                    break;
-                }
-                writer.free(ref.extent());
-                ref = node.child(0);
-            }
-        }
-        return new Root(ref, level);
     }
 }

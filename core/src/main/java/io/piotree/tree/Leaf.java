@@ -95,6 +95,11 @@ final class Leaf {
         return ref.length() > baseLength();
     }
 
+    /** Whether its base may refer to outside values. Such a leaf never takes a run. */
+    boolean mayHoldOutsideValues() {
+        return appendsLeft() == 0 && !hasRuns();
+    }
+
     boolean hasRunsFilter() {
         return u16(RUNS_FILTER_BYTES) > 0;
     }

@@ -5,7 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
+import io.piotree.entry.MergeCursor;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +44,29 @@ final class LeafCursor implements EntryCursor {
         this.whenShadowed = whenShadowed;
         this.sign = bounds.descending() ? -1 : 1;
         this.newerMoves = newer != null;
+    }
+
+    /** Takes all of the leaf's segments from {@code read}, and ascends. {@code newer} hides the leaf's entries. */
+    static LeafCursor of(
+            Leaf leaf,
+            NodeReader.Segments read,
+            @Nullable EntryCursor newer,
+            Bounds bounds,
+            Consumer<Entry> whenShadowed)
+            throws IOException {
+        Deque<Segment> base = new ArrayDeque<>();
+        for (int left = leaf.fences().count(); left > 0; left--) {
+            base.addLast(read.next());
+        }
+        List<EntryCursor> sources = new ArrayList<>();
+        if (newer != null) {
+            sources.add(newer);
+        }
+        if (leaf.hasRuns()) {
+            sources.add(read.next().cursor(bounds));
+        }
+        EntryCursor recent = sources.isEmpty() ? null : MergeCursor.of(sources, false);
+        return new LeafCursor(base::pollFirst, recent, bounds, whenShadowed);
     }
 
     @Override

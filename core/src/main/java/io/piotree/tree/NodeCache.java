@@ -30,6 +30,7 @@ public final class NodeCache {
     private final AtomicLong internalBytes = new AtomicLong();
 
     private volatile long capacity;
+    private final AtomicLong admittedBytes = new AtomicLong();
 
     public void setCapacity(long newCapacity) {
         capacity = Math.max(0, newCapacity);
@@ -49,6 +50,11 @@ public final class NodeCache {
 
     public long internalBytes() {
         return internalBytes.get();
+    }
+
+    /** The bytes that have been put in since the last call, which show how much the cache is wanted. */
+    public long takeAdmittedBytes() {
+        return admittedBytes.get() == 0 ? 0 : admittedBytes.getAndSet(0);
     }
 
     /** Drops the segments of extents that are about to be reused. */
@@ -87,6 +93,7 @@ public final class NodeCache {
             chain(slot, table);
             ringOf(slot).add(slot);
             account(slot, slot.weight());
+            admittedBytes.addAndGet(slot.weight());
             evict();
         } finally {
             lock.unlock();

@@ -29,7 +29,7 @@ public final class NodeReader {
     }
 
     Segment read(SegmentRef ref) throws IOException {
-        byte[] cached = cache.get(ref);
+        byte[] cached = cached(ref);
         return new Segment(cached != null ? cached : admit(ref, reader.read(spanOf(ref)), Keep.ALWAYS));
     }
 
@@ -45,6 +45,18 @@ public final class NodeReader {
             refs.addAll(level == 0 ? new Leaf(node).segments() : List.of(node.segment()));
         }
         return stream(refs, Keep.NEVER);
+    }
+
+    private byte @Nullable [] cached(SegmentRef ref) {
+        byte[] bytes = cache.get(ref);
+        count(ref, bytes != null);
+        return bytes;
+    }
+
+    void count(SegmentRef ref, boolean cached) {
+        if (ref.index() != SegmentRef.INTERNAL) {
+            reader.countSegment(cached);
+        }
     }
 
     DataReader reader() {
@@ -90,7 +102,7 @@ public final class NodeReader {
             cached = new byte[refs.size()][];
             List<Span> spans = new ArrayList<>();
             for (int i = 0; i < cached.length; i++) {
-                cached[i] = cache.get(refs.get(i));
+                cached[i] = cached(refs.get(i));
                 if (cached[i] == null) {
                     spans.add(spanOf(refs.get(i)));
                 }

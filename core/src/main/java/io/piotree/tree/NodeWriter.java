@@ -1,6 +1,7 @@
 package io.piotree.tree;
 
 import io.piotree.entry.EntryList;
+import io.piotree.io.Alignment;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Allocation;
 import io.piotree.storage.Counters;
@@ -12,6 +13,7 @@ import io.piotree.storage.WriteStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /** Writes fresh nodes for one flush or load, and keeps account of the space that it takes and frees. */
 public final class NodeWriter implements AutoCloseable {
@@ -62,11 +64,21 @@ public final class NodeWriter implements AutoCloseable {
     List<Child> writeLeaves(EntryList entries, byte[] fence, boolean ascending, boolean hot) throws IOException {
         int size = shape.splitSize(0);
         List<Integer> ends = ascending ? Cuts.full(entries, size, 1) : Cuts.even(entries, size, 1);
+        return writeLeaves(entries, fence, ends, to -> !ascending || to == entries.size(), hot);
+    }
+
+    /** Writes entries as full leaves, with no room for runs. */
+    List<Child> writeFullLeaves(EntryList entries, byte[] fence) throws IOException {
+        return writeLeaves(entries, fence, Cuts.full(entries, fullSize(0), 1), to -> false, false);
+    }
+
+    private List<Child> writeLeaves(
+            EntryList entries, byte[] fence, List<Integer> ends, IntPredicate withRoom, boolean hot)
+            throws IOException {
         List<Child> leaves = new ArrayList<>();
         int from = 0;
         for (int to : ends) {
-            boolean finished = ascending && to < entries.size();
-            NodeRef ref = writeLeaf(entries, from, to, !finished, hot);
+            NodeRef ref = writeLeaf(entries, from, to, withRoom.test(to), hot);
             leaves.add(new Child(from == 0 ? fence : entries.fenceBefore(from), ref, false));
             from = to;
         }
@@ -128,6 +140,19 @@ public final class NodeWriter implements AutoCloseable {
 
     void free(Extent extent) {
         freed.add(extent);
+    }
+
+    void freeValue(byte[] reference) throws IOException {
+        free(OutsideValue.decode(reference, data).extent(data));
+    }
+
+    /** The size to which nodes of this level are filled when no more entries are expected. */
+    int fullSize(int level) {
+        int splitSize = shape.splitSize(level);
+        int wholeBlocks = Alignment.down(splitSize, data.blockSize());
+        int full = wholeBlocks > 0 ? wholeBlocks : splitSize;
+        // Cutting a leaf into segments lengthens it a little, which must not cost it another block.
+        return level == 0 ? full - full / 32 : full;
     }
 
     DataFile data() {

@@ -85,6 +85,7 @@ final class ReadAhead implements AutoCloseable {
         if (batches.isEmpty()) {
             byte[] cached = nodes.cache().get(ref);
             if (cached != null) {
+                nodes.count(ref, true);
                 requested = used;
                 pending = null;
                 return new Segment(cached);

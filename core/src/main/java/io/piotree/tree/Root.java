@@ -1,14 +1,21 @@
 package io.piotree.tree;
 
+import io.piotree.entry.Keys;
 import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.Decoder;
 import io.piotree.recovery.Encoder;
 import io.piotree.storage.DataFile;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The top of a tree that has entries in its leaves. Leaves are at level 0. */
 public record Root(NodeRef ref, int level) {
     private static final int MAX_LEVEL = 64;
+
+    /** The top level, as if it had a parent. */
+    List<Child> asChildren() {
+        return List.of(new Child(Keys.LEAST, ref, false));
+    }
 
     public static void encode(@Nullable Root root, Encoder out) {
         out.number(root == null ? 0 : root.level + 1L);

@@ -4,13 +4,9 @@ import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
-import io.piotree.entry.MergeCursor;
 import io.piotree.recovery.Operation.Kind;
-import io.piotree.storage.OutsideValue;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,27 +21,15 @@ final class Shrink {
     static void into(
             EntryList into, Leaf leaf, NodeReader.Segments read, @Nullable EntryCursor newer, NodeWriter writer)
             throws IOException {
-        Deque<Segment> base = new ArrayDeque<>();
-        for (int left = leaf.fences().count(); left > 0; left--) {
-            base.addLast(read.next());
-        }
-        List<EntryCursor> sources = new ArrayList<>();
-        if (newer != null) {
-            sources.add(newer);
-        }
         // Only a base holds outside values, so what runs hide of each other is of no concern.
-        if (leaf.hasRuns()) {
-            sources.add(read.next().cursor(Bounds.ALL));
-        }
-        EntryCursor recent = sources.isEmpty() ? null : MergeCursor.of(sources, false);
         List<byte[]> deadValues = new ArrayList<>();
-        copyLive(into, new LeafCursor(base::pollFirst, recent, Bounds.ALL, shadowed -> {
+        copyLive(into, LeafCursor.of(leaf, read, newer, Bounds.ALL, shadowed -> {
             if (shadowed.kind() == Kind.PUT_OUTSIDE) {
                 deadValues.add(shadowed.value());
             }
         }));
         for (byte[] reference : deadValues) {
-            writer.free(OutsideValue.decode(reference, writer.data()).extent(writer.data()));
+            writer.freeValue(reference);
         }
         writer.free(leaf.ref().extent());
     }

@@ -2,7 +2,6 @@ package io.piotree.tree;
 
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
-import io.piotree.io.Alignment;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import java.io.IOException;
@@ -64,11 +63,7 @@ public final class TreeLoader {
 
         Level(int index) {
             this.index = index;
-            int splitSize = writer.shape().splitSize(index);
-            int wholeBlocks = Alignment.down(splitSize, writer.data().blockSize());
-            int full = wholeBlocks > 0 ? wholeBlocks : splitSize;
-            // Cutting a leaf into segments lengthens it a little, which must not cost it another block.
-            this.size = index == 0 ? full - full / 32 : full;
+            this.size = writer.fullSize(index);
         }
 
         void add(Kind kind, byte[] key, byte[] value) throws IOException {

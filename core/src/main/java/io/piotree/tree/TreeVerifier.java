@@ -33,7 +33,7 @@ public final class TreeVerifier {
     }
 
     public void verify(Root root) throws IOException {
-        verify(List.of(new Child(Keys.LEAST, root.ref(), false)), null, root.level());
+        verify(root.asChildren(), null, root.level());
     }
 
     /** The blocks that the trees so far reach. No two of their extents overlap. */
@@ -42,12 +42,11 @@ public final class TreeVerifier {
     }
 
     private void verify(List<Child> siblings, byte @Nullable [] high, int level) throws IOException {
-        try (NodeReader.Segments read =
-                nodes.streamNodes(siblings.stream().map(Child::ref).toList(), level)) {
+        try (NodeReader.Segments read = nodes.streamNodes(Child.refsOf(siblings), level)) {
             for (int i = 0; i < siblings.size(); i++) {
                 Child child = siblings.get(i);
                 reach(child.ref().extent());
-                byte[] next = i + 1 < siblings.size() ? siblings.get(i + 1).fence() : high;
+                byte[] next = Child.endOf(siblings, i, high);
                 if (level > 0) {
                     verifyInternal(new InternalNode(onlyRun(read.next(), child)), child, next, level);
                 } else {
@@ -100,7 +99,7 @@ public final class TreeVerifier {
             require(entry.kind() != Kind.DELETE, self, "a leaf's base holds a delete");
         }
         if (entry.kind() == Kind.PUT_OUTSIDE) {
-            require(!leaf.hasRuns() && leaf.appendsLeft() == 0, self, "runs may hide an outside value");
+            require(leaf.mayHoldOutsideValues(), self, "runs may hide an outside value");
             OutsideValue value = OutsideValue.decode(entry.value(), data);
             reach(value.extent(data));
             value.verify(reader);

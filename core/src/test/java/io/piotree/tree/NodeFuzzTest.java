@@ -14,6 +14,7 @@ import io.piotree.recovery.Decoder;
 import io.piotree.recovery.Encoder;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.sim.SimulatedDisk;
+import io.piotree.storage.BufferPool;
 import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataHeader;
@@ -40,8 +41,12 @@ class NodeFuzzTest extends FuzzTarget {
     NodeFuzzTest() throws IOException {
         super(DamagedFileException.class);
         disk.create(FILE, (2 + MAX_LEAVES) * BLOCK);
-        reader = DataReader.forCallers(
-                new DataFile(disk.open(FILE, Disk.Access.DIRECT), new DataHeader(BLOCK, 1), 0, 4, new Counters()));
+        reader = DataReader.forCallers(new DataFile(
+                disk.open(FILE, Disk.Access.DIRECT),
+                new DataHeader(BLOCK, 1),
+                new BufferPool(0, BLOCK),
+                4,
+                new Counters()));
     }
 
     @Override

@@ -10,14 +10,15 @@ import org.jspecify.annotations.Nullable;
 final class BackendProbe {
     private BackendProbe() {}
 
-    static BackendChoice choose(Path file, Geometry geometry, @Nullable Backend forced) throws IOException {
+    static BackendChoice choose(Path file, boolean readOnly, Geometry geometry, @Nullable Backend forced)
+            throws IOException {
         List<String> notes = new ArrayList<>();
         for (Backend backend : List.of(Backend.IO_URING, Backend.AIO)) {
             if (forced != null && forced != backend) {
                 continue;
             }
             try {
-                probe(file, geometry, backend);
+                probe(file, readOnly, geometry, backend);
                 notes.add(backend.label() + (forced == null ? " passed its probe" : " was asked for"));
                 return new BackendChoice(backend, String.join("; ", notes));
             } catch (IOException | LinkageError | IllegalCallerException e) {
@@ -28,17 +29,17 @@ final class BackendProbe {
                 }
             }
         }
-        try (PortableFile portable = PortableFile.open(file, true, geometry)) {
+        try (PortableFile portable = PortableFile.open(file, true, readOnly, geometry)) {
             notes.add((forced == null ? "portable is the fallback" : "portable was asked for")
                     + (portable.isDirect() ? "" : ", through the page cache since O_DIRECT is refused"));
         }
         return new BackendChoice(Backend.PORTABLE, String.join("; ", notes));
     }
 
-    private static void probe(Path path, Geometry geometry, Backend backend) throws IOException {
+    private static void probe(Path path, boolean readOnly, Geometry geometry, Backend backend) throws IOException {
         // Checked first, so that JNA is not loaded where it is of no use.
         Abi.current();
-        try (NativeFile file = NativeFile.open(path, Disk.Access.DIRECT, geometry, QueuePool.of(backend))) {
+        try (NativeFile file = NativeFile.open(path, Disk.Access.DIRECT, readOnly, geometry, QueuePool.of(backend))) {
             file.probe();
         }
     }

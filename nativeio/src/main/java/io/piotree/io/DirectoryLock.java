@@ -10,51 +10,95 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** An exclusive lock on a file. The operating system drops it when the process ends, however it ends. */
+/** A lock on a file, for one writer or many readers. The operating system drops it when the process ends. */
 final class DirectoryLock implements Closeable {
     /**
      * Closing any descriptor of a file drops the process's lock on it. So each lock file has one descriptor, kept here
-     * for as long as anyone in this JVM holds the lock, under this class loader or another. Guarded by its monitor.
+     * for as long as anyone in this JVM holds the lock, under this class loader or another. Guarded by its monitor, as
+     * is all else here.
      */
-    private static final Map<Path, AsynchronousFileChannel> CHANNELS = new HashMap<>();
+    private static final Map<Path, Descriptor> OPEN = new HashMap<>();
 
-    private final Path file;
-    private final AsynchronousFileChannel channel;
+    private static final class Descriptor {
+        final AsynchronousFileChannel channel;
+        final boolean shared;
+        int holders;
 
-    private DirectoryLock(Path file, AsynchronousFileChannel channel) {
-        this.file = file;
-        this.channel = channel;
+        Descriptor(Path file, boolean shared) throws IOException {
+            this.shared = shared;
+            this.channel = Channels.open(
+                    file,
+                    shared
+                            ? Set.of(StandardOpenOption.READ)
+                            : Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE));
+        }
     }
 
-    static DirectoryLock acquire(Path directory, String name) throws IOException {
+    private final Path file;
+    private final Descriptor descriptor;
+    private boolean closed;
+
+    private DirectoryLock(Path file, Descriptor descriptor) {
+        this.file = file;
+        this.descriptor = descriptor;
+        descriptor.holders++;
+    }
+
+    static DirectoryLock acquire(Path directory, String name, boolean shared) throws IOException {
         Path file = directory.toRealPath().resolve(name);
-        synchronized (CHANNELS) {
-            AsynchronousFileChannel channel = CHANNELS.get(file);
-            if (channel == null) {
-                channel = Channels.open(file, Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE));
-                CHANNELS.put(file, channel);
+        synchronized (OPEN) {
+            Descriptor descriptor = OPEN.get(file);
+            if (descriptor == null) {
+                descriptor = new Descriptor(file, shared);
+                OPEN.put(file, descriptor);
             }
-            DirectoryLock lock = new DirectoryLock(file, channel);
-            try {
-                if (channel.tryLock() != null) {
-                    return lock;
+            if (descriptor.holders > 0) {
+                if (shared && descriptor.shared) {
+                    return new DirectoryLock(file, descriptor);
                 }
-            } catch (OverlappingFileLockException e) {
                 throw new LockedException(directory, "this process");
-            } catch (IOException e) {
-                lock.close();
-                throw e;
             }
-            lock.close();
-            throw new LockedException(directory, "another process");
+            return lock(directory, file, descriptor, shared);
         }
+    }
+
+    private static DirectoryLock lock(Path directory, Path file, Descriptor descriptor, boolean shared)
+            throws IOException {
+        boolean locked;
+        try {
+            // A descriptor that was kept for another class loader's sake may be of the other kind. It is tried as
+            // what it is, which shows whether that loader has let go.
+            locked = descriptor.channel.tryLock(0, Long.MAX_VALUE, descriptor.shared) != null;
+        } catch (OverlappingFileLockException e) {
+            throw new LockedException(directory, "this process");
+        } catch (IOException e) {
+            discard(file, descriptor);
+            throw e;
+        }
+        if (locked && descriptor.shared == shared) {
+            return new DirectoryLock(file, descriptor);
+        }
+        discard(file, descriptor);
+        if (descriptor.shared != shared) {
+            return acquire(directory, String.valueOf(file.getFileName()), shared);
+        }
+        throw new LockedException(directory, "another process");
     }
 
     @Override
     public void close() throws IOException {
-        synchronized (CHANNELS) {
-            CHANNELS.remove(file, channel);
-            channel.close();
+        synchronized (OPEN) {
+            if (!closed) {
+                closed = true;
+                if (--descriptor.holders == 0) {
+                    discard(file, descriptor);
+                }
+            }
         }
+    }
+
+    private static void discard(Path file, Descriptor descriptor) throws IOException {
+        OPEN.remove(file);
+        descriptor.channel.close();
     }
 }

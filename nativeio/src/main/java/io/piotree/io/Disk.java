@@ -27,10 +27,18 @@ public interface Disk {
      * @param backend the backend to force, or null for the first that passes a probe
      */
     static Disk local(Path directory, @Nullable Backend backend) throws IOException {
-        return new LocalDisk(directory, backend);
+        return new LocalDisk(directory, backend, false);
+    }
+
+    /** As {@link #local}, for a directory that must exist, and in which nothing is changed or synced. */
+    static Disk readOnly(Path directory, @Nullable Backend backend) throws IOException {
+        return new LocalDisk(directory, backend, true);
     }
 
     Path directory();
+
+    /** Whether files are opened only to be read, and the lock is one that readers share. */
+    boolean isReadOnly();
 
     /** The names in the directory, sorted. */
     List<String> list() throws IOException;
@@ -44,7 +52,10 @@ public interface Disk {
     /** Renames atomically. */
     void rename(String from, String to) throws IOException;
 
-    /** Makes earlier creations and renames durable. */
+    /** Does nothing if the file is absent. */
+    void delete(String name) throws IOException;
+
+    /** Makes earlier creations, renames and deletions durable. */
     void sync() throws IOException;
 
     /**

@@ -19,14 +19,20 @@ final class LocalDisk implements Disk {
 
     private final Path directory;
     private final @Nullable Backend forced;
+    private final boolean readOnly;
     // Both are set once, under this object's monitor.
     private @Nullable BackendChoice choice;
     private @Nullable Geometry geometry;
 
-    LocalDisk(Path directory, @Nullable Backend forced) throws IOException {
+    LocalDisk(Path directory, @Nullable Backend forced, boolean readOnly) throws IOException {
         this.directory = directory;
         this.forced = forced;
-        makeDurably(directory.toAbsolutePath());
+        this.readOnly = readOnly;
+        if (!readOnly) {
+            makeDurably(directory.toAbsolutePath());
+        } else if (!Files.isDirectory(directory)) {
+            throw new IOException(directory + (Files.exists(directory) ? " is not a directory" : " does not exist"));
+        }
     }
 
     private static void makeDurably(Path directory) throws IOException {
@@ -61,6 +67,11 @@ final class LocalDisk implements Disk {
     }
 
     @Override
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+
+    @Override
     public List<String> list() throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
             return entries.map(entry -> entry.getFileName().toString()).sorted().toList();
@@ -72,7 +83,7 @@ final class LocalDisk implements Disk {
         Path path = directory.resolve(name);
         Files.deleteIfExists(path);
         Files.createFile(path);
-        try (DiskFile file = PortableFile.open(path, false, Geometry.of(directory))) {
+        try (DiskFile file = PortableFile.open(path, false, false, Geometry.of(directory))) {
             file.grow(size);
         }
     }
@@ -87,17 +98,22 @@ final class LocalDisk implements Disk {
             geometry = Geometry.of(directory);
         }
         if (choice == null) {
-            choice = BackendProbe.choose(path, geometry, forced);
+            choice = BackendProbe.choose(path, readOnly, geometry, forced);
         }
 
         return choice.backend() == Backend.PORTABLE
-                ? PortableFile.open(path, access == Access.DIRECT, geometry)
-                : NativeFile.open(path, access, geometry, QueuePool.of(choice.backend()));
+                ? PortableFile.open(path, access == Access.DIRECT, readOnly, geometry)
+                : NativeFile.open(path, access, readOnly, geometry, QueuePool.of(choice.backend()));
     }
 
     @Override
     public void rename(String from, String to) throws IOException {
         Files.move(directory.resolve(from), directory.resolve(to), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+        Files.deleteIfExists(directory.resolve(name));
     }
 
     @Override
@@ -116,7 +132,10 @@ final class LocalDisk implements Disk {
 
     @Override
     public Closeable lock(String name) throws IOException {
-        return DirectoryLock.acquire(directory, name);
+        // A copy may lack the file, and a reader makes none.
+        return readOnly && !Files.exists(directory.resolve(name))
+                ? () -> {}
+                : DirectoryLock.acquire(directory, name, readOnly);
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class NativeFile extends DiskFile {
     private static final int AT_FDCWD = -100;
     private static final int AT_EMPTY_PATH = 0x1000;
+    private static final int O_RDONLY = 0;
     private static final int O_RDWR = 2;
     private static final int O_CLOEXEC = 0x80000;
     private static final int SEEK_END = 2;
@@ -40,14 +41,15 @@ final class NativeFile extends DiskFile {
         this.window = mapped ? new MappedWindow(abi, descriptor, this) : null;
     }
 
-    static NativeFile open(Path path, Disk.Access access, Geometry geometry, QueuePool queues) throws IOException {
+    static NativeFile open(Path path, Disk.Access access, boolean readOnly, Geometry geometry, QueuePool queues)
+            throws IOException {
         boolean direct = access == Disk.Access.DIRECT;
         Abi abi = Abi.current();
         // The encoding in which the JDK itself gives names to the kernel.
         byte[] name = path.toAbsolutePath().toString().getBytes(System.getProperty("sun.jnu.encoding", "UTF-8"));
         AlignedBuffer text = new AlignedBuffer(name.length + 1);
         text.bytes().put(0, name);
-        int flags = O_RDWR | O_CLOEXEC | (direct ? abi.oDirect() : 0);
+        int flags = (readOnly ? O_RDONLY : O_RDWR) | O_CLOEXEC | (direct ? abi.oDirect() : 0);
         long result;
         try {
             result = Linux.call(abi.openat(), AT_FDCWD, text.address(), flags, 0);

@@ -34,8 +34,11 @@ final class PortableFile extends DiskFile {
     }
 
     /** Falls back to the page cache where direct I/O is refused. */
-    static PortableFile open(Path path, boolean direct, Geometry geometry) throws IOException {
-        Set<OpenOption> options = new HashSet<>(Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE));
+    static PortableFile open(Path path, boolean direct, boolean readOnly, Geometry geometry) throws IOException {
+        Set<OpenOption> options = new HashSet<>(Set.of(StandardOpenOption.READ));
+        if (!readOnly) {
+            options.add(StandardOpenOption.WRITE);
+        }
         OpenOption directOption = direct ? directOption() : null;
         if (directOption != null) {
             options.add(directOption);

@@ -28,11 +28,13 @@ public final class SimulatedDisk implements Disk {
         Fault before(Io io);
     }
 
-    /** A creation, which also deletes any file of that name, or a rename. */
+    /** A creation, which also deletes any file of that name; a rename; or with no inode, a deletion. */
     private record Link(String from, String to, Inode inode) {
         void applyTo(Map<String, Inode> names) {
             names.remove(from);
-            names.put(to, inode);
+            if (inode != null) {
+                names.put(to, inode);
+            }
         }
     }
 
@@ -47,6 +49,7 @@ public final class SimulatedDisk implements Disk {
     private long bytesRead;
     private int openFiles;
     private boolean locked;
+    private volatile boolean readOnly;
 
     public SimulatedDisk(long seed, int alignment, int tearUnit) {
         this.random = new SplittableRandom(seed);
@@ -60,6 +63,17 @@ public final class SimulatedDisk implements Disk {
 
     public void observe(Observer next) {
         observer = next;
+    }
+
+    /** From now on anything but a read fails the test. */
+    public SimulatedDisk readOnly() {
+        readOnly = true;
+        return this;
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return readOnly;
     }
 
     public synchronized void setCapacity(long bytes) {
@@ -81,7 +95,8 @@ public final class SimulatedDisk implements Disk {
     public synchronized SimulatedDisk afterKill() {
         SimulatedDisk next = successor();
         Map<Inode, Inode> copies = new HashMap<>();
-        UnaryOperator<Inode> copy = inode -> copies.computeIfAbsent(inode, absent -> inode.afterKill(random));
+        UnaryOperator<Inode> copy =
+                inode -> inode == null ? null : copies.computeIfAbsent(inode, absent -> inode.afterKill(random));
         names.forEach((name, inode) -> next.names.put(name, copy.apply(inode)));
         durableNames.forEach((name, inode) -> next.durableNames.put(name, copy.apply(inode)));
         unsyncedLinks.forEach(link -> next.unsyncedLinks.add(new Link(link.from, link.to, copy.apply(link.inode))));
@@ -176,6 +191,11 @@ public final class SimulatedDisk implements Disk {
     }
 
     @Override
+    public void delete(String name) throws IOException {
+        changeDirectory(() -> link(new Link(name, name, null)));
+    }
+
+    @Override
     public void sync() throws IOException {
         changeDirectory(() -> {
             unsyncedLinks.forEach(link -> link.applyTo(durableNames));
@@ -199,6 +219,9 @@ public final class SimulatedDisk implements Disk {
 
     /** Called with no lock held, so an observer may block, or use the disk. */
     Fault before(Io.Type type, String file) {
+        if (readOnly && type != Io.Type.READ) {
+            throw new AssertionError(type + " of " + file + " on a read-only disk");
+        }
         return observer.before(new Io(type, file));
     }
 

@@ -1,5 +1,6 @@
 package io.piotree.recovery;
 
+import io.piotree.io.DamagedFileException;
 import io.piotree.io.DiskFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,9 +27,7 @@ record Analysis(
 
         LogReader writes = new LogReader(redoFile, checkpoint.redoLog());
         reserveValues(writes, coverage, store);
-        if (writes.end() < coverage.highestLsn()) {
-            throw writes.damageAtEnd("the log ends before a write that a flush has taken");
-        }
+        requireReach(writes, coverage);
         return new Analysis(
                 checkpoint.redoLog().endingAt(writes.end()).seal(),
                 checkpoint.flushLog().endingAt(flushes.end()).seal(),
@@ -36,7 +35,8 @@ record Analysis(
                 unfinished);
     }
 
-    private static @Nullable List<UndoImage> applyFlushes(LogReader log, Coverage coverage, Recoverable store)
+    /** Returns the images of the flush that was not finished, if there is one. */
+    static @Nullable List<UndoImage> applyFlushes(LogReader log, Coverage coverage, Recoverable store)
             throws IOException {
         FlushStart running = null;
         List<UndoImage> images = new ArrayList<>();
@@ -57,6 +57,13 @@ record Analysis(
             }
         }
         return running == null ? null : images;
+    }
+
+    /** Takes a redo log that has been read to its end. */
+    static void requireReach(LogReader writes, Coverage coverage) throws DamagedFileException {
+        if (writes.end() < coverage.highestLsn()) {
+            throw writes.damageAtEnd("the log ends before a write that a flush has taken");
+        }
     }
 
     private static void reserveValues(LogReader log, Coverage coverage, Recoverable store) throws IOException {

@@ -55,11 +55,15 @@ final class CheckpointSlots {
             throw new DamagedFileException(first.path(), 0, "neither it nor its twin holds an intact checkpoint");
         }
         sequence = newest.getLong(SEQUENCE);
-        // A killed process may have left it unsynced, and it is all there is while the other is overwritten.
-        second.sync();
+
         byte[] body = new byte[newest.capacity() - HEADER];
         newest.get(HEADER, body);
         return new Decoder(body, body.length, second.path(), HEADER);
+    }
+
+    /** A killed process may have left what was read unsynced, and it is all there is while the other is overwritten. */
+    void syncNewest() throws IOException {
+        second.sync();
     }
 
     /** Returns false, with nothing written, if the device has no room. */

@@ -7,6 +7,9 @@ import java.util.List;
 
 /** The paper's flush start record: the flush takes every operation in these ranges that was logged before this LSN. */
 public record FlushStart(long lsn, List<FlushRange> ranges) {
+    /** For a change to the trees that takes nothing from the OPQ. */
+    public static final FlushStart NOTHING = new FlushStart(0, List.of());
+
     Encoder encode() {
         Encoder out = new Encoder(64).number(lsn).number(ranges.size());
         for (FlushRange range : ranges) {

@@ -33,13 +33,15 @@ public final class Journal implements Closeable {
     private final DiskFile redoSource;
     private final LogLayout toRedo;
     private final int imagesUndone;
+    private final boolean readOnly;
 
     // Both belong to the thread that flushes.
     private final Coverage coverage;
     private @Nullable FlushStart running;
 
     /**
-     * Runs analysis and undo. {@link #redo} comes next.
+     * Runs analysis and undo. {@link #redo} comes next. On a read-only disk nothing is written, and the caller must
+     * log nothing.
      *
      * @param writesEachRecord whether {@link #write} will follow each append
      */
@@ -47,17 +49,18 @@ public final class Journal implements Closeable {
             throws IOException {
         JournalFiles files = new JournalFiles(disk);
         try {
-            return new Journal(files, sizes, writesEachRecord, store);
+            return new Journal(files, sizes, writesEachRecord, disk.isReadOnly(), store);
         } catch (IOException | RuntimeException | Error e) {
             files.close();
             throw e;
         }
     }
 
-    private Journal(JournalFiles files, LogSizes sizes, boolean writesEachRecord, Recoverable store)
+    private Journal(JournalFiles files, LogSizes sizes, boolean writesEachRecord, boolean readOnly, Recoverable store)
             throws IOException {
         this.files = files;
         this.sizes = sizes;
+        this.readOnly = readOnly;
         slots = files.slots();
         Decoder slot = slots.read();
         Checkpoint last = Checkpoint.decode(slot);
@@ -67,8 +70,11 @@ public final class Journal implements Closeable {
         // sync the cache can show bytes that will never get there.
         DiskFile redoFile = files.redoLog(writesEachRecord ? Disk.Access.MAPPED : Disk.Access.BUFFERED);
         DiskFile flushFile = files.flushLog(Disk.Access.BUFFERED);
-        redoFile.sync();
-        flushFile.sync();
+        if (!readOnly) {
+            slots.syncNewest();
+            redoFile.sync();
+            flushFile.sync();
+        }
         redoSource = files.redoLog(Disk.Access.DIRECT);
         Analysis analysis = Analysis.run(last, redoSource, files.flushLog(Disk.Access.DIRECT), store);
         coverage = analysis.coverage();
@@ -76,12 +82,12 @@ public final class Journal implements Closeable {
 
         LogLayout redoes = toRedo.resumed(redoFile.tearUnit(), sizes.redo());
         LogLayout flushes = analysis.flushLog().resumed(flushFile.tearUnit(), sizes.flush());
-        if (!slots.write(new Checkpoint(redoes, flushes, last.coverage(), last.state()).encode())) {
+        if (!readOnly && !slots.write(new Checkpoint(redoes, flushes, last.coverage(), last.state()).encode())) {
             throw new NoSpaceException(redoFile.path());
         }
         redoLog = new Log(redoFile, redoes);
         flushLog = new Log(flushFile, flushes);
-        imagesUndone = Undo.run(analysis, store, flushLog);
+        imagesUndone = Undo.run(analysis, store, readOnly ? null : flushLog);
     }
 
     public Redo.Counts redo(Redo.Target target) throws IOException {
@@ -227,7 +233,10 @@ public final class Journal implements Closeable {
 
     /** Checks the checkpoint slots, and every redo record that has been synced. The flushing thread's to call. */
     public void verify() throws IOException {
-        slots.verify();
+        // A crash may have left the slots apart, and only an open that writes brings them together.
+        if (!readOnly) {
+            slots.verify();
+        }
         LogReader log =
                 new LogReader(redoSource, redoLog.layoutFrom(redoLog.start()).seal());
         while (log.next()) {

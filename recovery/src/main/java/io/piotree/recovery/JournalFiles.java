@@ -49,6 +49,14 @@ public final class JournalFiles implements Closeable {
         return new CheckpointSlots(open(SLOT_A, Disk.Access.DIRECT), open(SLOT_B, Disk.Access.DIRECT));
     }
 
+    /** To be read only. Where one slot's file is missing, the other stands for both. */
+    CheckpointSlots survivingSlots() throws IOException {
+        List<String> names = disk.list();
+        return new CheckpointSlots(
+                open(names.contains(SLOT_A) ? SLOT_A : SLOT_B, Disk.Access.DIRECT),
+                open(names.contains(SLOT_B) ? SLOT_B : SLOT_A, Disk.Access.DIRECT));
+    }
+
     DiskFile redoLog(Disk.Access access) throws IOException {
         return open(REDO_LOG, access);
     }

@@ -7,6 +7,8 @@ import java.util.List;
 @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
 public record Operation(Kind kind, int tree, byte[] key, byte[] value) {
     public static final int MAX_KEY = 2048;
+
+    public static final int MAX_TREE = Integer.MAX_VALUE >> 2;
     /** The longest value that is logged and kept in a leaf. */
     public static final int MAX_INLINE_VALUE = 8192;
 

@@ -14,6 +14,6 @@ public interface Recoverable {
     /** Keeps the space of a value outside the leaves, whose operation will be redone, from being given out. */
     void reserveValue(byte[] reference, Decoder source) throws IOException;
 
-    /** Writes these images back into the data, and syncs it. */
+    /** Writes these images back into the data, and syncs it; or on a read-only disk, lays them over what is read. */
     void writeBack(List<UndoImage> images) throws IOException;
 }

@@ -2,6 +2,7 @@ package io.piotree.recovery;
 
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The second pass. An unfinished flush changed no root, so all it can have harmed is the live bytes that shared a tear
@@ -10,14 +11,16 @@ import java.util.List;
 final class Undo {
     private Undo() {}
 
-    /** Returns how many images it restored. */
-    static int run(Analysis analysis, Recoverable store, Log flushLog) throws IOException {
+    /** Returns how many images it restored. With no log to write to, the flush stays unfinished for the next open. */
+    static int run(Analysis analysis, Recoverable store, @Nullable Log flushLog) throws IOException {
         List<UndoImage> images = analysis.unfinished();
         if (images == null) {
             return 0;
         }
         store.writeBack(images);
-        logAbort(flushLog);
+        if (flushLog != null) {
+            logAbort(flushLog);
+        }
         return images.size();
     }
 

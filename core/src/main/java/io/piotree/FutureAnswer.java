@@ -1,0 +1,39 @@
+package io.piotree;
+
+import io.piotree.engine.AsyncLookups;
+import io.piotree.engine.Engine;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Completes the future of an asynchronous get with what the get itself would have returned or thrown. */
+final class FutureAnswer<T extends @Nullable Object> implements AsyncLookups.Answer {
+    private final CompletableFuture<T> future = new CompletableFuture<>();
+    private final Engine engine;
+    private final Function<List<byte @Nullable []>, T> result;
+
+    FutureAnswer(Engine engine, Function<List<byte @Nullable []>, T> result) {
+        this.engine = engine;
+        this.result = result;
+    }
+
+    CompletableFuture<T> future() {
+        return future;
+    }
+
+    @Override
+    public void found(List<byte @Nullable []> values) {
+        future.complete(result.apply(values));
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+        try {
+            future.completeExceptionally(cause instanceof IOException e ? Failures.of(engine, e) : cause);
+        } catch (IllegalStateException closed) {
+            future.completeExceptionally(closed);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.piotree;
+
+import io.piotree.engine.Budget;
+
+/**
+ * Memory that several stores {@linkplain StoreOptions#withMemoryBudget(MemoryBudget) share}. It follows the work: OPQ
+ * memory goes to the stores that are being written, and cache memory to those that are being read. They also share one
+ * I/O buffer and flush one at a time, so stores on devices of very different speeds are better kept apart.
+ *
+ * <p>A budget serves one open store for each 384 KiB, and opening one more throws {@link IllegalStateException}. A
+ * store gives its memory back when it is closed. The budget itself needs no closing.
+ */
+public final class MemoryBudget {
+    final Budget budget;
+
+    private MemoryBudget(long bytes) {
+        budget = new Budget(bytes);
+    }
+
+    /** A budget of at least 1 MiB, which covers what {@link StoreOptions#withMemoryBudget(long)} does. */
+    public static MemoryBudget of(long bytes) {
+        return new MemoryBudget(StoreOptions.checkBudget(bytes));
+    }
+
+    public long bytes() {
+        return budget.bytes();
+    }
+
+    /** The sum of its open stores' {@link Statistics#memoryBytes}. */
+    public long usedBytes() {
+        return budget.usedBytes();
+    }
+
+    @Override
+    public String toString() {
+        return "MemoryBudget[" + usedBytes() + " of " + bytes() + " bytes used]";
+    }
+}

@@ -1,0 +1,123 @@
+package io.piotree;
+
+import io.piotree.engine.Attempt;
+import io.piotree.engine.Engine;
+import io.piotree.engine.Settings;
+import io.piotree.entry.Bounds;
+import io.piotree.recovery.Operation;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and writes, in any trees of one store, that are serializable with all other transactions and writes. It reads
+ * the store as it stood at {@link PioStore#begin}, with its own writes laid over that. It takes no lock and holds nobody
+ * up: {@link #commit} fails if anything that it read has been written since. An absent key counts as read, and so does
+ * each gap that a cursor has come past.
+ *
+ * <p>One thread uses it at a time. Close it, since until then it keeps space as a {@link Snapshot} does, and the store
+ * remembers each key that is written. That takes 48 bytes more than the key, up to half of the memory budget beyond the
+ * budget. A transaction that outlasts so many writes conflicts.
+ */
+public final class Transaction implements AutoCloseable {
+    private final Engine engine;
+    private final Attempt attempt;
+    private long bytes;
+
+    Transaction(Engine engine) {
+        this.engine = engine;
+        this.attempt = engine.begin();
+    }
+
+    /** The key's value, or null if it is absent. */
+    public byte @Nullable [] get(PioTree tree, byte[] key) {
+        try {
+            return attempt.get(idOf(tree), Limits.key(key));
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    /** As {@link TreeView#getAll}. */
+    public List<byte @Nullable []> getAll(PioTree tree, List<byte[]> keys) {
+        try {
+            return attempt.getAll(idOf(tree), Limits.keys(keys));
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    /** An ascending cursor, which sees the writes that the transaction has made so far and no later one. */
+    public Cursor scan(PioTree tree, KeyRange range) {
+        return scan(tree, range.bounds(false));
+    }
+
+    /** A cursor over the same entries as {@link #scan}, in descending order. */
+    public Cursor scanDescending(PioTree tree, KeyRange range) {
+        return scan(tree, range.bounds(true));
+    }
+
+    /**
+     * Sets the key's value. The arrays are copied.
+     *
+     * @throws IllegalArgumentException if the key or the value is over its limit, or the writes would be over {@link
+     *     PioStore#maxBatchBytes}; the transaction goes on without this one
+     */
+    public void put(PioTree tree, byte[] key, byte[] value) {
+        add(Operation.put(
+                idOf(tree), Limits.key(key).clone(), Limits.value(value).clone()));
+    }
+
+    /** Removes the key, if it is present. */
+    public void delete(PioTree tree, byte[] key) {
+        add(Operation.delete(idOf(tree), Limits.key(key).clone()));
+    }
+
+    /**
+     * Applies the writes as {@link PioStore#write} would, and closes the transaction whether or not that succeeds. One
+     * that only reads, or only writes, never conflicts.
+     *
+     * @throws ConflictException if something that it read has been written since it began
+     */
+    public void commit() {
+        try (attempt) {
+            if (!attempt.commit()) {
+                throw new ConflictException();
+            }
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    /** Discards the writes, unless they are committed. Its cursors carry on. Does nothing if it is closed already. */
+    @Override
+    public void close() {
+        attempt.close();
+    }
+
+    private Cursor scan(PioTree tree, Bounds bounds) {
+        try {
+            return new Cursor(engine, attempt.scan(idOf(tree), bounds));
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    private void add(Operation operation) {
+        long total = bytes + Settings.batchBytes(operation.key().length, operation.value().length);
+        Limits.batch(total, engine.settings().batchLimit());
+        try {
+            attempt.add(operation);
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+        bytes = total;
+    }
+
+    private int idOf(PioTree tree) {
+        if (tree.engine != engine) {
+            throw new IllegalArgumentException("the tree \"" + tree.name() + "\" belongs to another store");
+        }
+        return tree.id;
+    }
+}

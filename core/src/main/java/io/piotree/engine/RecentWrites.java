@@ -1,0 +1,120 @@
+package io.piotree.engine;
+
+import io.piotree.recovery.FlushRange;
+import io.piotree.recovery.Operation;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * What has been written since the oldest open transaction began, for commits to be checked against. With none open it
+ * keeps nothing. Past a limit it forgets the oldest writes, and a transaction that needed them conflicts. Guarded by the
+ * write lock.
+ */
+final class RecentWrites {
+    /** A change, its array's header and its place in the queue. */
+    private static final int CHANGE_BYTES = 48;
+
+    private sealed interface Change {
+        boolean touches(ReadSet reads);
+
+        int bytes();
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+    private record OfKey(int tree, byte[] key) implements Change {
+        @Override
+        public boolean touches(ReadSet reads) {
+            return reads.holds(tree, key);
+        }
+
+        @Override
+        public int bytes() {
+            return CHANGE_BYTES + key.length;
+        }
+    }
+
+    private record OfRange(FlushRange range) implements Change {
+        @Override
+        public boolean touches(ReadSet reads) {
+            return reads.overlaps(range);
+        }
+
+        @Override
+        public int bytes() {
+            return 2 * (CHANGE_BYTES + range.low().length);
+        }
+    }
+
+    private final long limit;
+
+    /** Oldest first. A mark is the number of changes that had been added before it. */
+    private final Deque<Change> changes = new ArrayDeque<>();
+
+    /** How many transactions hold each mark. */
+    private final NavigableMap<Long, Integer> marks = new TreeMap<>();
+
+    private long added;
+    private long bytes;
+
+    RecentWrites(long limit) {
+        this.limit = limit;
+    }
+
+    long watch() {
+        marks.merge(added, 1, Integer::sum);
+        return added;
+    }
+
+    void unwatch(long mark) {
+        marks.computeIfPresent(mark, (same, holders) -> holders == 1 ? null : holders - 1);
+        long needed = marks.isEmpty() ? 0 : added - marks.firstKey();
+        while (changes.size() > needed) {
+            forgetOldest();
+        }
+    }
+
+    void add(List<Operation> operations) {
+        if (!marks.isEmpty()) {
+            operations.forEach(
+                    operation -> add(new OfKey(operation.tree(), operation.key().clone())));
+        }
+    }
+
+    void add(FlushRange range) {
+        if (!marks.isEmpty()) {
+            add(new OfRange(range));
+        }
+    }
+
+    /** Takes the reads of a transaction that is still watching. */
+    boolean mayHaveChanged(ReadSet reads) {
+        long since = added - reads.mark();
+        if (since > changes.size() || !marks.containsKey(reads.mark())) {
+            return true;
+        }
+        Iterator<Change> newestFirst = changes.descendingIterator();
+        for (long left = since; left > 0; left--) {
+            if (newestFirst.next().touches(reads)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void add(Change change) {
+        changes.addLast(change);
+        added++;
+        bytes += change.bytes();
+        while (bytes > limit) {
+            forgetOldest();
+        }
+    }
+
+    private void forgetOldest() {
+        bytes -= changes.removeFirst().bytes();
+    }
+}

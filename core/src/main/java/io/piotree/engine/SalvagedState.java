@@ -1,0 +1,69 @@
+package io.piotree.engine;
+
+import io.piotree.opq.QueueEditor;
+import io.piotree.recovery.Decoder;
+import io.piotree.recovery.Operation;
+import io.piotree.recovery.Recoverable;
+import io.piotree.recovery.Redo;
+import io.piotree.recovery.Scavenger;
+import io.piotree.recovery.UndoImage;
+import io.piotree.storage.DataFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The version that a damaged store's checkpoint and logs add up to. Unlike {@link StoreState}, it ignores space. */
+final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses {
+    private final DataFile data;
+    private final QueueEditor editor = new QueueEditor(16, 8 << 10);
+    private final List<String> warnings = new ArrayList<>();
+    private Version version = Version.opened(Catalogue.EMPTY, 0);
+
+    SalvagedState(DataFile data) {
+        this.data = data;
+    }
+
+    Version version() {
+        return version;
+    }
+
+    List<String> warnings() {
+        return warnings;
+    }
+
+    @Override
+    public void restore(Decoder in) throws IOException {
+        // The store's id, which a damaged header cannot confirm.
+        in.number();
+        version = Version.opened(Catalogue.decode(in, data), 0);
+    }
+
+    @Override
+    public void applyFlush(Decoder in) throws IOException {
+        version = Version.opened(version.catalogue().after(Edit.decode(in, version.catalogue(), data)), 0);
+    }
+
+    @Override
+    public void reserveValue(byte[] reference, Decoder source) {}
+
+    @Override
+    public void writeBack(List<UndoImage> images) {
+        data.setAtRisk(images);
+    }
+
+    @Override
+    public void redo(long lsn, long end, List<Operation> operations, Decoder source) throws IOException {
+        version.catalogue().checkTreesOf(operations, source);
+        version = version.after(operations, lsn, end, editor);
+    }
+
+    @Override
+    public void flushLog(IOException cause) {
+        warnings.add(cause.getMessage() + "; ranges and trees that were deleted lately may be back");
+    }
+
+    @Override
+    public void redoLog(IOException cause) {
+        warnings.add(cause.getMessage() + "; the latest writes may be missing, from any tree");
+    }
+}

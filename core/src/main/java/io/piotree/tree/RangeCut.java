@@ -1,0 +1,83 @@
+package io.piotree.tree;
+
+import io.piotree.entry.Bounds;
+import io.piotree.entry.Entry;
+import io.piotree.entry.EntryCursor;
+import io.piotree.entry.EntryList;
+import io.piotree.recovery.Operation.Kind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a range of keys out of a tree by rewriting the paths to its two ends. The subtrees between them are detached
+ * unread, for {@link Reclaim} to free later, so the work does not depend on how much they hold.
+ */
+public final class RangeCut {
+    private final NodeReader nodes;
+    private final NodeWriter writer;
+    private final Parents parents;
+    private final Bounds range;
+    private final List<Root> detached = new ArrayList<>();
+
+    public RangeCut(NodeReader nodes, NodeWriter writer, Bounds range) {
+        this.nodes = nodes;
+        this.writer = writer;
+        this.parents = new Parents(nodes, writer);
+        this.range = range;
+    }
+
+    /** Returns the root of what is left. */
+    public @Nullable Root from(Root root) throws IOException {
+        return parents.rootOver(cut(root.asChildren(), null, root.level()), root.level());
+    }
+
+    public List<Root> detached() {
+        return detached;
+    }
+
+    private List<Child> cut(List<Child> siblings, byte @Nullable [] high, int level) throws IOException {
+        List<Child> left = new ArrayList<>();
+        List<NodeRef> enclosed = new ArrayList<>();
+        for (int i = 0; i < siblings.size(); i++) {
+            Child child = siblings.get(i);
+            byte[] end = Child.endOf(siblings, i, high);
+            if (!range.overlaps(child.fence(), end)) {
+                left.add(child);
+            } else if (range.encloses(child.fence(), end)) {
+                enclosed.add(child.ref());
+            } else {
+                left.addAll(level == 0 ? cutLeaf(child) : cutInternal(child, end, level));
+            }
+        }
+        if (level == 0) {
+            Reclaim.freeLeaves(enclosed, nodes, writer);
+        } else {
+            enclosed.forEach(ref -> detached.add(new Root(ref, level)));
+        }
+        return left;
+    }
+
+    private List<Child> cutInternal(Child node, byte @Nullable [] high, int level) throws IOException {
+        List<Child> old = new InternalNode(nodes.read(node.ref().segment())).children(node.fence());
+        return parents.rewrite(node, level, old.size(), cut(old, high, level - 1));
+    }
+
+    private List<Child> cutLeaf(Child leaf) throws IOException {
+        EntryList live = new EntryList();
+        try (NodeReader.Segments read = nodes.streamNodes(List.of(leaf.ref()), 0)) {
+            Shrink.into(live, new Leaf(leaf.ref()), read, null, writer);
+        }
+        EntryList kept = new EntryList();
+        EntryCursor entries = live.cursor(0, live.size());
+        for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
+            if (!range.contains(entry)) {
+                kept.add(entry);
+            } else if (entry.kind() == Kind.PUT_OUTSIDE) {
+                writer.freeValue(entry.value());
+            }
+        }
+        return parents.inPlaceOfLeaf(leaf.ref(), writer.writeLeaves(kept, leaf.fence(), false, false));
+    }
+}
