@@ -12,6 +12,7 @@ import io.piotree.jmh.system.Directories;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,11 @@ public final class PioAdapter implements Store {
     @Override
     public List<byte @Nullable []> getAll(List<byte[]> keys) {
         return tree.getAll(keys);
+    }
+
+    @Override
+    public CompletableFuture<byte @Nullable []> getAsync(byte[] key) {
+        return tree.getAsync(key);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.piotree.jmh.store;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,11 @@ public interface Store extends AutoCloseable {
 
     /** The values in the keys' order, with null for each that is absent. */
     List<byte @Nullable []> getAll(List<byte[]> keys);
+
+    /** A store that has no asynchronous get answers before it returns. */
+    default CompletableFuture<byte @Nullable []> getAsync(byte[] key) {
+        return CompletableFuture.completedFuture(get(key));
+    }
 
     /** Visits up to {@code limit} entries at or above {@code from}, and returns how many there were. */
     int scan(byte[] from, int limit, Visitor visitor);

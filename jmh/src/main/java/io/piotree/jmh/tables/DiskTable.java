@@ -29,7 +29,7 @@ final class DiskTable implements Plan {
 
     @Override
     public Set<Row> rows() {
-        return EnumSet.range(Row.URING_READ, Row.COLD_GETALL);
+        return EnumSet.range(Row.URING_READ, Row.ASYNC_GET);
     }
 
     @Override
@@ -57,8 +57,8 @@ final class DiskTable implements Plan {
                 psync(run, results, Row.AIO_WRITE, file, Backend.AIO, Direction.WRITE);
             }
         }
-        if (run.wants(Row.COLD_GETALL)) {
-            coldGetAll(run, results);
+        if (run.wants(Row.COLD_GETALL, Row.ASYNC_GET)) {
+            coldGets(run, results);
         }
     }
 
@@ -83,18 +83,30 @@ final class DiskTable implements Plan {
         }
     }
 
-    private static void coldGetAll(Run run, Results results) {
+    private static void coldGets(Run run, Results results) {
         Dataset data = data(run);
         StoreConfig config = StoreConfig.buffered(BUDGET_MIB);
-        results.note("getAll and get take uniform keys from " + data + ", bulk-loaded, with a budget of " + BUDGET_MIB
-                + " MiB.");
+        results.note(
+                "The gets take uniform keys from " + data + ", bulk-loaded, with a budget of " + BUDGET_MIB + " MiB.");
         try (Subject subject = new Subject(StoreKind.PIO, run.directory(), data, config)) {
             subject.client().bulkLoad();
             subject.reopen(config);
-            Map<String, Contender> contenders = new LinkedHashMap<>();
-            contenders.put(Results.OURS, Workloads.getAlls(subject, 4));
-            contenders.put("loop of get", Workloads.gets(subject));
-            race(run, results, Row.COLD_GETALL, contenders);
+            race(run, results, Row.COLD_GETALL, Workloads.getAlls(subject, 4), "loop of get", Workloads.gets(subject));
+            race(
+                    run,
+                    results,
+                    Row.ASYNC_GET,
+                    Workloads.asyncGets(subject),
+                    "getAll of 256",
+                    Workloads.getAlls(subject, 11));
+        }
+    }
+
+    private static void race(Run run, Results results, Row row, Contender ours, String name, Contender other) {
+        if (run.wants(row)) {
+            Map<String, Contender> contenders = new LinkedHashMap<>(Map.of(Results.OURS, ours));
+            contenders.put(name, other);
+            race(run, results, row, contenders);
         }
     }
 

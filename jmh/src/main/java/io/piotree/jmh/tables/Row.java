@@ -42,6 +42,7 @@ public enum Row {
     AIO_WRITE("psync writes, aio", "writes/s"),
     COLD_GETALL("cold getAll of 256", "keys/s"),
 
+    ASYNC_GET("cold getAsync, 256 outstanding", "keys/s"),
     HEAP_PUT("put all, and close", "s"),
     HEAP_OPEN("reopen", "s"),
     HEAP_SCAN("read all by a scan", "s"),

@@ -2,8 +2,11 @@ package io.piotree.jmh.tables;
 
 import io.piotree.jmh.measure.Contender;
 import io.piotree.jmh.measure.Step;
+import io.piotree.jmh.measure.Tally;
 import io.piotree.jmh.workload.Client;
 import io.piotree.jmh.workload.Zipf;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
@@ -55,6 +58,25 @@ final class Workloads {
         Client client = subject.client();
         SplittableRandom random = new SplittableRandom(seed);
         return Contender.repeating(() -> client.getAll(random));
+    }
+
+    /** One thread keeps as many single gets outstanding as a getAll has keys, and waits for all of them each turn. */
+    static Contender asyncGets(Subject subject) {
+        Client client = subject.client();
+        SplittableRandom random = new SplittableRandom(10);
+        Deque<Runnable> outstanding = new ArrayDeque<>();
+        Contender steady = Contender.repeating(Step.single(() -> {
+            if (outstanding.size() == Client.BATCH) {
+                outstanding.removeFirst().run();
+            }
+            outstanding.addLast(client.startGet(random.nextInt(subject.data().entries())));
+        }));
+        return nanos -> Tally.of(() -> {
+            long gets = steady.runFor(nanos).units();
+            outstanding.forEach(Runnable::run);
+            outstanding.clear();
+            return gets;
+        });
     }
 
     /** Counts scans. */

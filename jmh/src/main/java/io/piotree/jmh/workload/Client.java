@@ -4,6 +4,7 @@ import io.piotree.jmh.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,12 @@ public final class Client {
 
     public void get(int rank) {
         check("get", rank, store.get(data.key(rank, key)));
+    }
+
+    /** Starts a get, and returns what waits for it and checks it. */
+    public Runnable startGet(int rank) {
+        CompletableFuture<byte @Nullable []> found = store.getAsync(data.key(rank, key));
+        return () -> check("getAsync", rank, found.join());
     }
 
     public void getAbsent(int nearRank) {
