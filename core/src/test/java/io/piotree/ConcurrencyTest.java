@@ -2,6 +2,7 @@ package io.piotree;
 
 import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.number;
+import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -55,7 +56,7 @@ class ConcurrencyTest {
                         Stream.<List<Call>>generate(ArrayList::new).limit(4).toList();
                 Threads.run(4, thread -> {
                     SplittableRandom random = new SplittableRandom(seed + thread);
-                    for (int i = 0; i < 400; i++) {
+                    for (int i = 0; i < 500; i++) {
                         history.get(thread).add(randomCall(store, tree, random, clock));
                     }
                 });
@@ -267,7 +268,7 @@ class ConcurrencyTest {
         long started = clock.incrementAndGet();
         // Unique, and long enough to keep the flushes coming.
         byte[] value = Arrays.copyOf(key(started), random.nextInt(50) == 0 ? 9000 : 1500);
-        switch (random.nextInt(7)) {
+        switch (random.nextInt(11)) {
             case 0, 1 -> {
                 tree.put(key(key), value);
                 wrote.put(key, started);
@@ -284,6 +285,27 @@ class ConcurrencyTest {
             case 5 -> {
                 Map<byte[], byte[]> all = Fixtures.contents(tree);
                 IntStream.range(0, KEYS).forEach(i -> saw.put(i, stamp(all.get(key(i)))));
+            }
+            case 6 -> saw.put(key, stamp(tree.getAsync(key(key)).join()));
+            case 7 -> {
+                byte[] old = tree.putIfAbsent(key(key), value);
+                saw.put(key, stamp(old));
+                wrote.put(key, old == null ? started : stamp(old));
+            }
+            case 8 -> {
+                tree.deleteRange(KeyRange.from(key(key)));
+                IntStream.range(key, KEYS).forEach(i -> wrote.put(i, 0L));
+            }
+            case 9 -> {
+                try (Transaction transaction = store.begin()) {
+                    long seen = stamp(transaction.get(tree, key(other)));
+                    transaction.put(tree, key(key), value);
+                    transaction.commit();
+                    saw.put(other, seen);
+                    wrote.put(key, started);
+                } catch (ConflictException e) {
+                    // It is as if it had never run.
+                }
             }
             default -> {
                 try (Snapshot snapshot = store.snapshot()) {
@@ -313,8 +335,14 @@ class ConcurrencyTest {
     private static void useAtRandom(PioStore store, SplittableRandom random, Set<Long> acknowledged) {
         PioTree tree = store.tree("t");
         long n = random.nextInt(28_000);
-        int roll = random.nextInt(40);
-        if (roll < 8) {
+        int roll = random.nextInt(44);
+        if (roll == 43) {
+            Fixtures.load(store.tree("dropped " + Thread.currentThread().getId() + " " + n), 3000, 100)
+                    .deleteRange(KeyRange.from(key(7)));
+            store.dropTree("dropped " + Thread.currentThread().getId() + " " + n);
+        } else if (roll >= 40) {
+            assertThat(tree.putIfAbsent(key(n), key(0))).isEqualTo(Fixtures.value(n, 100));
+        } else if (roll < 8) {
             Fixtures.assertValue(tree.get(key(n)), Fixtures.value(n, 100), key(n));
         } else if (roll < 14) {
             List<byte[]> keys =

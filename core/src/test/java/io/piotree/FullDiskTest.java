@@ -52,9 +52,9 @@ class FullDiskTest {
         Path mount = Files.createDirectory(temporary.resolve("mount"));
         String image = temporary.resolve("image").toString();
         boolean mounted = type.equals("tmpfs")
-                ? succeeds("mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", mount.toString())
-                : succeeds("mkfs.ext4", "-q", "-b", "4096", "-m", "0", image, "32M")
-                        && succeeds("mount", "-o", "loop", image, mount.toString());
+                ? RealFiles.run("mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", mount.toString())
+                : RealFiles.run("mkfs.ext4", "-q", "-b", "4096", "-m", "0", image, "32M")
+                        && RealFiles.run("mount", "-o", "loop", image, mount.toString());
         assumeTrue(mounted, "this user may not mount a " + type + " file system");
         try {
             Path ballast = Files.write(mount.resolve("ballast"), new byte[12 << 20]);
@@ -66,7 +66,7 @@ class FullDiskTest {
                     () -> takeWhatIsLeft(ballast),
                     () -> assertThat(ballast.toFile().delete()).isTrue());
         } finally {
-            assertThat(succeeds("umount", "--lazy", mount.toString())).isTrue();
+            assertThat(RealFiles.run("umount", "--lazy", mount.toString())).isTrue();
         }
     }
 
@@ -180,18 +180,5 @@ class FullDiskTest {
                     }
                 })
                 .isInstanceOf(IOException.class);
-    }
-
-    private static boolean succeeds(String... command) throws InterruptedException {
-        try {
-            return new ProcessBuilder(command)
-                            .redirectErrorStream(true)
-                            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                            .start()
-                            .waitFor()
-                    == 0;
-        } catch (IOException notInstalled) {
-            return false;
-        }
     }
 }

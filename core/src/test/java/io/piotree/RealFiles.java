@@ -54,6 +54,20 @@ final class RealFiles {
         }
     }
 
+    /** Whether the command is installed, and succeeds. */
+    static boolean run(String... command) throws InterruptedException {
+        try {
+            return new ProcessBuilder(command)
+                            .redirectErrorStream(true)
+                            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                            .start()
+                            .waitFor()
+                    == 0;
+        } catch (IOException notInstalled) {
+            return false;
+        }
+    }
+
     static void delete(Path directory) throws IOException {
         for (Path file : list(directory)) {
             Files.delete(file);

@@ -36,10 +36,10 @@ public final class AsyncLookups {
     }
 
     /** The most keys that have been taken and not yet answered, but for one lookup's. */
-    public static final int MAX_PENDING = 4096;
+    private static final int MAX_PENDING = 4096;
 
     /** Several, so that the device has a batch while another is being searched or answered. */
-    private static final int WORKERS = Integer.getInteger("W", 3);
+    private static final int WORKERS = 3;
 
     private record Target(@Nullable Version pinned, int tree) {}
 
@@ -64,7 +64,7 @@ public final class AsyncLookups {
 
     AsyncLookups(@Nullable Background background, int pioMax, Search search) {
         this.executor = background == null ? null : background.lookups();
-        this.callbacks = new Callbacks(background == null ? Runnable::run : background.unbounded());
+        this.callbacks = background == null ? new Callbacks(Runnable::run) : background.callbacks();
         this.batchKeys = pioMax;
         this.search = search;
     }
@@ -85,8 +85,7 @@ public final class AsyncLookups {
         try {
             waiting.addLast(request);
             waitingKeys += request.weight();
-            boolean wanted =
-                    workers == 0 || (workers < WORKERS && waitingKeys >= Integer.getInteger("T", 32) * workers);
+            boolean wanted = workers == 0 || (workers < WORKERS && waitingKeys >= workers * batchKeys / 4);
             workers += wanted ? 1 : 0;
             return wanted;
         } finally {
@@ -123,7 +122,7 @@ public final class AsyncLookups {
         lock.lock();
         try {
             List<Request> batch = new ArrayList<>();
-            for (int keys = 0; keys < batchKeys * Integer.getInteger("K", 1) && !waiting.isEmpty(); ) {
+            for (int keys = 0; keys < batchKeys && !waiting.isEmpty(); ) {
                 Request request = waiting.removeFirst();
                 batch.add(request);
                 keys += request.weight();

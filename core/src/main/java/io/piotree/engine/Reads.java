@@ -37,7 +37,7 @@ public final class Reads {
         DataReader reader = DataReader.forCallers(store.data());
         Background background = store.settings().background();
         this.nodes = new NodeReader(reader, store.caches().nodes());
-        this.helpers = new Helpers(background == null ? null : background.unbounded());
+        this.helpers = new Helpers(background == null ? null : background.helpers());
         this.lookup = new Lookup(nodes, store.caches(), reader, store.counters());
         this.async = new AsyncLookups(background, store.settings().pioMax(), this::getAllAt);
     }

@@ -64,6 +64,6 @@ final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses 
 
     @Override
     public void redoLog(IOException cause) {
-        warnings.add(cause.getMessage() + "; the latest writes may be missing, from any tree");
+        warnings.add(cause.getMessage() + "; some recent writes may be missing, from any tree");
     }
 }

@@ -1,5 +1,7 @@
 package io.piotree.recovery;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.io.AlignedBuffer;
 import io.piotree.io.Alignment;
 import io.piotree.io.DamagedFileException;
@@ -55,6 +57,17 @@ final class LogReader {
         }
     }
 
+    /** After {@link #next} has failed, moves on to where a record can be read. Returns false if there is none. */
+    boolean skipDamage() throws IOException {
+        LogLayout.Span current = layout.spans().get(span);
+        long at = nextHeader(Alignment.up(end + 1, SMALLEST_TEAR_UNIT), current.salt());
+        if (at < 0 && span == layout.spans().size() - 1) {
+            return false;
+        }
+        end = at < 0 ? current.end() : at;
+        return true;
+    }
+
     int type() {
         return type;
     }
@@ -95,21 +108,29 @@ final class LogReader {
         return true;
     }
 
-    /** The first record after a sync starts a tear unit, so the search can find its footing there. */
     private boolean laterRecordShowsSync(long salt) throws IOException {
-        for (long at = end; at < layout.start() + layout.capacity(); ) {
-            LogRecord record = headerAt(at, salt);
-            if (record != null && at - record.unsynced() > end) {
+        for (long at = nextHeader(end, salt); at >= 0; ) {
+            LogRecord record = requireNonNull(headerAt(at, salt));
+            if (at - record.unsynced() > end) {
                 return true;
-            } else if (record != null) {
-                at += LogRecord.HEADER + record.length();
+            }
+            at = nextHeader(at + LogRecord.HEADER + record.length(), salt);
+        }
+        return false;
+    }
+
+    /** Or -1. The first record after a sync starts a tear unit, so the search can find its footing there. */
+    private long nextHeader(long from, long salt) throws IOException {
+        for (long at = from; at < layout.start() + layout.capacity(); ) {
+            if (headerAt(at, salt) != null) {
+                return at;
             } else if (layout.offsetOf(at) >= fileSize) {
                 at += layout.capacity() - layout.offsetOf(at);
             } else {
                 at = Alignment.up(at + 1, SMALLEST_TEAR_UNIT);
             }
         }
-        return false;
+        return -1;
     }
 
     private @Nullable LogRecord headerAt(long at, long salt) throws IOException {

@@ -1,18 +1,28 @@
 package io.piotree.recovery;
 
+import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
+import io.piotree.io.DiskFile;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Consumer;
 
-/** The three passes for a store that will not open: each log is followed as far as it can be read. It writes nothing. */
+/** The three passes for a store that will not open: they pass over what is damaged in the logs. It writes nothing. */
 public final class Scavenger {
-    /** Hears of each log that could not be read to its end. */
+    /** Hears, once for each log, that some of it was passed over. */
     public interface Losses {
-        /** The state is that of an earlier flush, and more of the operations are redone. */
+        /** A later flush's root makes up for a lost one. Failing that, the root is older and more is redone. */
         void flushLog(IOException cause);
 
-        /** The operations from here on are not redone. */
         void redoLog(IOException cause);
+    }
+
+    private interface Opener {
+        DiskFile open() throws IOException;
+    }
+
+    private interface Pass {
+        void run(LogReader log) throws IOException;
     }
 
     private Scavenger() {}
@@ -24,22 +34,39 @@ public final class Scavenger {
             Checkpoint last = Checkpoint.decode(slot);
             store.restore(slot.nested(last.state()));
             Coverage coverage = last.coverage();
-            try {
-                LogReader flushes = new LogReader(files.flushLog(Disk.Access.DIRECT), last.flushLog());
-                List<UndoImage> unfinished = Analysis.applyFlushes(flushes, coverage, store);
+            follow(() -> files.flushLog(Disk.Access.DIRECT), last.flushLog(), losses::flushLog, log -> {
+                List<UndoImage> unfinished = Analysis.applyFlushes(log, coverage, store);
                 if (unfinished != null) {
                     store.writeBack(unfinished);
                 }
-            } catch (IOException e) {
-                losses.flushLog(e);
+            });
+            follow(() -> files.redoLog(Disk.Access.DIRECT), last.redoLog(), losses::redoLog, log -> {
+                Redo.run(log, coverage, target);
+                Analysis.requireReach(log, coverage);
+            });
+        }
+    }
+
+    private static void follow(Opener file, LogLayout layout, Consumer<IOException> loss, Pass pass) {
+        IOException first = null;
+        try {
+            LogReader log = new LogReader(file.open(), layout);
+            for (boolean more = true; more; ) {
+                long from = log.end();
+                try {
+                    pass.run(log);
+                    more = false;
+                } catch (DamagedFileException e) {
+                    first = first == null ? e : first;
+                    // A record that was read but made no sense is behind us already.
+                    more = log.end() > from || log.skipDamage();
+                }
             }
-            try {
-                LogReader writes = new LogReader(files.redoLog(Disk.Access.DIRECT), last.redoLog());
-                Redo.run(writes, coverage, target);
-                Analysis.requireReach(writes, coverage);
-            } catch (IOException e) {
-                losses.redoLog(e);
-            }
+        } catch (IOException e) {
+            first = first == null ? e : first;
+        }
+        if (first != null) {
+            loss.accept(first);
         }
     }
 }

@@ -1,0 +1,194 @@
+package io.piotree;
+
+import static io.piotree.Fixtures.key;
+import static io.piotree.Fixtures.stepped;
+import static io.piotree.Fixtures.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.sun.jna.Platform;
+import io.piotree.sim.SimulatedDisk;
+import java.io.IOException;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Many stores live within one budget, on one set of threads, and its memory goes where the work is. */
+@Timeout(300)
+class SharedBudgetTest {
+    private final MemoryBudget budget = MemoryBudget.of(8 << 20);
+    private final StoreOptions options = Fixtures.SMALL.withMemoryBudget(budget);
+
+    @Test
+    void sixtyFourStoresWrittenToTwentyTimesTheirBudgetLevelOff(@TempDir Path directory) throws Exception {
+        assumeTrue(Platform.isLinux());
+        List<String> limits = List.of(
+                "-Xms56m",
+                "-Xmx56m",
+                "-XX:+AlwaysPreTouch",
+                "-XX:MaxDirectMemorySize=24m",
+                "-XX:ActiveProcessorCount=2");
+        try (ChildJvm child = new ChildJvm(limits, ManyStores.class, directory)) {
+            assertThat(child.finish()).isEqualTo("done");
+        }
+    }
+
+    @Test
+    void theCacheGoesToWhoeverReadsAndTheQueueToWhoeverWrites() {
+        List<PioStore> stores = Stream.generate(() -> stepped(new SimulatedDisk(), options))
+                .limit(4)
+                .toList();
+        stores.forEach(store -> Fixtures.load(store.tree("t"), 60_000, 100));
+        for (PioStore busy : stores.subList(0, 2)) {
+            for (long i = 0; i < 20_000; i++) {
+                busy.tree("t").get(key(i * 7919 % 60_000));
+            }
+            assertThat(busy.statistics().cacheBytes()).isGreaterThan(4 << 20);
+            assertThat(budget.usedBytes()).isLessThanOrEqualTo(budget.bytes());
+        }
+        for (PioStore busy : stores.subList(2, 4)) {
+            for (long i = 0; i < 150_000; i++) {
+                busy.tree("t").put(key(i * 7919 % 60_000), value(i, 100));
+                if (i % 100 == 0) {
+                    stores.forEach(Fixtures::step);
+                    assertThat(budget.usedBytes()).isLessThanOrEqualTo(budget.bytes());
+                }
+            }
+            assertThat(busy.statistics().queueBytes()).isGreaterThan(3 << 19);
+        }
+        assertThat(stores.get(2).statistics().queueBytes()).isLessThan(1 << 19);
+        assertThat(stores.stream()
+                        .mapToLong(store -> store.statistics().memoryBytes())
+                        .sum())
+                .isEqualTo(budget.usedBytes());
+        stores.forEach(PioStore::close);
+        assertThat(budget.usedBytes()).isZero();
+    }
+
+    @Test
+    void oneStoreTooManyIsRefusedUntilAnotherCloses() {
+        List<PioStore> stores = Stream.generate(() -> stepped(new SimulatedDisk(), options))
+                .limit(21)
+                .toList();
+        SimulatedDisk disk = new SimulatedDisk();
+        assertThatThrownBy(() -> stepped(disk, options))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("serves at most 21 open stores");
+        assertThat(disk.openFiles()).isZero();
+        stores.get(0).close();
+        stepped(disk, options).close();
+        stores.forEach(PioStore::close);
+    }
+
+    @Test
+    void storesOpenAndCloseWhileOthersKeepTheBuffersBusy(@TempDir Path directory) throws Exception {
+        AtomicInteger closings = new AtomicInteger(20);
+        Threads.run(4, thread -> {
+            for (int round = 0; closings.get() > 0; round++) {
+                try (PioStore store = PioStore.open(directory.resolve("store " + thread), options)) {
+                    PioTree tree = store.tree("t");
+                    assertThat(tree.get(key(0))).isEqualTo(round == 0 ? null : value(round - 1, 300));
+                    for (int i = 0; i < 3000 * thread + 1; i++) {
+                        tree.put(key(i), value(round, 300));
+                    }
+                    store.verify();
+                }
+                closings.addAndGet(thread == 3 ? -2 : 0);
+            }
+        });
+    }
+
+    /** Checks its own memory, threads and descriptors, under limits that a budget for each store would break. */
+    static final class ManyStores {
+        private static final int STORES = 64;
+        private static final int ROUNDS = 10;
+        private static final int VALUE = 1000;
+        private static final long BUDGET = 32 << 20;
+        private static final int PUTS_A_ROUND = (int) (20 * BUDGET / ROUNDS / STORES / VALUE) + 1;
+
+        public static void main(String[] args) throws Exception {
+            MemoryBudget budget = MemoryBudget.of(BUDGET);
+            StoreOptions options = Fixtures.SMALL.withMemoryBudget(budget);
+            long heapBefore = liveHeap();
+            List<PioStore> stores = IntStream.range(0, STORES)
+                    .mapToObj(i -> PioStore.open(Path.of(args[0], "store " + i), options))
+                    .toList();
+            long residentAtHalf = 0;
+            for (int round = 0; round < ROUNDS; round++) {
+                writeAndRead(stores, round);
+                assertThat(budget.usedBytes()).isBetween(BUDGET / 2, BUDGET + BUDGET / 16);
+                residentAtHalf = round == ROUNDS / 2 ? resident() : residentAtHalf;
+            }
+            assertThat(resident() - residentAtHalf)
+                    .as("growth of resident memory")
+                    .isLessThan(BUDGET / 2);
+            assertThat(Thread.getAllStackTraces().keySet())
+                    .filteredOn(thread -> thread.getName().matches("piotree-(?!io).*"))
+                    .hasSizeLessThan(20);
+            assertThat(rings()).isBetween(stores.get(0).statistics().backend() == IoBackend.PORTABLE ? 0L : 1L, 32L);
+
+            stores.forEach(PioStore::checkpoint);
+            long accounted = stores.stream()
+                    .map(PioStore::statistics)
+                    .mapToLong(each -> each.memoryBytes() - each.bufferBytes())
+                    .sum();
+            assertThat(liveHeap() - heapBefore).as("heap").isBetween(accounted - BUDGET / 8, accounted + BUDGET / 8);
+            long buffers = stores.stream()
+                    .mapToLong(store -> store.statistics().bufferBytes())
+                    .sum();
+            assertThat(directMemory()).as("direct memory").isLessThan(buffers);
+            stores.forEach(PioStore::close);
+            System.out.print("done");
+        }
+
+        private static void writeAndRead(List<PioStore> stores, int round) {
+            for (long i = (long) round * PUTS_A_ROUND; i < (round + 1L) * PUTS_A_ROUND; i++) {
+                for (PioStore store : stores) {
+                    store.tree("t").put(key(i % 4 << 32 | i), value(i, VALUE));
+                }
+            }
+            for (long i = 0; i < (round + 1L) * PUTS_A_ROUND; i += 11L * (round + 1)) {
+                byte[] key = key(i % 4 << 32 | i);
+                List<CompletableFuture<byte[]>> found = stores.stream()
+                        .map(store -> store.tree("t").getAsync(key))
+                        .toList();
+                for (CompletableFuture<byte[]> each : found) {
+                    Fixtures.assertValue(each.join(), value(i, VALUE), key);
+                }
+            }
+        }
+
+        private static long liveHeap() {
+            System.gc();
+            return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        }
+
+        private static long directMemory() {
+            return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                    .mapToLong(BufferPoolMXBean::getMemoryUsed)
+                    .sum();
+        }
+
+        private static long resident() throws IOException {
+            return 1024
+                    * Long.parseLong(Files.readString(Path.of("/proc/self/status"))
+                            .replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
+        }
+
+        private static long rings() throws IOException {
+            return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                    .filter(line -> line.matches(".* 00000000 .*\\[(io_uring|aio)].*"))
+                    .count();
+        }
+    }
+}
