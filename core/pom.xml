@@ -12,11 +12,33 @@
   <artifactId>piotree-core</artifactId>
   <description>The piotree key-value store: the one dependency that a service declares.</description>
 
+  <properties>
+    <!-- "exports" objects to each optional library in a signature. ApiSurfaceTest does the rest of its job. -->
+    <javac.lint>all,-processing,-exports</javac.lint>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.piotree</groupId>
       <artifactId>piotree-recovery</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>net.openhft</groupId>
+      <artifactId>chronicle-bytes</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.18.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava-testlib</artifactId>
+      <version>33.8.0-jre</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.piotree</groupId>
@@ -35,6 +57,62 @@
           <argLine>-Xmx1g -Djava.util.logging.config.file="${project.build.testOutputDirectory}/logging.properties"</argLine>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- With -Dapi.baseline=VERSION, the build fails if it would break code written for that release. -->
+      <id>api-check</id>
+      <activation>
+        <property>
+          <name>api.baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <dependency>
+                  <groupId>io.piotree</groupId>
+                  <artifactId>piotree-core</artifactId>
+                  <version>${api.baseline}</version>
+                </dependency>
+              </oldVersion>
+              <parameter>
+                <!-- The packages that module-info.java exports, without their subpackages. -->
+                <includes>
+                  <include>io.piotree</include>
+                  <include>io.piotree.chronicle</include>
+                  <include>io.piotree.micrometer</include>
+                </includes>
+                <includeExclusively>true</includeExclusively>
+                <onlyModified>true</onlyModified>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,141 @@
+package io.piotree;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An interval of a tree, in one direction: the bytes under a {@link CodecMap}. No cursor outlives a call, so nothing
+ * made here needs closing, and none is open while a codec or other code of the caller's runs.
+ */
+record Slice(PioTree tree, Interval interval, boolean descending) {
+    // Chunks start small, for those who want a few entries, and grow until the cost of a new cursor is lost in them.
+    static final int FIRST_CHUNK = 16;
+    static final int MAX_CHUNK = 4096;
+    static final int MAX_CHUNK_BYTES = 1 << 20;
+
+    private static final byte[] NOT_READ = {};
+
+    /** An entry as it was read. */
+    static final class Row {
+        final byte[] key;
+        /** Empty unless values were asked for. */
+        final byte[] value;
+
+        private Row(byte[] key, byte[] value) {
+            this.key = key;
+            this.value = value;
+        }
+    }
+
+    Slice reversed() {
+        return new Slice(tree, interval, !descending);
+    }
+
+    /** The part that comes after the key in this direction. */
+    Slice after(byte[] key, boolean inclusive) {
+        return new Slice(tree, interval.beyond(key, inclusive, !descending), descending);
+    }
+
+    /** As {@link #after}, but refuses a key that is outside. */
+    Slice tail(byte[] key, boolean inclusive) {
+        return new Slice(tree, interval.narrow(key, inclusive, !descending), descending);
+    }
+
+    Slice head(byte[] key, boolean inclusive) {
+        return new Slice(tree, interval.narrow(key, inclusive, descending), descending);
+    }
+
+    @Nullable
+    Row first(boolean values) {
+        List<Row> rows = read(1, values);
+        return rows.isEmpty() ? null : rows.get(0);
+    }
+
+    /** Stops at {@link Integer#MAX_VALUE}. */
+    int count() {
+        int count = 0;
+        try (Cursor cursor = tree.scan(interval.range())) {
+            while (count < Integer.MAX_VALUE && cursor.next()) {
+                count++;
+            }
+        }
+        return count;
+    }
+
+    void clear() {
+        tree.deleteRange(interval.range());
+    }
+
+    <T> Iterator<T> iterator(boolean values, Function<Row, T> decoder) {
+        return new Chunks<>(this, values, decoder);
+    }
+
+    /** Up to {@code most} rows, or fewer once they reach {@link #MAX_CHUNK_BYTES}. */
+    private List<Row> read(int most, boolean values) {
+        List<Row> rows = new ArrayList<>();
+        KeyRange range = interval.range();
+        try (Cursor cursor = descending ? tree.scanDescending(range) : tree.scan(range)) {
+            for (long bytes = 0; rows.size() < most && bytes < MAX_CHUNK_BYTES && cursor.next(); ) {
+                Row row = new Row(cursor.key(), values ? cursor.value() : NOT_READ);
+                rows.add(row);
+                bytes += (long) row.key.length + row.value.length;
+            }
+        }
+        return rows;
+    }
+
+    private static final class Chunks<T> implements Iterator<T> {
+        private final boolean values;
+        private final Function<Row, T> decoder;
+        private Slice unread;
+        private List<Row> chunk = List.of();
+        private int at;
+        private int nextChunk = FIRST_CHUNK;
+        private boolean ended;
+        private byte @Nullable [] removable;
+
+        Chunks(Slice slice, boolean values, Function<Row, T> decoder) {
+            this.unread = slice;
+            this.values = values;
+            this.decoder = decoder;
+        }
+
+        @Override
+        public boolean hasNext() {
+            if (at == chunk.size() && !ended) {
+                chunk = unread.read(nextChunk, values);
+                at = 0;
+                nextChunk = Math.min(4 * nextChunk, MAX_CHUNK);
+                ended = chunk.isEmpty();
+                if (!ended) {
+                    unread = unread.after(chunk.get(chunk.size() - 1).key, false);
+                }
+            }
+            return !ended;
+        }
+
+        @Override
+        public T next() {
+            if (!hasNext()) {
+                throw new NoSuchElementException();
+            }
+            Row row = chunk.get(at++);
+            // A codec may hand the row's own array to the caller.
+            removable = row.key.clone();
+            return decoder.apply(row);
+        }
+
+        @Override
+        public void remove() {
+            if (removable == null) {
+                throw new IllegalStateException("remove() must follow next()");
+            }
+            unread.tree.delete(removable);
+            removable = null;
+        }
+    }
+}

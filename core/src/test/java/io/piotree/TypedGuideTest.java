@@ -1,0 +1,61 @@
+package io.piotree;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TypedGuideTest {
+    @Test
+    void theExamplesCompileAndPrintWhatTheySay(@TempDir Path directory) throws Exception {
+        String page = Files.readString(Path.of("../docs/typed.md"));
+        List<String> examples = all("(?s)```java\n(.*?)```", page);
+        List<String> promised = all("println\\(.*;  // (.*)", page);
+        assertThat(promised).hasSizeGreaterThanOrEqualTo(examples.size()).isNotEmpty();
+
+        Path source = Files.writeString(
+                directory.resolve("Guide.java"),
+                """
+                import io.piotree.*;
+                import io.piotree.chronicle.*;
+                import java.nio.file.Path;
+                import java.time.*;
+                import java.util.*;
+                import java.util.concurrent.*;
+                import java.util.function.*;
+                import net.openhft.chronicle.bytes.*;
+
+                class Guide {
+                    public static void main(String[] arguments) {
+                        try (PioStore store = PioStore.open(Path.of("store"))) {
+                """ + examples.stream().collect(Collectors.joining("}{", "{", "}}}}")));
+        Path errors = directory.resolve("errors");
+        Path output = directory.resolve("output");
+        int status = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Dchronicle.analytics.disable=true",
+                        "-Dchronicle.announcer.disable=true",
+                        "--class-path=" + System.getProperty("java.class.path"),
+                        source.toString())
+                .directory(directory.toFile())
+                .redirectError(errors.toFile())
+                .redirectOutput(output.toFile())
+                .start()
+                .waitFor();
+        assertThat(status).as(Files.readString(errors)).isZero();
+        assertThat(Files.readAllLines(output)).isEqualTo(promised);
+    }
+
+    private static List<String> all(String regex, String text) {
+        return Pattern.compile(regex)
+                .matcher(text)
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+    }
+}
