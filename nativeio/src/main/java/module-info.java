@@ -1,0 +1,10 @@
+/** Batches of aligned reads and writes on files. A part of piotree, with no API of its own. */
+@SuppressWarnings({"module", "requires-automatic"}) // Its users are built after it, and JNA's jar has only a name.
+module io.piotree.nativeio {
+    requires com.sun.jna;
+    requires static org.jspecify;
+
+    exports io.piotree.io to
+            io.piotree,
+            io.piotree.recovery;
+}
