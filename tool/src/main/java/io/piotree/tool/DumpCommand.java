@@ -1,0 +1,92 @@
+package io.piotree.tool;
+
+import io.piotree.Cursor;
+import io.piotree.KeyRange;
+import io.piotree.PioStore;
+import io.piotree.io.Disk;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "dump",
+        description = "Writes a store's contents as checksummed text, for load to read.",
+        footer = {
+            "  piotree-tool dump /var/lib/shop shop.dump",
+            "  piotree-tool dump /var/lib/shop --tree names --tree orders | gzip >some.gz"
+        })
+final class DumpCommand extends StoreCommand {
+    @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "A new file. Default: standard output.")
+    @Nullable
+    Path file;
+
+    @Option(names = "--tree", paramLabel = "NAME", description = "Only this tree. May be repeated.")
+    List<String> only = new ArrayList<>();
+
+    DumpCommand(Streams streams) {
+        super(streams);
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        try (PioStore store = openToRead()) {
+            List<String> names = only.isEmpty()
+                    ? store.treeNames()
+                    : only.stream()
+                            .map(each -> tree(store, each).name())
+                            .distinct()
+                            .toList();
+            if (file == null || file.toString().equals("-")) {
+                dump(store, names, streams.out());
+            } else {
+                dumpToFile(store, names, file);
+            }
+        }
+        return ExitStatus.OK;
+    }
+
+    private void dumpToFile(PioStore store, List<String> names, Path path) throws IOException {
+        Directories.requireParent(path);
+        Directories.requireOutside(directory, path);
+        try {
+            Files.createFile(path);
+        } catch (FileAlreadyExistsException e) {
+            throw new RefusedException(path + " exists, and nothing is overwritten: name a new file");
+        }
+        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
+            dump(store, names, new BufferedOutputStream(Channels.newOutputStream(channel), 64 << 10));
+            channel.force(true);
+            Disk.local(path.toAbsolutePath().resolveSibling("."), null).sync();
+        } catch (IOException | RuntimeException | Error e) {
+            Files.deleteIfExists(path);
+            throw e;
+        }
+    }
+
+    private void dump(PioStore store, List<String> names, OutputStream out) throws IOException {
+        DumpWriter writer = new DumpWriter(out);
+        reading(store, () -> {
+            for (String name : names) {
+                writer.tree(name);
+                try (Cursor cursor = store.tree(name).scan(KeyRange.all())) {
+                    while (cursor.next()) {
+                        writer.entry(cursor.key(), cursor.value());
+                    }
+                }
+            }
+        });
+        writer.end();
+    }
+}

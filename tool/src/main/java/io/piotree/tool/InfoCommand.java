@@ -1,0 +1,50 @@
+package io.piotree.tool;
+
+import io.piotree.KeyRange;
+import io.piotree.PioStore;
+import io.piotree.PioTree;
+import io.piotree.Statistics;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "info",
+        description = "Shows a store's size and trees, without reading their entries.",
+        footer = "  piotree-tool info /var/lib/shop")
+final class InfoCommand extends StoreCommand {
+    private static final String ROW = "%15s  %10s  %s";
+
+    InfoCommand(Streams streams) {
+        super(streams);
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        try (PioStore store = openToRead()) {
+            Statistics statistics = store.statistics();
+            streams.println("Data file  " + Words.size(statistics.dataFileBytes()) + ", with "
+                    + Words.size(statistics.usedDataBytes()) + " in use");
+            streams.println("All files  " + Words.size(allFiles()));
+            streams.println("Backend    " + statistics.backendReason());
+            streams.println("");
+            streams.println(ROW.formatted("~Entries", "~Size", "Tree"));
+            for (String name : store.treeNames()) {
+                PioTree tree = store.tree(name);
+                String count = String.format(Locale.ROOT, "%,d", tree.approximateCount(KeyRange.all()));
+                streams.println(
+                        ROW.formatted(count, Words.size(tree.approximateSize(KeyRange.all())), Notation.name(name)));
+            }
+        }
+        return ExitStatus.OK;
+    }
+
+    private long allFiles() throws IOException {
+        long bytes = 0;
+        for (String name : Directories.names(directory)) {
+            bytes += Files.size(directory.resolve(name));
+        }
+        return bytes;
+    }
+}

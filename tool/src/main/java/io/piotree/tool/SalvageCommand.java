@@ -1,0 +1,78 @@
+package io.piotree.tool;
+
+import io.piotree.engine.Salvage;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "salvage",
+        description = "Copies what is readable of a damaged store, and lists what is lost.",
+        footer = "  piotree-tool salvage /var/lib/shop /var/lib/shop-saved | tee lost.txt")
+final class SalvageCommand extends StoreCommand {
+    @Parameters(index = "1", paramLabel = "TARGET", description = "A new or empty directory for the copy.")
+    Path target = Path.of("");
+
+    @Mixin
+    NotationOption option = new NotationOption();
+
+    SalvageCommand(Streams streams) {
+        super(streams);
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Directories.requireStore(directory);
+        try (Staging staging = Staging.outside(directory, target);
+                NewStore store = new NewStore(staging)) {
+            Copier copier = new Copier(store);
+            Progress.during(
+                    streams, () -> "saved " + Words.entries(store.entries()), () -> Salvage.read(directory, copier));
+            // A copy with gaps must not outlive the list of them.
+            streams.out().flush();
+            store.publish();
+            streams.println("Saved " + store.summary() + (copier.whole ? ". Nothing was lost." : "."));
+            return copier.whole ? ExitStatus.OK : ExitStatus.DAMAGED;
+        }
+    }
+
+    private final class Copier implements Salvage.Listener {
+        private final NewStore store;
+        private String tree = "";
+        private boolean whole = true;
+
+        Copier(NewStore store) {
+            this.store = store;
+        }
+
+        @Override
+        public void tree(String name) {
+            tree = name;
+            store.tree(name);
+        }
+
+        @Override
+        public void entry(byte[] key, byte[] value) {
+            store.entry(key, value);
+        }
+
+        @Override
+        public void lost(byte[] low, byte @Nullable [] high, String cause) throws IOException {
+            Notation notation = option.notation();
+            report("lost", Notation.name(tree), notation.format(low), high == null ? "" : notation.format(high), cause);
+        }
+
+        @Override
+        public void warning(String message) throws IOException {
+            report("warning", message);
+        }
+
+        private void report(String... fields) throws IOException {
+            whole = false;
+            streams.println(fields);
+        }
+    }
+}

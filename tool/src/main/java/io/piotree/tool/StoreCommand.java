@@ -1,0 +1,50 @@
+package io.piotree.tool;
+
+import io.piotree.PioStore;
+import io.piotree.PioTree;
+import io.piotree.StoreOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** A command whose first argument is a store. */
+@Command(sortOptions = false, footerHeading = "%nExamples:%n")
+abstract class StoreCommand implements Callable<Integer> {
+    @Parameters(index = "0", paramLabel = "STORE", description = "The store's directory.")
+    Path directory = Path.of("");
+
+    final Streams streams;
+
+    StoreCommand(Streams streams) {
+        this.streams = streams;
+    }
+
+    final PioStore openToRead() throws IOException {
+        return open(StoreOptions.defaults().withReadOnly(true));
+    }
+
+    /** Never makes a store. */
+    final PioStore open(StoreOptions options) throws IOException {
+        Directories.requireStore(directory);
+        return PioStore.open(directory, options);
+    }
+
+    /** The tree that an argument names. */
+    final PioTree tree(PioStore store, String argument) {
+        String name = Notation.parseName(argument);
+        if (!store.treeNames().contains(name)) {
+            throw new RefusedException(
+                    directory + " has no tree named " + Notation.name(name) + ": the info command lists its trees");
+        }
+        return store.tree(name);
+    }
+
+    /** Runs work that reads about all of the store. */
+    final void reading(PioStore store, Progress.Work work) throws IOException {
+        String total = Words.size(store.statistics().usedDataBytes());
+        Progress.during(
+                streams, () -> "read " + Words.size(store.statistics().bytesRead()) + " of about " + total, work);
+    }
+}

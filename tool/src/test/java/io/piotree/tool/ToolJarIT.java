@@ -1,0 +1,91 @@
+package io.piotree.tool;
+
+import static io.piotree.tool.Run.tool;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.piotree.PioStore;
+import io.piotree.StoreException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the jar as an operator does. */
+class ToolJarIT {
+    @TempDir
+    Path temp;
+
+    @Test
+    void aDumpPipedIntoLoadCopiesAStoreWithNoNoise() throws Exception {
+        Path store = Stores.make(temp.resolve("a"), Stores.SMALL);
+        List<Process> both = ProcessBuilder.startPipeline(List.of(jar("dump", store), jar("load", temp.resolve("b"))));
+        assertThat(finish(both.get(1)).output()).startsWith("Loaded 4 entries");
+        assertThat(finish(both.get(0)).output()).isEmpty();
+        assertThat(Stores.contents(temp.resolve("b"))).isEqualTo(Stores.SMALL);
+    }
+
+    @Test
+    void aReaderThatStopsEarlyEndsAScanQuietly() throws Exception {
+        Process scan = jar("scan", Stores.make(temp, Map.of("t", Stores.numbered(20_000))), "t")
+                .start();
+        assertThat(scan.getInputStream().readNBytes(6)).asString(ISO_8859_1).isEqualTo("k00000");
+        scan.getInputStream().close();
+        assertThat(scan.getErrorStream()).isEmpty();
+        assertThat(scan.waitFor()).isEqualTo(ExitStatus.PIPE_CLOSED);
+    }
+
+    @Test
+    void aKilledLoadLeavesNothingThatOpens() throws Exception {
+        Path store = Stores.make(temp.resolve("a"), Map.of("first", Map.of("k", "v"), "last", Stores.numbered(20_000)));
+        String dump = tool("dump", store).output();
+        Path target = temp.resolve("b");
+        Process load = jar("load", target).start();
+        try {
+            // Far more than a pipe holds, so the first tree has been committed by the time that this returns.
+            load.getOutputStream().write(dump.getBytes(ISO_8859_1), 0, dump.length() / 2);
+        } finally {
+            load.toHandle().destroyForcibly();
+            load.waitFor();
+        }
+        assertThatThrownBy(() -> PioStore.open(target)).isInstanceOf(StoreException.class);
+        tool("info", target).assertRefused("has not finished");
+        Run.withInput(dump, "load", target).assertRefused("has not finished");
+    }
+
+    @Test
+    void eachCommandInTheManualHasHelpWithAnExample() throws Exception {
+        String help = finish(jar("--help").start()).output();
+        List<String> commands = Files.readString(Path.of("../docs/tool.md"))
+                .lines()
+                .filter(line -> line.matches("\\| `[a-z]+ STORE.*"))
+                .map(line -> line.substring(3, line.indexOf(" STORE")))
+                .toList();
+        assertThat(commands).contains("info", "salvage").allSatisfy(command -> {
+            assertThat(help).contains("\n  " + command + " ");
+            assertThat(tool(command, "--help").output()).contains("Examples:\n  piotree-tool " + command + " ");
+        });
+    }
+
+    private static ProcessBuilder jar(Object... arguments) {
+        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        ProcessBuilder builder = new ProcessBuilder(
+                Stream.concat(Stream.of(java, "-jar", System.getProperty("shaded.jar")), Stream.of(arguments))
+                        .map(Object::toString)
+                        .toList());
+        // The JVM announces these on stderr.
+        builder.environment().keySet().removeIf(name -> name.matches(".*JAVA_(TOOL_)?OPTIONS"));
+        return builder;
+    }
+
+    private static Run finish(Process process) throws IOException, InterruptedException {
+        String out = new String(process.getInputStream().readAllBytes(), ISO_8859_1);
+        String err = new String(process.getErrorStream().readAllBytes(), ISO_8859_1);
+        return new Run(process.waitFor(), out, err);
+    }
+}
