@@ -1,7 +1,6 @@
 package io.piotree.tool;
 
 import io.piotree.PioStore;
-import io.piotree.StoreOptions;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
@@ -18,7 +17,7 @@ final class CompactCommand extends StoreCommand {
     public Integer call() throws IOException {
         long before;
         long after;
-        try (PioStore store = open(StoreOptions.defaults())) {
+        try (PioStore store = open(OPTIONS)) {
             before = store.statistics().dataFileBytes();
             Progress.during(
                     streams, () -> "rewrote " + Words.size(store.statistics().bytesWritten()), store::compact);

@@ -44,10 +44,14 @@ final class DumpReader {
     }
 
     private void header() throws IOException {
+        if (!fill()) {
+            throw new IllegalArgumentException("it is empty");
+        }
         String header = restOfLine().replace(BYTE_ORDER_MARK, "");
         if (!header.matches(DumpWriter.MAGIC + "[0-9]+")) {
-            throw new IllegalArgumentException("this is not a dump, which starts with \"" + DumpWriter.MAGIC
-                    + DumpWriter.VERSION + "\". If it was compressed or saved as UTF-16, undo that first");
+            throw new IllegalArgumentException(
+                    "this is not a dump, which starts with \"" + DumpWriter.MAGIC + DumpWriter.VERSION
+                            + "\". If it was compressed, or saved as UTF-16 or with CR line ends, undo that first");
         }
         String version = header.substring(DumpWriter.MAGIC.length());
         if (!version.equals(DumpWriter.VERSION)) {
@@ -122,14 +126,13 @@ final class DumpReader {
         }
     }
 
-    /** Without its LF or CRLF. It gives up on one that is too long to be right. */
+    /** Without the white space at its end, which takes in a CR. It gives up on one that is too long to be right. */
     private String restOfLine() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         for (byte next; bytes.size() < MAX_WORD && fill() && (next = buffer[at++]) != '\n'; ) {
             bytes.write(next);
         }
-        String text = bytes.toString(UTF_8);
-        return text.endsWith("\r") ? text.substring(0, text.length() - 1) : text;
+        return bytes.toString(UTF_8).stripTrailing();
     }
 
     /** Whether there is a byte to read. */

@@ -105,7 +105,8 @@ public final class Main {
             return ExitStatus.PIPE_CLOSED;
         } else if (e instanceof IOException || e instanceof StoreException) {
             streams.complain(describe(e));
-        } else if (e instanceof OutOfMemoryError) {
+        } else if (e instanceof OutOfMemoryError || e.getCause() instanceof OutOfMemoryError) {
+            // The JVM reuses one error, and try-with-resources wraps it if a close throws that too.
             streams.complain("out of memory: give Java a larger heap, as in java -Xmx2g -jar piotree-tool.jar");
         } else {
             // A bug, whose report needs the stack.

@@ -20,7 +20,7 @@ final class NewStore implements Destination, AutoCloseable {
 
     NewStore(Staging staging) {
         this.staging = staging;
-        this.store = PioStore.open(staging.path());
+        this.store = PioStore.open(staging.path(), StoreCommand.OPTIONS);
     }
 
     @Override

@@ -12,6 +12,11 @@ import picocli.CommandLine.Parameters;
 /** A command whose first argument is a store. */
 @Command(sortOptions = false, footerHeading = "%nExamples:%n")
 abstract class StoreCommand implements Callable<Integer> {
+    /** The default budget, unless the heap is small, as it may be in a container. */
+    static final StoreOptions OPTIONS = StoreOptions.defaults()
+            .withMemoryBudget(
+                    Math.max(1 << 20, Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8)));
+
     @Parameters(index = "0", paramLabel = "STORE", description = "The store's directory.")
     Path directory = Path.of("");
 
@@ -22,7 +27,7 @@ abstract class StoreCommand implements Callable<Integer> {
     }
 
     final PioStore openToRead() throws IOException {
-        return open(StoreOptions.defaults().withReadOnly(true));
+        return open(OPTIONS.withReadOnly(true));
     }
 
     /** Never makes a store. */

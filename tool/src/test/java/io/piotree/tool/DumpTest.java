@@ -73,7 +73,8 @@ class DumpTest {
                 SMALL_DUMP.replace("\n", "\r\n"),
                 "\u00ef\u00bb\u00bf" + SMALL_DUMP,
                 SMALL_DUMP.strip(),
-                SMALL_DUMP + "\n\r\n")) {
+                SMALL_DUMP.replace("\n", "  \n"),
+                SMALL_DUMP + "\n \r\n")) {
             assertThat(rewritten(variant)).isEqualTo(SMALL_DUMP);
         }
     }
@@ -119,7 +120,7 @@ class DumpTest {
     void aRefusedLoadNamesTheCauseAndLeavesNothing() throws IOException {
         Map<String, String> causes = Map.of(
                 "",
-                "line 1: this is not a dump",
+                "line 1: it is empty",
                 new String(SMALL_DUMP.getBytes(UTF_16), ISO_8859_1),
                 "UTF-16",
                 SMALL_DUMP.replace("dump 1", "dump 2"),

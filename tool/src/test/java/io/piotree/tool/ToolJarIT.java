@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.piotree.Codecs;
 import io.piotree.PioStore;
 import io.piotree.StoreException;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,6 +62,24 @@ class ToolJarIT {
     }
 
     @Test
+    void aStoreMayBeLargerThanTheHeapButAValueMayNot() throws Exception {
+        Path dump = temp.resolve("dump");
+        Path store = temp.resolve("store");
+        writeDump(dump, 10_000, 4000);
+        for (List<?> command : List.of(
+                List.of("load", store, dump),
+                List.of("dump", store, temp.resolve("again")),
+                List.of("backup", store, temp.resolve("backup")))) {
+            inSmallHeap(command.toArray()).output();
+        }
+        assertThat(Files.mismatch(dump, temp.resolve("again"))).isEqualTo(-1);
+
+        writeDump(dump, 1, 32 << 20);
+        inSmallHeap("load", temp.resolve("large"), dump).assertFails(ExitStatus.FAILED, "-Xmx");
+        assertThat(temp.resolve("large")).doesNotExist();
+    }
+
+    @Test
     void eachCommandInTheManualHasHelpWithAnExample() throws Exception {
         String help = finish(jar("--help").start()).output();
         List<String> commands = Files.readString(Path.of("../docs/tool.md"))
@@ -72,12 +93,30 @@ class ToolJarIT {
         });
     }
 
+    private static void writeDump(Path file, int entries, int valueLength) throws IOException {
+        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+            DumpWriter writer = new DumpWriter(out);
+            writer.tree("t");
+            byte[] value = "v".repeat(valueLength).getBytes(ISO_8859_1);
+            for (int i = 0; i < entries; i++) {
+                writer.entry(Codecs.INT.encode(i), value);
+            }
+            writer.end();
+        }
+    }
+
+    private static Run inSmallHeap(Object... arguments) throws IOException, InterruptedException {
+        ProcessBuilder builder = jar(arguments);
+        builder.command().add(1, "-Xmx32m");
+        return finish(builder.start());
+    }
+
     private static ProcessBuilder jar(Object... arguments) {
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
         ProcessBuilder builder = new ProcessBuilder(
                 Stream.concat(Stream.of(java, "-jar", System.getProperty("shaded.jar")), Stream.of(arguments))
                         .map(Object::toString)
-                        .toList());
+                        .toArray(String[]::new));
         // The JVM announces these on stderr.
         builder.environment().keySet().removeIf(name -> name.matches(".*JAVA_(TOOL_)?OPTIONS"));
         return builder;
