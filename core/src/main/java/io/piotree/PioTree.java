@@ -5,6 +5,7 @@ import io.piotree.recovery.Operation;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -64,23 +65,23 @@ public final class PioTree extends TreeView {
     }
 
     /**
- * The tree as a map of objects. It holds nothing itself: each call reads or writes the tree, with the store's durability,
- * and can throw what the tree does. Keys sort as their encodings do, and the map's comparator agrees.
- *
- * <ul>
- *   <li>Keys and values are never null. A key that the codec refuses, or that is over the limit, cannot be written and
- *       is absent when looked up. A key or value of the wrong class gets {@link ClassCastException}.
- *   <li>Each call on one key is atomic. So is {@code clear}, on any view: it is {@link #deleteRange}. Other calls
- *       on many keys are not. The function given to {@code compute} or {@code merge} may be applied more than once.
- *   <li>Two values match if they are equal or have the same encoding, so arrays match by their contents.
- *   <li>{@code put} and {@code remove} read the old value in order to return it. {@code putAll} does not read.
- *   <li>{@code size} reads every key in its range.
- *   <li>Iterators are weakly consistent: they give each key at most once, in order, and give every key that is present
- *       throughout. They read ahead by up to 4,096 entries or about 1 MiB, and hold nothing of the store's between
- *       calls, so they need no closing.
- *   <li>{@code setValue} writes to the tree on the entries of {@code entrySet}, and is not supported on others.
- * </ul>
- */
+     * The tree as a map of objects. It holds nothing itself: each call reads or writes the tree, with the store's durability,
+     * and can throw what the tree does. Keys sort as their encodings do, and the map's comparator agrees.
+     *
+     * <ul>
+     *   <li>Keys and values are never null. A key that the codec refuses, or that is over the limit, cannot be written and
+     *       is absent when looked up. A key or value of the wrong class gets {@link ClassCastException}.
+     *   <li>Each call on one key is atomic. So is {@code clear}, on any view: it is {@link #deleteRange}. Other calls
+     *       on many keys are not. The function given to {@code compute} or {@code merge} may be applied more than once.
+     *   <li>Two values match if they are equal or have the same encoding, so arrays match by their contents.
+     *   <li>{@code put} and {@code remove} read the old value in order to return it. {@code putAll} does not read.
+     *   <li>{@code size} reads every key in its range.
+     *   <li>Iterators are weakly consistent: they give each key at most once, in order, and give every key that is present
+     *       throughout. They read ahead by up to 4,096 entries or about 1 MiB, and hold nothing of the store's between
+     *       calls, so they need no closing.
+     *   <li>{@code setValue} writes to the tree on the entries of {@code entrySet}, and is not supported on others.
+     * </ul>
+     */
     public <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keyCodec, Codec<V> valueCodec) {
         return new CodecMap<>(this, keyCodec, valueCodec, KeyRange.all());
     }

@@ -4,6 +4,7 @@ import static io.piotree.Codecs.BYTES;
 import static io.piotree.Codecs.INT;
 import static io.piotree.Codecs.LONG;
 import static io.piotree.Codecs.STRING;
+import static io.piotree.Fixtures.key;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -47,7 +48,7 @@ class CodecMapTest {
     @Test
     void viewsOfViewsAgreeWithATreeMapAcrossChunks() {
         Random random = new Random(1);
-        NavigableMap<Integer, Integer> whole = new CodecMap<>(tree, INT, INT);
+        NavigableMap<Integer, Integer> whole = tree.asMap(INT, INT);
         NavigableMap<Integer, Integer> wholeModel = new TreeMap<>();
         for (int round = 0; round < 40; round++) {
             for (int i = 0; i < 1000; i++) {
@@ -77,7 +78,7 @@ class CodecMapTest {
 
     @Test
     void theComparatorHasTheOrderOfTheEncodings() {
-        ConcurrentNavigableMap<String, Integer> map = new CodecMap<>(tree, STRING, INT);
+        ConcurrentNavigableMap<String, Integer> map = tree.asMap(STRING, INT);
         map.putAll(Map.of("😀", 0, "\uffff", 0, "a", 0));
         assertThat(List.copyOf(map.keySet()))
                 .containsExactly("a", "\uffff", "😀")
@@ -90,7 +91,7 @@ class CodecMapTest {
     void abandonedIteratorsPinNothing() {
         Fixtures.load(tree, 20_000, 100);
         long loaded = store.statistics().usedDataBytes();
-        ConcurrentNavigableMap<byte[], byte[]> map = new CodecMap<>(tree, BYTES, BYTES);
+        ConcurrentNavigableMap<byte[], byte[]> map = tree.asMap(BYTES, BYTES);
         List<Iterator<?>> abandoned = List.of(
                 map.entrySet().iterator(),
                 map.descendingKeySet().iterator(),
@@ -113,13 +114,13 @@ class CodecMapTest {
     @Test
     void anIteratorHoldsABoundedChunk() {
         Fixtures.load(tree, 30_000, 0);
-        Iterator<byte[]> small = new CodecMap<>(tree, BYTES, BYTES).values().iterator();
+        Iterator<byte[]> small = tree.asMap(BYTES, BYTES).values().iterator();
         IntStream.range(0, 10_000).forEach(i -> small.next());
         tree.deleteRange(KeyRange.all());
         assertThat(remaining(small)).isBetween(1, Slice.MAX_CHUNK);
 
         Fixtures.load(tree, 8, Slice.MAX_CHUNK_BYTES / 2);
-        Iterator<byte[]> large = new CodecMap<>(tree, BYTES, BYTES).values().iterator();
+        Iterator<byte[]> large = tree.asMap(BYTES, BYTES).values().iterator();
         assertThat(large.hasNext()).isTrue();
         tree.deleteRange(KeyRange.all());
         assertThat(remaining(large)).isEqualTo(2);
@@ -129,13 +130,13 @@ class CodecMapTest {
     void walkingTheKeysReadsNoLargeValue() {
         Fixtures.load(tree, 8, 1 << 20);
         long before = store.statistics().bytesRead();
-        assertThat(new CodecMap<>(tree, BYTES, BYTES).keySet().toArray()).hasSize(8);
+        assertThat(tree.asMap(BYTES, BYTES).keySet().toArray()).hasSize(8);
         assertThat(store.statistics().bytesRead() - before).isLessThan(1 << 20);
     }
 
     @Test
     void aStreamOutlivesChangesOfSize() {
-        ConcurrentNavigableMap<Integer, Integer> map = new CodecMap<>(tree, INT, INT);
+        ConcurrentNavigableMap<Integer, Integer> map = tree.asMap(INT, INT);
         IntStream.range(0, 1000).forEach(i -> map.put(i, i));
         List<Integer> seen =
                 map.values().stream().peek(i -> map.remove(999 - i)).toList();
@@ -144,7 +145,7 @@ class CodecMapTest {
 
     @Test
     void threadsLoseNoUpdateAndTakeNothingTwice() {
-        ConcurrentNavigableMap<Integer, Integer> map = new CodecMap<>(tree, INT, INT);
+        ConcurrentNavigableMap<Integer, Integer> map = tree.asMap(INT, INT);
         inFourThreads(() -> IntStream.range(0, 2000).forEach(i -> map.merge(i % 2, 1, Integer::sum)));
         assertThat(map).isEqualTo(Map.of(0, 4000, 1, 4000));
 
@@ -158,7 +159,7 @@ class CodecMapTest {
 
     @Test
     void aValueThatChangesUnderAFunctionIsNotLost() {
-        ConcurrentNavigableMap<String, Integer> map = new CodecMap<>(tree, STRING, INT);
+        ConcurrentNavigableMap<String, Integer> map = tree.asMap(STRING, INT);
         map.put("k", 1);
         assertThat(map.values().removeIf(old -> map.put("k", 2) != null)).isFalse();
         assertThat(map.compute("k", (key, old) -> old == 2 ? map.put("k", 10) : old + 1))
@@ -169,8 +170,8 @@ class CodecMapTest {
     @Test
     void valuesWithoutEqualsInAnOlderEncodingCanBeUpdated() {
         Codec<StringBuilder> trimming = STRING.map(text -> new StringBuilder(text.trim()), StringBuilder::toString);
-        ConcurrentNavigableMap<Integer, String> raw = new CodecMap<>(tree, INT, STRING);
-        ConcurrentNavigableMap<Integer, StringBuilder> map = new CodecMap<>(tree, INT, trimming);
+        ConcurrentNavigableMap<Integer, String> raw = tree.asMap(INT, STRING);
+        ConcurrentNavigableMap<Integer, StringBuilder> map = tree.asMap(INT, trimming);
         raw.putAll(Map.of(1, " a", 2, " b", 3, " c"));
         map.merge(1, new StringBuilder("+"), StringBuilder::append);
         map.computeIfPresent(2, (key, old) -> old.append("?"));
@@ -181,7 +182,7 @@ class CodecMapTest {
     @Test
     void arraysMatchByContentsAndMayBeReused() {
         byte[] bound = {1};
-        ConcurrentNavigableMap<byte[], byte[]> map = new CodecMap<>(tree, BYTES, BYTES).tailMap(bound);
+        ConcurrentNavigableMap<byte[], byte[]> map = tree.asMap(BYTES, BYTES).tailMap(bound);
         bound[0] = 9;
         map.put(new byte[] {1}, new byte[] {1});
         assertThat(map.replace(new byte[] {1}, new byte[] {1}, new byte[] {2})).isTrue();
@@ -198,7 +199,7 @@ class CodecMapTest {
 
     @Test
     void aKeyThatCannotBeStoredIsRefusedAndAbsent() {
-        ConcurrentNavigableMap<String, Integer> map = new CodecMap<>(tree, STRING, INT);
+        ConcurrentNavigableMap<String, Integer> map = tree.asMap(STRING, INT);
         String longest = "k".repeat(2048);
         map.putAll(Map.of("?", 1, longest, 2));
         Map.of("\ud800", "unpaired surrogate", longest + "k", "over the limit").forEach((key, cause) -> {
@@ -222,8 +223,8 @@ class CodecMapTest {
 
     @Test
     void aValueThatCannotBeDecodedIsNotLostByAccident() {
-        new CodecMap<>(tree, STRING, STRING).put("k", "text");
-        ConcurrentNavigableMap<String, Long> map = new CodecMap<>(tree, STRING, LONG);
+        tree.asMap(STRING, STRING).put("k", "text");
+        ConcurrentNavigableMap<String, Long> map = tree.asMap(STRING, LONG);
         for (Runnable call : List.<Runnable>of(() -> map.put("k", 1L), () -> map.remove("k"), map::pollLastEntry)) {
             assertThatIllegalArgumentException().isThrownBy(call::run).withMessageContaining("8 bytes, not 4");
             assertThat(tree.get(STRING.encode("k"))).isEqualTo(STRING.encode("text"));

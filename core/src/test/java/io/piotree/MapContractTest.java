@@ -31,7 +31,7 @@ class MapContractTest {
 
     @Test
     void aWholeTree() {
-        assertConforms(tree -> new CodecMap<>(tree, STRING, STRING));
+        assertConforms(tree -> tree.asMap(STRING, STRING));
     }
 
     @Test

@@ -7,13 +7,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-class TypedGuideTest {
-    @Test
-    void theExamplesCompileAndPrintWhatTheySay(@TempDir Path directory) throws Exception {
-        String page = Files.readString(Path.of("../docs/typed.md"));
+class DocsTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"README.md", "docs/guide.md", "docs/typed.md", "docs/operating.md"})
+    void theExamplesCompileAndPrintWhatTheySay(String name, @TempDir Path directory) throws Exception {
+        String page = Files.readString(Path.of("..", name));
         List<String> examples = all("(?s)```java\n(.*?)```", page);
         List<String> promised = all("println\\(.*;  // (.*)", page);
         assertThat(promised).hasSizeGreaterThanOrEqualTo(examples.size()).isNotEmpty();
@@ -21,8 +23,12 @@ class TypedGuideTest {
         Path source = Files.writeString(
                 directory.resolve("Guide.java"),
                 """
+                import static java.nio.charset.StandardCharsets.UTF_8;
+
+                import io.micrometer.core.instrument.simple.*;
                 import io.piotree.*;
                 import io.piotree.chronicle.*;
+                import io.piotree.micrometer.*;
                 import java.nio.file.Path;
                 import java.time.*;
                 import java.util.*;
@@ -31,9 +37,10 @@ class TypedGuideTest {
                 import net.openhft.chronicle.bytes.*;
 
                 class Guide {
+                    static final PioStore store = PioStore.open(Path.of("store"));
+
                     public static void main(String[] arguments) {
-                        try (PioStore store = PioStore.open(Path.of("store"))) {
-                """ + examples.stream().collect(Collectors.joining("}{", "{", "}}}}")));
+                """ + examples.stream().collect(Collectors.joining("}{", "{", "} store.close(); }}")));
         Path errors = directory.resolve("errors");
         Path output = directory.resolve("output");
         int status = new ProcessBuilder(
