@@ -1,0 +1,86 @@
+package io.piotree.io;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.SplittableRandom;
+
+/** Times a device by random requests to the start of a file, which it overwrites. One thread at a time. */
+public final class DeviceTimer {
+    private static final int FILL_BYTES = 1 << 20;
+    private static final int MAX_BATCH_BYTES = 1 << 30;
+
+    private final DiskFile file;
+    private final long bytes;
+    private final SplittableRandom random = new SplittableRandom();
+    private AlignedBuffer noise = new AlignedBuffer(0);
+
+    /** Whatever the first {@code bytes} of the file hold may be lost. They are a multiple of its tear unit. */
+    public DeviceTimer(DiskFile file, long bytes) {
+        if (bytes <= 0 || bytes % file.tearUnit() != 0) {
+            throw new IllegalArgumentException(bytes + " bytes are not a positive multiple of " + file.tearUnit());
+        }
+        this.file = file;
+        this.bytes = bytes;
+    }
+
+    /** Writes and syncs the whole range. The file system answers a read of space that was never written by itself. */
+    public void fill() throws IOException {
+        AlignedBuffer chunk = noise((int) Math.min(FILL_BYTES, bytes));
+        for (long at = 0; at < bytes; at += FILL_BYTES) {
+            file.write(at, chunk, 0, (int) Math.min(FILL_BYTES, bytes - at));
+        }
+        file.sync();
+    }
+
+    /**
+     * The mean time of a request, over one batch after another for about {@code forNanos}, and over one at least.
+     * Requests start on tear units, as a store's do. A batch of 1 is the lone call that a lookup makes.
+     */
+    public double nanosPerRequest(Direction direction, int requestBytes, int batchSize, long forNanos)
+            throws IOException {
+        long batchBytes = (long) requestBytes * batchSize;
+        if (requestBytes <= 0 || requestBytes > bytes || batchSize <= 0 || batchBytes > MAX_BATCH_BYTES) {
+            throw new IllegalArgumentException("cannot time batches of " + batchSize + " requests of " + requestBytes
+                    + " bytes in a range of " + bytes);
+        }
+        AlignedBuffer buffer = noise((int) batchBytes);
+
+        long requests = 0;
+        long start = System.nanoTime();
+        long elapsed;
+        do {
+            transfer(direction, buffer, requestBytes, batchSize);
+            requests += batchSize;
+            elapsed = System.nanoTime() - start;
+        } while (elapsed < forNanos);
+        return (double) elapsed / requests;
+    }
+
+    private void transfer(Direction direction, AlignedBuffer buffer, int length, int count) throws IOException {
+        if (count == 1) {
+            file.perform(direction, buffer, new IoBatch.Request(randomPosition(length), 0, length));
+            return;
+        }
+        IoBatch batch = new IoBatch(direction, buffer);
+        for (int i = 0; i < count; i++) {
+            batch.add(randomPosition(length), i * length, length);
+        }
+        file.submit(batch).await();
+    }
+
+    private long randomPosition(int length) {
+        return Alignment.down(random.nextLong(bytes - length + 1), file.tearUnit());
+    }
+
+    // Some devices compress, and some skip zeros.
+    private AlignedBuffer noise(int length) {
+        if (noise.capacity() < length) {
+            noise = new AlignedBuffer(Alignment.up(length, Long.BYTES));
+            ByteBuffer memory = noise.bytes();
+            for (int at = 0; at < length; at += Long.BYTES) {
+                memory.putLong(at, random.nextLong());
+            }
+        }
+        return noise;
+    }
+}
