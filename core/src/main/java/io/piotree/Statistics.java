@@ -12,10 +12,12 @@ import java.util.Map;
 /** What a store has done since it was opened, and how it stands, at about one moment. Immutable. */
 public final class Statistics {
     private final Gauges gauges;
+ private final int leafSize;
     private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
 
     Statistics(Engine engine) {
         gauges = engine.gauges();
+ leafSize = engine.settings().shape().leafSize();
         for (Counter counter : Counter.values()) {
             counts.put(counter, engine.count(counter));
         }
@@ -157,6 +159,16 @@ public final class Statistics {
     /** How long they waited, together. */
     public Duration stallTime() {
         return Duration.ofNanos(gauges.stallNanos());
+    }
+
+    /** The leaf size in force, whether it was set, tuned or left alone. */
+    public int leafSize() {
+        return leafSize;
+    }
+
+    /** The most that the OPQ may take now. Under a shared budget it changes with the load. */
+    public long opqSize() {
+        return gauges.queueLimit();
     }
 
     /** How full the OPQ is. Flushes start at 0.75, writers are slowed from 0.85, and at 1 they stall. */

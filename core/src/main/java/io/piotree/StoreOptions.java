@@ -1,5 +1,9 @@
 package io.piotree;
 
+import io.piotree.tuning.Workload;
+import io.piotree.storage.IoUnit;
+import io.piotree.engine.SelfTuning;
+
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.engine.Background;
@@ -16,14 +20,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How a store runs. Immutable: each {@code with} method returns a copy, or throws {@link IllegalArgumentException} for
- * a value outside its range. None is stored, and any may differ from one open to the next.
+ * a value outside its range. Any may differ from one open to the next, and only what {@linkplain #withTuning tuning}
+ * chose is stored.
  *
  * <p>Most users set only the memory budget and the durability. The rest are the parameters of the PIO B-tree.
  */
 public final class StoreOptions {
     private static final long KIB = 1 << 10;
     private static final long MIB = 1 << 20;
-    private static final long DERIVED = 0;
+    private static final int DERIVED = 0;
 
     private static final StoreOptions DEFAULTS = new StoreOptions(new Values());
 
@@ -81,7 +86,7 @@ public final class StoreOptions {
      * quarters of the budget, up to that limit. The cache has whatever the OPQ is not using.
      */
     public StoreOptions withOpqSize(long bytes) {
-        return with(copy -> copy.opqSize = within("the OPQ size", bytes, 4 * KIB, 256 * MIB));
+        return with(copy -> copy.opqSize = within("the OPQ size", bytes, Settings.MIN_QUEUE, Settings.MAX_QUEUE));
     }
 
     /**
@@ -94,7 +99,7 @@ public final class StoreOptions {
 
     /** The most that a leaf grows to, from 256 bytes to 64 KiB, the default. It splits at three quarters. A lookup reads one segment of it, of 4 KiB at most. */
     public StoreOptions withLeafSize(int bytes) {
-        return with(copy -> copy.leafSize = (int) within("the leaf size", bytes, 256, 64 * KIB));
+        return with(copy -> copy.leafSize = (int) within("the leaf size", bytes, Shape.MIN_LEAF, Shape.USUAL.leafSize()));
     }
 
     /** The size at which an internal node splits, from 128 bytes to 32 KiB; 8 KiB by default. */
@@ -126,6 +131,28 @@ public final class StoreOptions {
         return with(copy -> copy.pioMax = (int) within("PioMax", requests, 1, 256));
     }
 
+    /**
+     * The longest request that neighbouring reads or writes are joined into, and the most that leaves written together
+     * take up side by side: from 4 KiB, which turns both off, to 256 KiB; 128 KiB by default.
+     */
+    public StoreOptions withIoUnit(int bytes) {
+        return with(copy -> copy.ioUnit = (int) within("the I/O unit", bytes, 4 * KIB, IoUnit.MAX_BYTES));
+    }
+
+    /**
+     * Tunes a store that this open makes, for uniformly random puts and gets. It probes the device for about half a
+     * second, with 32 MiB of it, and picks the leaf size and the OPQ size by a cost model. The store remembers them,
+     * the OPQ as a share of the budget, and later opens use them unless they set their own. A store that exists is not
+     * tuned again.
+     *
+     * @param insertRatio the share of operations that are puts, from 0 to 1
+     * @param entries how many the store is expected to hold
+     * @param entryBytes the mean size of a key and its value together, from 1 byte to 8 KiB
+     */
+    public StoreOptions withTuning(double insertRatio, long entries, int entryBytes) {
+        return with(copy -> copy.workload = new Workload(insertRatio, entries, entryBytes));
+    }
+
     static long checkBudget(long bytes) {
         return within("the memory budget", bytes, MIB, MIB * MIB);
     }
@@ -137,14 +164,15 @@ public final class StoreOptions {
 
     Settings settings(@Nullable Background background) {
         long budget = values.memoryBudget;
-        long opq = values.opqSize == DERIVED ? Math.min(Budget.queueBytes(budget, 1), 256 * MIB) : values.opqSize;
-        long log = values.logSize == DERIVED ? Math.max(3 * opq, 4 * MIB) : values.logSize;
+        long opq = values.opqSize == DERIVED ? Settings.defaultQueueBytes(budget) : values.opqSize;
+        long log = values.logSize == DERIVED ? Settings.defaultLogBytes(opq) : values.logSize;
         Settings.Commit commit = switch (values.durability) {
             case SYNC -> Settings.Commit.SYNCED;
             case BUFFERED -> Settings.Commit.WRITTEN;
             case DEFERRED -> Settings.Commit.LOGGED;
         };
-        Shape shape = new Shape(values.leafSize, values.nodeSize, values.packedAppends);
+        Shape shape = new Shape(values.leafSize == DERIVED ? Shape.USUAL.leafSize() : values.leafSize, values.nodeSize, values.packedAppends);
+ SelfTuning tuning = new SelfTuning(values.workload, values.leafSize == DERIVED, values.opqSize == DERIVED, values.logSize == DERIVED);
         Settings settings = new Settings(
                 budget,
                 opq,
@@ -153,8 +181,7 @@ public final class StoreOptions {
                 shape,
                 values.speriod,
                 values.bcnt,
-                values.pioMax,
-                values.shared,
+                values.pioMax, values.ioUnit, tuning, values.shared,
                 background);
         if (opq > settings.sharedBytes()) {
             throw new IllegalArgumentException("an OPQ of " + opq + " bytes does not fit in a memory budget of "
@@ -169,7 +196,7 @@ public final class StoreOptions {
                 + ", readOnly=" + values.readOnly + ", durability=" + values.durability + ", backend="
                 + values.backend + ", opqSize=" + values.opqSize + ", logSize=" + values.logSize + ", leafSize="
                 + values.leafSize + ", internalNodeSize=" + values.nodeSize + ", packedAppends=" + values.packedAppends
-                + ", speriod=" + values.speriod + ", bcnt=" + values.bcnt + ", pioMax=" + values.pioMax + "]";
+                + ", speriod=" + values.speriod + ", bcnt=" + values.bcnt + ", pioMax=" + values.pioMax + ", ioUnit=" + values.ioUnit + ", tuning=" + values.workload + "]";
     }
 
     private StoreOptions with(Consumer<Values> change) {
@@ -196,12 +223,14 @@ public final class StoreOptions {
         IoBackend backend = IoBackend.AUTO;
         long opqSize = DERIVED;
         long logSize = DERIVED;
-        int leafSize = 64 << 10;
-        int nodeSize = 8 << 10;
+        int leafSize = DERIVED;
+ int nodeSize = Shape.USUAL.nodeSize();
         boolean packedAppends = true;
         int speriod = 16;
-        int bcnt = 20_000;
+        int bcnt = Settings.USUAL_BCNT;
         int pioMax = 64;
+ int ioUnit = IoUnit.USUAL_BYTES;
+ @Nullable Workload workload;
 
         @Override
         protected Values clone() {

@@ -18,7 +18,7 @@ final class Backup {
     static void run(Store store, Reads reads, Disk target) throws IOException {
         Settings settings = store.settings();
         try (Reader snapshot = reads.snapshot()) {
-            StoreDirectory.createBackup(target, settings, (data, space) -> {
+            StoreDirectory.createBackup(target, settings, store.data().tuning(), (data, space) -> {
                 // The filters are sized as they would be for the whole, from the first leaf on.
                 FilterSizes filters = new FilterSizes(store.memory().filterBytes(), store.space());
                 Catalogue copy = Catalogue.EMPTY;

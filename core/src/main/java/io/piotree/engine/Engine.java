@@ -48,20 +48,22 @@ public final class Engine {
         rangeDeletes = new RangeDeletes(store, flusher);
     }
 
-    public static Engine open(Disk disk, Settings settings) throws IOException {
+    public static Engine open(Disk disk, Settings asked) throws IOException {
         Deque<Closeable> opened = new ArrayDeque<>();
         try {
             Closeable lock = StoreDirectory.lock(disk);
             opened.push(lock);
             if (!disk.isReadOnly()) {
-                StoreDirectory.createIfAbsent(disk, settings);
+                StoreDirectory.createIfAbsent(disk, asked);
             }
             DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
             opened.push(file);
-            Counters counters = new Counters();
+            DataHeader header = DataHeader.read(file);
+ Settings settings = asked.tunedBy(header.tuning());
+ Counters counters = new Counters();
             Budget budget = settings.shared() == null ? new Budget(settings.memoryBudget()) : settings.shared();
             DataFile data = new DataFile(
-                    file, DataHeader.read(file), budget.buffers(file.tearUnit()), settings.pioMax(), counters);
+                    file, header, budget.buffers(file.tearUnit()), settings.pioMax(), settings.ioUnit(), counters);
             opened.push(data);
             SpaceMap space = new SpaceMap(data);
             Share memory = budget.join(settings, space);

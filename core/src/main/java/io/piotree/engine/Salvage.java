@@ -1,5 +1,7 @@
 package io.piotree.engine;
 
+import io.piotree.storage.IoUnit;
+
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
@@ -74,8 +76,7 @@ public final class Salvage {
                         file,
                         headerOf(file, listener),
                         new BufferPool(BUFFER_BYTES, file.tearUnit()),
-                        PIO_MAX,
-                        new Counters())) {
+                        PIO_MAX, IoUnit.USUAL_BYTES, new Counters())) {
             SalvagedState state = new SalvagedState(data);
             Scavenger.run(disk, state, state, state);
             for (String warning : state.warnings()) {
@@ -94,7 +95,7 @@ public final class Salvage {
         try {
             return DataHeader.read(file);
         } catch (DamagedFileException e) {
-            DataHeader guess = new DataHeader(DataHeader.blockSizeFor(file.tearUnit()), 0);
+            DataHeader guess = new DataHeader(DataHeader.blockSizeFor(file.tearUnit()), 0, null);
             listener.warning(e.getMessage() + "; assuming blocks of " + guess.blockSize() + " bytes");
             return guess;
         }

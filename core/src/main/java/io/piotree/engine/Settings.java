@@ -1,5 +1,7 @@
 package io.piotree.engine;
 
+import io.piotree.storage.Tuning;
+
 import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.LogSizes;
 import io.piotree.recovery.Operation;
@@ -22,7 +24,7 @@ public record Settings(
         Shape shape,
         int speriod,
         int bcnt,
-        int pioMax,
+        int pioMax, int ioUnit, SelfTuning tuning,
         @Nullable Budget shared,
         @Nullable Background background) {
     /** How far a write has got when it returns. */
@@ -32,11 +34,34 @@ public record Settings(
         LOGGED
     }
 
-    /** What one operation counts for in a batch, beyond its key and value. */
+    public static final int MIN_QUEUE = 4 << 10;
+ public static final int MAX_QUEUE = 256 << 20;
+ public static final int USUAL_BCNT = 20_000;
+
+ /** What one operation counts for in a batch, beyond its key and value. */
     private static final int OPERATION_OVERHEAD = Math.max(Operation.OVERHEAD, OperationQueue.OVERHEAD);
 
     /** Large enough for any one operation. */
     private static final int MIN_BATCH_LIMIT = 16 << 10;
+
+    public static long defaultQueueBytes(long memoryBudget) {
+        return Math.min(Budget.queueBytes(memoryBudget, 1), MAX_QUEUE);
+    }
+
+    public static int defaultLogBytes(long queueBytes) {
+        return (int) Math.max(3 * queueBytes, 4 << 20);
+    }
+
+    /** With what the store remembers in place of the sizes that the caller left open. */
+    Settings tunedBy(@Nullable Tuning chosen) {
+        if (chosen == null) {
+            return this;
+        }
+        long queue = tuning.queueBytes() ? Math.max(MIN_QUEUE, Math.min(queueBytes, chosen.queueBytesFor(memoryBudget))) : queueBytes;
+        int leaf = tuning.leafSize() ? Math.max(Shape.MIN_LEAF, Math.min(shape.leafSize(), chosen.leafSize())) : shape.leafSize();
+        return new Settings(memoryBudget, queue, tuning.logBytes() ? defaultLogBytes(queue) : logBytes, commit,
+                new Shape(leaf, shape.nodeSize(), shape.packedAppends()), speriod, bcnt, pioMax, ioUnit, tuning, shared, background);
+    }
 
     /** What one flush may hold: its entries, the nodes on their paths, and the appends that wait for the log. */
     int flushBytes() {

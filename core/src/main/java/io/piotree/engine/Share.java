@@ -48,11 +48,9 @@ final class Share implements Closeable {
         return budget.flushTurn();
     }
 
-    /** About what this store's filters take of the cache: a sixth of the budget goes to all, by their data. */
+    /** About what this store's filters take of the cache: all have a part, by their data. */
     long filterBytes() {
-        return (long) ((double) budget.bytes()
-                / 6
-                * (double) heldBytes()
+        return (long) ((double) Budget.filterBytes(budget.bytes()) * (double) heldBytes()
                 / (double) Math.max(heldBytes(), budget.heldBytes()));
     }
 

@@ -1,5 +1,8 @@
 package io.piotree.engine;
 
+import org.jspecify.annotations.Nullable;
+import io.piotree.storage.Tuning;
+
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
@@ -34,7 +37,11 @@ final class StoreDirectory {
         Catalogue fill(DataFile data, SpaceMap space) throws IOException;
     }
 
-    private StoreDirectory() {}
+    private interface Tuner {
+ @Nullable Tuning tune(DiskFile empty) throws IOException;
+}
+
+ private StoreDirectory() {}
 
     /** Takes the lock, unless the directory holds someone else's files. A refusal changes nothing. */
     static Closeable lock(Disk disk) throws IOException {
@@ -58,20 +65,20 @@ final class StoreDirectory {
     /** Call with the lock. */
     static void createIfAbsent(Disk disk, Settings settings) throws IOException {
         if (!disk.list().contains(DATA)) {
-            create(disk, NEW_DATA, settings, (data, space) -> Catalogue.EMPTY);
+            create(disk, NEW_DATA, settings, file -> settings.tuning().choose(file, settings), (data, space) -> Catalogue.EMPTY);
         }
         // Even for a store that exists, since the process that made it may have been killed just before this.
         disk.sync();
     }
 
     /** Makes a whole, closed store in an empty directory. If it fails, it takes away what it has made. */
-    static void createBackup(Disk disk, Settings settings, Filler filler) throws IOException {
+    static void createBackup(Disk disk, Settings settings, @Nullable Tuning tuning, Filler filler) throws IOException {
         requireEmpty(disk);
         Closeable lock = disk.lock(LOCK);
         try (lock) {
             requireEmpty(disk);
             try {
-                create(disk, BACKUP_DATA, settings, filler);
+                create(disk, BACKUP_DATA, settings, file -> tuning, filler);
                 disk.sync();
             } catch (IOException | RuntimeException | Error e) {
                 remove(disk, e);
@@ -80,7 +87,7 @@ final class StoreDirectory {
         }
     }
 
-    private static void create(Disk disk, String unfinished, Settings settings, Filler filler) throws IOException {
+    private static void create(Disk disk, String unfinished, Settings settings, Tuner tuner, Filler filler) throws IOException {
         if (!disk.list().contains(unfinished)) {
             disk.create(unfinished, LogSizes.MIN);
         }
@@ -89,7 +96,7 @@ final class StoreDirectory {
         try (DiskFile file = disk.open(unfinished, Disk.Access.DIRECT)) {
             BufferPool buffers = new BufferPool(settings.flushBytes() / 4, file.tearUnit());
             try (DataFile data =
-                    new DataFile(file, DataHeader.create(file), buffers, settings.pioMax(), new Counters())) {
+                    new DataFile(file, DataHeader.create(file, tuner.tune(file)), buffers, settings.pioMax(), settings.ioUnit(), new Counters())) {
                 SpaceMap space = SpaceMap.ofNewFile(data);
                 state = StoreState.encode(data.storeId(), filler.fill(data, space), space);
                 data.sync();

@@ -1,5 +1,7 @@
 package io.piotree.storage;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,11 +35,19 @@ public final class Allocation implements AutoCloseable {
         if (extent == null) {
             extent = space.take(blocks, mayUseReserve);
         }
+        return record(extent);
+    }
+
+    /** Takes an extent of this size only if that lengthens the part of the file in use by nothing; or returns null. */
+    public @Nullable Extent takeHole(int blocks) {
+        Extent extent = floor == 0 ? space.takeHole(blocks) : null;
+        return extent == null ? null : record(extent);
+    }
+
+    private Extent record(Extent extent) {
         int last = extents.size() - 1;
         if (last >= 0 && extents.get(last).end() == extent.block()) {
-            extents.set(
-                    last,
-                    new Extent(extents.get(last).block(), extents.get(last).blocks() + blocks));
+            extents.set(last, new Extent(extents.get(last).block(), extents.get(last).blocks() + extent.blocks()));
         } else {
             extents.add(extent);
         }

@@ -1,5 +1,7 @@
 package io.piotree.storage;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.piotree.entry.Bytes;
@@ -18,8 +20,9 @@ import java.util.concurrent.ThreadLocalRandom;
  *
  * @param blockSize what extents are measured in and aligned to
  * @param storeId random, and also in each checkpoint, so that files of different stores are not taken for one
+ * @param tuning null unless the store was tuned
  */
-public record DataHeader(int blockSize, long storeId) {
+public record DataHeader(int blockSize, long storeId, @Nullable Tuning tuning) {
     public static final int FORMAT_VERSION = 1;
 
     static final int MIN_BLOCK = 4096;
@@ -30,6 +33,10 @@ public record DataHeader(int blockSize, long storeId) {
     private static final int VERSION = 8;
     private static final int BLOCK_SIZE = 12;
     private static final int STORE_ID = 16;
+    private static final int LEAF_SIZE = 24;
+    private static final int QUEUE_BYTES = 28;
+    private static final int BUDGET = 32;
+    private static final int GAP = 40;
     private static final int CHECKSUM = 60;
     private static final int LENGTH = 64;
 
@@ -39,11 +46,15 @@ public record DataHeader(int blockSize, long storeId) {
     }
 
     /** Starts a new data file, with room for the space map's reserve. */
-    public static DataHeader create(DiskFile file) throws IOException {
+    public static DataHeader create(DiskFile file, @Nullable Tuning tuning) throws IOException {
         DataHeader header = new DataHeader(
-                blockSizeFor(file.tearUnit()), ThreadLocalRandom.current().nextLong() >>> 1);
+                blockSizeFor(file.tearUnit()), ThreadLocalRandom.current().nextLong() >>> 1, tuning);
         ByteBuffer fields = ByteBuffer.allocate(LENGTH).order(ByteOrder.LITTLE_ENDIAN);
         fields.put(MAGIC).putInt(VERSION, FORMAT_VERSION).putInt(BLOCK_SIZE, header.blockSize);
+        if (tuning != null) {
+            fields.putInt(LEAF_SIZE, tuning.leafSize()).putInt(QUEUE_BYTES, tuning.queueBytes());
+            fields.putLong(BUDGET, tuning.budget()).putInt(GAP, tuning.gap());
+        }
         fields.putLong(STORE_ID, header.storeId).putInt(CHECKSUM, Bytes.checksum(fields.array(), 0, CHECKSUM));
         AlignedBuffer block = new AlignedBuffer(header.blockSize);
         block.bytes().put(0, fields.array());
@@ -71,6 +82,7 @@ public record DataHeader(int blockSize, long storeId) {
         if (blockSize < MIN_BLOCK || blockSize > MAX_BLOCK || Integer.bitCount(blockSize) != 1) {
             throw new DamagedFileException(file.path(), BLOCK_SIZE, "no store has blocks of " + blockSize + " bytes");
         }
-        return new DataHeader(blockSize, fields.getLong(STORE_ID));
+        Tuning tuning = new Tuning(fields.getInt(LEAF_SIZE), fields.getInt(QUEUE_BYTES), fields.getLong(BUDGET), fields.getInt(GAP));
+        return new DataHeader(blockSize, fields.getLong(STORE_ID), tuning.leafSize() == 0 ? null : tuning);
     }
 }

@@ -12,16 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The paper's {@code psync_read}: at most PioMax requests a batch, the next batch in flight while this one is used.
- * A span that touches the request before it is read with it.
+ * Spans that lie near each other are read {@linkplain IoUnit together}.
  */
 public final class ReadStream implements AutoCloseable {
-    // Each serves the spans up to the index {@code end}.
-    private record Request(Span span, int end) {}
+    
 
     private record Batch(int end, Transfer transfer) {}
 
-    /** Longer requests gain little, and a batch needs several to keep the device busy. */
-    private static final int LONGEST_REQUEST = 128 << 10;
+    
 
     private final DataReader reader;
     private final List<Span> spans;
@@ -71,64 +69,15 @@ public final class ReadStream implements AutoCloseable {
     private void submit() {
         DataFile data = reader.data();
         int first = submitted;
-        List<Request> requests = gather();
-        int bytes = 0;
-        for (Request request : requests) {
-            bytes += request.span().length();
+        ReadBatch reads = new ReadBatch(data);
+        while (submitted < spans.size() && reads.add(spans.get(submitted))) {
+            submitted++;
         }
         BufferPool pool = data.pool();
-        IoBatch batch = new IoBatch(Direction.READ, pool.buffer());
-        int lease = pool.lease(bytes);
-        int offset = lease;
-        for (Request request : requests) {
-            batch.add(request.span().position(), offset, request.span().length());
-            offset += request.span().length();
-        }
-        Runnable copyOut = () -> copyOut(first, requests, pool.buffer().bytes(), lease);
-        inFlight.addLast(new Batch(submitted, Transfer.submit(data.file(), batch, pool, lease, bytes, copyOut)));
-        reader.count(requests.size(), bytes);
-    }
-
-    private List<Request> gather() {
-        DataFile data = reader.data();
-        List<Request> requests = new ArrayList<>();
-        for (int bytes = 0; submitted < spans.size(); submitted++) {
-            Span span = spans.get(submitted).alignedTo(data.file().alignment());
-            int last = requests.size() - 1;
-            if (last >= 0 && bytes + span.length() > data.batchBytes()) {
-                break;
-            }
-            Span joined = last < 0 ? null : requests.get(last).span().joinedWith(span);
-            if (joined != null && joined.length() <= LONGEST_REQUEST) {
-                bytes += joined.length() - requests.get(last).span().length();
-                requests.set(last, new Request(joined, submitted + 1));
-                // A scan asks for a leaf's runs first, and its base then grows up to them.
-                Span whole = last == 0 ? null : requests.get(last - 1).span().joinedWith(joined);
-                if (whole != null && whole.length() <= LONGEST_REQUEST) {
-                    requests.remove(last);
-                    requests.set(last - 1, new Request(whole, submitted + 1));
-                }
-            } else if (requests.size() < data.pioMax()) {
-                bytes += span.length();
-                requests.add(new Request(span, submitted + 1));
-            } else {
-                break;
-            }
-        }
-        return requests;
-    }
-
-    private void copyOut(int first, List<Request> requests, ByteBuffer buffer, int lease) {
-        int index = first;
-        int offset = lease;
-        for (Request request : requests) {
-            for (; index < request.end(); index++) {
-                Span span = spans.get(index);
-                byte[] bytes = new byte[span.length()];
-                buffer.get(offset + (int) (span.position() - request.span().position()), bytes);
-                arrived[index] = bytes;
-            }
-            offset += request.span().length();
-        }
+        int lease = pool.lease(reads.bytes());
+        IoBatch batch = reads.into(pool.buffer(), lease);
+        Runnable copyOut = () -> reads.copyOut(pool.buffer().bytes(), arrived, first);
+        inFlight.addLast(new Batch(submitted, Transfer.submit(data.file(), batch, pool, lease, reads.bytes(), copyOut)));
+        reader.count(reads.requests(), reads.bytes());
     }
 }

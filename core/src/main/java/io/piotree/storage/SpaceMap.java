@@ -35,7 +35,7 @@ public final class SpaceMap {
     private final BitSet owned = new BitSet();
     private final BitSet held = new BitSet();
     /** At index n, a block before which no free run of n blocks starts. */
-    private final int[] searchFrom = new int[17];
+    private final int[] searchFrom = new int[IoUnit.MAX_BYTES / DataHeader.MIN_BLOCK + 1];
 
     private volatile int fileBlocks;
     private final AtomicInteger heldBlocks = new AtomicInteger();
@@ -215,6 +215,23 @@ public final class SpaceMap {
             }
             if (blocks == sizeClass) {
                 searchFrom[sizeClass] = start + blocks;
+            }
+            Extent extent = new Extent(start, blocks);
+            hold(extent);
+            return extent;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The first free extent that lies before the last block in use, or null. It is no longer than an I/O unit. */
+    @Nullable Extent takeHole(int blocks) {
+        lock.lock();
+        try {
+            int start = Runs.firstClear(held, searchFrom[blocks], held.length(), blocks);
+            searchFrom[blocks] = start < 0 ? Math.max(searchFrom[blocks], held.length()) : start + blocks;
+            if (start < 0) {
+                return null;
             }
             Extent extent = new Extent(start, blocks);
             hold(extent);

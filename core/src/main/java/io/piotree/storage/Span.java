@@ -8,13 +8,9 @@ public record Span(long position, int length) {
     /** The longest that may be asked for. */
     public static final int MAX_LENGTH = 64 << 10;
 
-    /** Both as one, or null if there is a gap between them. */
-    @Nullable
-    Span joinedWith(Span other) {
-        long start = Math.min(position, other.position);
-        long end = Math.max(position + length, other.position + other.length);
-        return end - start <= length + other.length ? new Span(start, (int) (end - start)) : null;
-    }
+    long end() {
+ return position + length;
+}
 
     Span alignedTo(int alignment) {
         long start = Alignment.down(position, alignment);

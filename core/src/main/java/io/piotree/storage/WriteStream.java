@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The paper's {@code psync_write}: it gathers writes into batches of at most PioMax, and keeps one in flight while the
- * next is gathered. Each write starts on a tear unit and is padded with zeros to the end of one.
+ * next is gathered. Each write starts on a tear unit and is padded with zeros to the end of one. One
+ * that starts where the last ended {@linkplain IoUnit joins} its request.
  */
 public final class WriteStream {
     private static final byte[] ZEROS = new byte[DataHeader.MAX_BLOCK];
@@ -66,19 +67,21 @@ public final class WriteStream {
         }
         BufferPool pool = data.pool();
         ByteBuffer buffer = pool.buffer().bytes();
-        IoBatch batch = new IoBatch(Direction.WRITE, pool.buffer());
+        List<IoBatch.Request> requests = new ArrayList<>();
         int lease = pool.lease(gatheredBytes);
         int offset = lease;
         for (Write write : gathered) {
             int padded = padded(write.length());
             buffer.put(offset, write.bytes(), write.offset(), write.length());
             buffer.put(offset + write.length(), ZEROS, 0, padded - write.length());
-            batch.add(write.position(), offset, padded);
+            add(requests, new IoBatch.Request(write.position(), offset, padded));
             offset += padded;
         }
+        IoBatch batch = new IoBatch(Direction.WRITE, pool.buffer());
+        requests.forEach(request -> batch.add(request.position(), request.offset(), request.length()));
         Transfer earlier = inFlight;
         inFlight = Transfer.submit(data.file(), batch, pool, lease, gatheredBytes, () -> {});
-        data.counters().add(Counter.WRITES, gathered.size());
+        data.counters().add(Counter.WRITES, requests.size());
         data.counters().add(Counter.WRITE_ROUNDS, 1);
         data.counters().add(Counter.BYTES_WRITTEN, gatheredBytes);
         gathered.clear();
@@ -86,6 +89,15 @@ public final class WriteStream {
         // Only now, so that the device is never idle between batches.
         if (earlier != null) {
             earlier.await();
+        }
+    }
+
+    private void add(List<IoBatch.Request> requests, IoBatch.Request next) {
+        IoBatch.Request last = requests.isEmpty() ? null : requests.get(requests.size() - 1);
+        if (last != null && last.position() + last.length() == next.position() && last.length() + next.length() <= data.unit().bytes()) {
+            requests.set(requests.size() - 1, new IoBatch.Request(last.position(), last.offset(), last.length() + next.length()));
+        } else {
+            requests.add(next);
         }
     }
 

@@ -72,38 +72,29 @@ public final class NodeWriter implements AutoCloseable {
         return writeLeaves(entries, fence, Cuts.full(entries, fullSize(0), 1), to -> false, false);
     }
 
-    private List<Child> writeLeaves(
-            EntryList entries, byte[] fence, List<Integer> ends, IntPredicate withRoom, boolean hot)
-            throws IOException {
-        List<Child> leaves = new ArrayList<>();
+    /** Writes the leaves that end at these indexes, next to each other as far as the free space allows. */
+    List<Child> writeLeaves(EntryList entries, byte[] fence, List<Integer> ends, IntPredicate withRoom, boolean hot) throws IOException {
+        List<NewLeaf> leaves = new ArrayList<>();
         int from = 0;
         for (int to : ends) {
-            NodeRef ref = writeLeaf(entries, from, to, withRoom.test(to), hot);
-            leaves.add(new Child(from == 0 ? fence : entries.fenceBefore(from), ref, false));
+            leaves.add(new NewLeaf(entries, from, to, withRoom.test(to), from == 0 ? fence : entries.fenceBefore(from)));
             from = to;
         }
-        return leaves;
-    }
-
-    NodeRef writeLeaf(EntryList entries, int from, int to, boolean withRoom, boolean hot) throws IOException {
-        Base base = new Base(entries, from, to, shape.segmentSize());
-        // A run could hide an outside value, whose space only a shrink frees. So such a leaf takes no runs.
-        int appends = entries.count(Kind.PUT_OUTSIDE, from, to) == 0 ? Shape.MAX_APPENDS : 0;
-        // Fewer than its entries, so deletes never leave a leaf empty without shrinking it away.
-        int deletes = Math.min((to - from) / 4, Shape.MANY_DELETES - 1);
-        int room = withRoom && appends > 0 ? shape.roomFor(base.length(), data.tearUnit()) : base.length();
-        byte[] filter = new byte[filters.forBase(to - from, base.length(), room)];
-        Filter.addAll(filter, 0, filter.length, entries, from, to);
-        Extent extent = space.take(data.blocksFor(room));
-        // Unwritten room would cut the file into thousands of the file system's extents, which slows every request.
-        write(extent, base.toArray(space.touch(extent) ? room : base.length()));
-        Leaf leaf = new Leaf(Leaf.describe(extent, base, filter, appends, deletes));
-        if (hot || cache.hasRoomFor(base.length())) {
-            for (int i = 0; i < base.pieces().size(); i++) {
-                cache.put(leaf.base(i), base.pieces().get(i).bytes());
+        List<Child> written = new ArrayList<>();
+        for (int first = 0, end; first < leaves.size(); first = end) {
+            int blocks = leaves.get(first).blocks();
+            for (end = first + 1; end < leaves.size() && blocks + leaves.get(end).blocks() <= data.unit().bytes() / data.blockSize(); end++) {
+                blocks += leaves.get(end).blocks();
+            }
+            // With no hole for all, they fill smaller ones: a longer file would cost more than a scan gains.
+            Extent group = end - first > 1 ? space.takeHole(blocks) : null;
+            int next = group == null ? 0 : group.block();
+            for (NewLeaf leaf : leaves.subList(first, end)) {
+                written.add(leaf.writeTo(group == null ? space.take(leaf.blocks()) : new Extent(next, leaf.blocks()), hot));
+                next += leaf.blocks();
             }
         }
-        return leaf.ref();
+        return written;
     }
 
     /** Writes the internal nodes, at this level, that list these children; none if there are no children. */
@@ -177,5 +168,43 @@ public final class NodeWriter implements AutoCloseable {
 
     private void write(Extent extent, byte[] bytes) throws IOException {
         writes.write(data.positionOf(extent.block()), bytes);
+    }
+
+    /** A leaf whose size is known, but not yet its place. */
+    private final class NewLeaf {
+        private final byte[] fence;
+        private final Base base;
+        private final int appends;
+        private final int deletes;
+        private final int room;
+        private final byte[] filter;
+
+        NewLeaf(EntryList entries, int from, int to, boolean withRoom, byte[] fence) {
+            this.fence = fence;
+            base = new Base(entries, from, to, shape.segmentSize());
+            // A run could hide an outside value, whose space only a shrink frees. So such a leaf takes no runs.
+            appends = entries.count(Kind.PUT_OUTSIDE, from, to) == 0 ? Shape.MAX_APPENDS : 0;
+            // Fewer than its entries, so deletes never leave a leaf empty without shrinking it away.
+            deletes = Math.min((to - from) / 4, Shape.MANY_DELETES - 1);
+            room = withRoom && appends > 0 ? shape.roomFor(base.length(), data.tearUnit()) : base.length();
+            filter = new byte[filters.forBase(to - from, base.length(), room)];
+            Filter.addAll(filter, 0, filter.length, entries, from, to);
+        }
+
+        int blocks() {
+            return data.blocksFor(room);
+        }
+
+        Child writeTo(Extent extent, boolean hot) throws IOException {
+            // Unwritten room would cut the file into thousands of the file system's extents, which slows every request.
+            write(extent, base.toArray(space.touch(extent) ? room : base.length()));
+            Leaf leaf = new Leaf(Leaf.describe(extent, base, filter, appends, deletes));
+            if (hot || cache.hasRoomFor(base.length())) {
+                for (int i = 0; i < base.pieces().size(); i++) {
+                    cache.put(leaf.base(i), base.pieces().get(i).bytes());
+                }
+            }
+            return new Child(fence, leaf.ref(), false);
+        }
     }
 }

@@ -10,8 +10,13 @@ import io.piotree.io.Alignment;
  * @param packedAppends whether a run may go right after the last, or starts on a fresh tear unit
  */
 public record Shape(int leafSize, int nodeSize, boolean packedAppends) {
-    /** Each run adds a search to a lookup that reaches the runs, and a cursor to a scan. */
-    static final int MAX_APPENDS = 24;
+    public static final int MIN_LEAF = 256;
+
+ /** Its leaves are the largest. */
+ public static final Shape USUAL = new Shape(64 << 10, 8 << 10, true);
+
+ /** Each run adds a search to a lookup that reaches the runs, and a cursor to a scan. */
+    public static final int MAX_APPENDS = 24;
 
     /** A scan has to skip the deletes in a leaf's runs. So many, and the next flush to reach it shrinks it. */
     public static final int MANY_DELETES = 128;

@@ -1,5 +1,7 @@
 package io.piotree.tree;
 
+import java.util.Iterator;
+
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation;
@@ -75,11 +77,11 @@ public final class TreeLoader {
 
         void write(boolean all) throws IOException {
             List<Integer> ends = Cuts.full(entries, size, index == 0 ? 1 : Shape.MIN_FANOUT);
+            List<Integer> taken = all ? ends : ends.subList(0, ends.size() - 1);
+            Iterator<Child> leaves = index == 0 ? writer.writeLeaves(entries, fence, taken, to -> false, false).iterator() : null;
             int from = 0;
-            for (int to : all ? ends : ends.subList(0, ends.size() - 1)) {
-                NodeRef ref = index == 0
-                        ? writer.writeLeaf(entries, from, to, false, false)
-                        : writer.writeParent(entries, from, to);
+            for (int to : taken) {
+                NodeRef ref = leaves != null ? leaves.next().ref() : writer.writeParent(entries, from, to);
                 level(index + 1).add(Kind.PUT, fence, ref.encoded());
                 if (to < entries.size()) {
                     fence = index == 0 ? entries.fenceBefore(to) : entries.key(to);

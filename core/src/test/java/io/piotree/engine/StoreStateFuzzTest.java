@@ -1,5 +1,7 @@
 package io.piotree.engine;
 
+import io.piotree.storage.IoUnit;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -37,7 +39,7 @@ class StoreStateFuzzTest extends FuzzTarget {
     private final SimulatedDisk disk =
             GoldenStore.read(DataHeader.FORMAT_VERSION).onSimulatedDisk();
     private final DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
-    private final DataFile data = new DataFile(file, DataHeader.read(file), new BufferPool(0, 512), 4, new Counters());
+    private final DataFile data = new DataFile(file, DataHeader.read(file), new BufferPool(0, 512), 4, IoUnit.USUAL_BYTES, new Counters());
 
     StoreStateFuzzTest() throws IOException {
         super(DamagedFileException.class);

@@ -1,5 +1,8 @@
 package io.piotree.tree;
 
+import io.piotree.storage.IoUnit;
+import static io.piotree.Fixtures.count;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.piotree.entry.Bounds;
@@ -43,9 +46,7 @@ class NodeFuzzTest extends FuzzTarget {
         disk.create(FILE, (2 + MAX_LEAVES) * BLOCK);
         reader = DataReader.forCallers(new DataFile(
                 disk.open(FILE, Disk.Access.DIRECT),
-                new DataHeader(BLOCK, 1),
-                new BufferPool(0, BLOCK),
-                4,
+                new DataHeader(BLOCK, 1, null), new BufferPool(0, BLOCK), 4, IoUnit.USUAL_BYTES,
                 new Counters()));
     }
 
