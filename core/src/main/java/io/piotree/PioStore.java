@@ -1,5 +1,7 @@
 package io.piotree;
 
+import io.piotree.io.Backend;
+
 import io.piotree.engine.Background;
 import io.piotree.engine.Engine;
 import io.piotree.engine.Settings;
@@ -139,15 +141,17 @@ public final class PioStore implements AutoCloseable {
     /**
      * Copies the store as it stands at the call into a new store, while reads and writes go on. The copy is compact, its
      * entries have passed their checksums, and it is durable when this returns. A copy that a crash cuts off refuses to
-     * open, and one that fails is removed.
+     * open, and one that fails has its data removed.
      *
      * @throws IllegalArgumentException unless the directory is absent or empty
      * @throws DiskFullException if its device has no room
+ * @throws ReaderExpiredException as a snapshot can
      */
     public void backup(Path directory) {
         engine.checkOpen();
         try {
-            backup(Disk.local(directory, null));
+            // The copy's device may allow no native backend, and a store that uses less than the first may have been told to.
+            backup(Disk.local(directory, statistics().backend() == IoBackend.IO_URING ? null : Backend.PORTABLE));
         } catch (IOException e) {
             throw Failures.ofNewFiles(e);
         }
@@ -165,10 +169,17 @@ public final class PioStore implements AutoCloseable {
     /**
      * Packs the entries and returns the space that is left over to the file system, while reads and writes go on. It
      * rewrites them all twice, and meanwhile the data file may grow to twice the space in use; on a device without that
-     * room it packs less tightly. It cannot return what an open snapshot or cursor still needs.
+     * room it packs less tightly. It cannot return what an open snapshot or cursor still needs, so it waits up
+     * to five seconds for those.
+     *
+     * @return false if it stopped early because one stayed open, or because the thread was interrupted in that wait
      */
-    public void compact() {
-        run(engine::compact);
+    public boolean compact() {
+        try {
+            return engine.compact();
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
     }
 
     public Statistics statistics() {

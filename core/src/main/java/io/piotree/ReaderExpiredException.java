@@ -1,7 +1,7 @@
 package io.piotree;
 
 /**
- * A snapshot or a cursor was ended by the store. Those that are open keep writes in memory that have since been
+ * A snapshot, a cursor or a transaction was ended by the store. Those that are open keep writes in memory that have since been
  * flushed or replaced. When together they may keep over four times the OPQ's size, or twice the memory budget if that
  * is more, the oldest is ended. One alone never is.
  */

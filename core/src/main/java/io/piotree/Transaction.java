@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes, in any trees of one store, that are serializable with all other transactions and writes. It reads
- * the store as it stood at {@link PioStore#begin}, with its own writes laid over that. It takes no lock and holds nobody
+ * the store as it stood at {@link PioStore#begin}, with its own writes laid over that. It locks no key and holds nobody
  * up: {@link #commit} fails if anything that it read has been written since. An absent key counts as read, and so does
  * each gap that a cursor has come past.
  *
- * <p>One thread uses it at a time. Close it, since until then it keeps space as a {@link Snapshot} does, and the store
+ * <p>One thread uses it at a time. Close it, since until then it keeps space and can expire as a {@link Snapshot} does, and the store
  * remembers each key that is written. That takes 48 bytes more than the key, up to half of the memory budget beyond the
- * budget. A transaction that outlasts so many writes conflicts.
+ * budget, divided among the stores that share it. A transaction that outlasts so many writes conflicts.
  */
 public final class Transaction implements AutoCloseable {
     private final Engine engine;

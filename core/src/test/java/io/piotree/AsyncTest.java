@@ -69,10 +69,18 @@ class AsyncTest {
         holdBackgroundReads();
         List<CompletableFuture<byte[]>> futures =
                 LongStream.range(0, 6000).mapToObj(n -> tree.getAsync(key(n))).toList();
-        assertThat(futures.subList(0, 4096)).noneMatch(CompletableFuture::isDone);
-        assertThat(futures.subList(4096, 6000)).allMatch(CompletableFuture::isDone);
+        futures.subList(4096, 6000).forEach(CompletableFuture::join);
+ assertThat(futures.subList(0, 4096)).noneMatch(CompletableFuture::isDone);
         gate.complete(Fault.NONE);
         IntStream.range(0, 6000).forEach(n -> assertThat(futures.get(n).join()).isEqualTo(value(n, 400)));
+    }
+
+    @Test
+    void aChainOfLookupsDoesNotRecurseWhileTheQueueIsFull() {
+        holdBackgroundReads();
+        CompletableFuture<?> large = tree.getAllAsync(LongStream.range(0, 20_000).mapToObj(Fixtures::key).toList());
+        assertThat(chain(20_000).join()).isEqualTo(value(0, 400));
+        assertThat(large).isNotDone();
     }
 
     @Test
@@ -141,6 +149,10 @@ class AsyncTest {
                     .as("%s", outcome)
                     .isTrue();
         }
+    }
+
+    private CompletableFuture<byte[]> chain(int left) {
+        return left == 0 ? tree.getAsync(key(0)) : tree.getAsync(key(left)).thenCompose(value -> chain(left - 1));
     }
 
     private void holdBackgroundReads() {

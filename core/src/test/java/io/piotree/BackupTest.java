@@ -104,6 +104,13 @@ class BackupTest {
     }
 
     @Test
+    void aStoreThatWasToldToLoadNoNativeCodeLoadsNoneForABackup() throws Exception {
+        try (ChildJvm child = new ChildJvm(List.of("-verbose:class"), PortableBackup.class, directory)) {
+            assertThat(child.finish()).contains("io.piotree.engine.Backup ").doesNotContain("com.sun.jna");
+        }
+    }
+
+    @Test
     void aDirectoryThatHoldsAnythingIsRefusedAndLeftAlone() throws IOException {
         Path other = Files.createDirectory(directory.resolve("other"));
         Files.writeString(other.resolve("notes.txt"), "mine");
@@ -117,6 +124,14 @@ class BackupTest {
                         .isInstanceOf(IllegalArgumentException.class)
                         .hasMessageContaining("a backup needs an empty directory");
                 assertThat(RealFiles.fingerprint(target)).isEqualTo(before);
+            }
+        }
+    }
+
+    static final class PortableBackup {
+        public static void main(String[] args) {
+            try (PioStore store = PioStore.open(Path.of(args[0], "store"), StoreOptions.defaults().withBackend(IoBackend.PORTABLE))) {
+                store.backup(Path.of(args[0], "copy"));
             }
         }
     }

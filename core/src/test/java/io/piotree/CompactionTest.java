@@ -55,23 +55,39 @@ class CompactionTest {
     }
 
     @Test
-    void itWorksOnAFullDiskAndUnderASnapshot() {
+    void itGivesWayToASnapshotAndWorksOnAFullDisk() {
         SimulatedDisk disk = new SimulatedDisk();
         try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL)) {
             PioTree tree = Fixtures.load(store.tree("t"), 100_000, 100);
             NavigableMap<byte[], byte[]> model = Fixtures.contents(tree);
             try (Snapshot snapshot = store.snapshot()) {
                 tree.deleteRange(KeyRange.between(key(0), key(30_000)));
-                store.compact();
+                long before = disk.usedBytes();
+                assertThat(store.compact()).isFalse();
+                assertThat(disk.usedBytes()).isLessThan(before + before / 8);
                 Fixtures.assertHolds(snapshot.tree("t"), model);
             }
-            store.compact();
+            assertThat(store.compact()).isTrue();
             long full = disk.usedBytes();
             disk.setCapacity(full);
             tree.deleteRange(KeyRange.between(key(0), key(50_000)));
             store.compact();
             assertThat(disk.usedBytes()).isLessThan(full - 20_000 * 100);
             Fixtures.assertHolds(tree, model.tailMap(key(50_000), true));
+            store.verify();
+        }
+    }
+
+    @Test
+    void largeValuesAmongSmallOnesAreStillRewrittenOnlyTwice() {
+        try (PioStore store = Fixtures.stepped(new SimulatedDisk(), Fixtures.SMALL)) {
+            try (BulkLoader loader = store.tree("t").bulkLoader()) {
+                IntStream.range(0, 8000).forEach(i -> loader.add(key(i), value(i, i % 10 == 0 ? 9000 : 100)));
+                loader.commit();
+            }
+            Statistics before = store.statistics();
+            store.compact();
+            assertThat(store.statistics().bytesWritten() - before.bytesWritten()).isLessThan(3 * before.usedDataBytes());
             store.verify();
         }
     }
@@ -88,7 +104,7 @@ class CompactionTest {
                         store.compact();
                     }
                     while (thread == 1 && !done.get()) {
-                        tree.put(key(end.get()), value(end.getAndIncrement(), 100));
+                        tree.put(key(end.get()), value(end.get(), lengthOf(end.getAndIncrement())));
                     }
                 } finally {
                     done.set(true);
@@ -97,9 +113,9 @@ class CompactionTest {
             assertThat(end).hasValueGreaterThan(50_000);
             Fixtures.assertYields(
                     tree.scan(KeyRange.all()),
-                    LongStream.range(0, end.get())
-                            .mapToObj(i -> Map.entry(key(i), value(i, 100)))
-                            .iterator());
-        }
-    }
+                    LongStream.range(0, end.get()).mapToObj(i -> Map.entry(key(i), value(i, lengthOf(i)))).iterator()); } }
+
+ private static int lengthOf(long key) {
+ return key >= 50_000 && key % 2 == 0 ? 30_000 : 100;
+}
 }

@@ -169,20 +169,27 @@ class RangeDeleteTest {
         }
     }
 
-    @Test
-    void aDamagedTreeCanBeDroppedAndWritesGoOn() {
+    @ParameterizedTest
+    @CsvSource({"1000, 20", "3, 9000", "200, 9000"})
+    void aDamagedTreeCanBeDroppedAndHoldsUpNoOtherSpace(int entries, int valueLength) {
         try (PioStore store = stepped(disk, Fixtures.TINY)) {
-            Fixtures.load(store.tree("t"), 1000, 20);
+            Fixtures.load(store.tree("t"), entries, valueLength);
         }
-        byte[] data = disk.contents(Fixtures.DATA);
-        disk.overwrite(Fixtures.DATA, 4096, new byte[data.length - 4096]);
+        disk.overwrite(Fixtures.DATA, 4096, new byte[disk.contents(Fixtures.DATA).length - 4096]);
         try (PioStore store = stepped(disk, Fixtures.TINY)) {
-            assertThatThrownBy(() -> store.tree("t").deleteRange(KeyRange.from(key(5))))
-                    .isInstanceOf(CorruptionException.class);
-            store.dropTree("t");
-            stepUntilIdle(store);
+            long damaged = store.statistics().usedDataBytes();
+            assertThatThrownBy(() -> store.tree("t").deleteRange(KeyRange.from(key(1)))).isInstanceOf(CorruptionException.class);
+            for (String name : List.of("before", "t", "after")) {
+                Fixtures.load(store.tree("sound"), 1000, 20);
+                store.dropTree("sound");
+                store.dropTree(name);
+                stepUntilIdle(store);
+                assertThat(store.statistics().usedDataBytes()).isEqualTo(damaged);
+            }
             store.tree("t").put(key(1), key(2));
-            store.checkpoint();
+            store.compact();
+            store.verify();
+            assertThat(store.statistics().usedDataBytes()).isEqualTo(2 * 4096);
             assertThat(store.tree("t").get(key(1))).isEqualTo(key(2));
         }
     }

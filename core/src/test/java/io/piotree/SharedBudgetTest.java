@@ -76,6 +76,27 @@ class SharedBudgetTest {
     }
 
     @Test
+    void aStoreOnAFullDiskTakesDeletesThoughItsNeighbourHasTakenItsQueue() {
+        SimulatedDisk disk = new SimulatedDisk();
+        try (PioStore full = stepped(disk, options);
+                PioStore neighbour = stepped(new SimulatedDisk(), options)) {
+            PioTree tree = Fixtures.load(full.tree("t"), 100_000, 100);
+            // Each of these needs a whole leaf rewritten, and a snapshot keeps the old ones.
+            try (Snapshot snapshot = full.snapshot()) {
+                IntStream.range(0, 15_000).forEach(i -> tree.put(key(i * 7919L % 100_000), value(i, 100)));
+                disk.setCapacity(disk.usedBytes());
+                assertThatThrownBy(full::checkpoint).isInstanceOf(DiskFullException.class);
+                IntStream.range(0, 100_000).forEach(i -> neighbour.tree("t").put(key(i), value(i, 100)));
+                assertThat(full.statistics().queueFill()).isGreaterThan(1);
+                tree.delete(key(99_999));
+                tree.deleteRange(KeyRange.between(key(99_900), key(99_950)));
+                assertThat(tree.getAll(List.of(key(99_999), key(99_949)))).containsOnlyNulls();
+                assertThat(snapshot.tree("t").get(key(99_999))).isNotNull();
+            }
+        }
+    }
+
+    @Test
     void oneStoreTooManyIsRefusedUntilAnotherCloses() {
         List<PioStore> stores = Stream.generate(() -> stepped(new SimulatedDisk(), options))
                 .limit(21)

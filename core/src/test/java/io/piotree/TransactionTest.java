@@ -1,5 +1,9 @@
 package io.piotree;
 
+import io.piotree.sim.Io;
+import org.junit.jupiter.params.provider.ValueSource;
+import io.piotree.sim.Fault;
+
 import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.stepped;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -119,6 +123,31 @@ class TransactionTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void whileALargeValueIsWrittenOnlyAWriteToWhatWasReadConflicts(boolean sameKey) {
+        SimulatedDisk disk = new SimulatedDisk();
+        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+            PioTree tree = store.tree("t");
+            atNextDataSync(disk, () -> IntStream.range(sameKey ? 0 : 1, 10_000).forEach(i -> tree.put(key(i), key(i))));
+            assertThat(tree.putIfAbsent(key(0), new byte[9000])).isEqualTo(sameKey ? key(0) : null);
+            assertThat(store.statistics().conflicts()).isEqualTo(sameKey ? 1 : 0);
+        }
+    }
+
+    @Test
+    void aBulkLoadAndAWriteThatFoundTheTreeEmptyDoNotBothSucceed() {
+        SimulatedDisk disk = new SimulatedDisk();
+        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+            PioTree tree = store.tree("t");
+            atNextDataSync(disk, () -> assertThat(tree.putIfAbsent(key(1), key(1))).isNull());
+            assertThatThrownBy(() -> Fixtures.load(tree, 10, 10)).hasMessageContaining("needs an empty tree");
+            store.checkpoint();
+            store.verify();
+            assertThat(Fixtures.contents(tree).values()).containsExactly(key(1));
+        }
+    }
+
     @Test
     void aCursorSeesTheWritesMadeBeforeItAndNoLaterOne() {
         try (PioStore store = stepped(new SimulatedDisk(), Fixtures.SMALL);
@@ -182,6 +211,17 @@ class TransactionTest {
             assertThat(Fixtures.contents(tickets)).hasSize(4 * rounds);
             assertThat(store.statistics().conflicts()).isPositive();
         }
+    }
+
+    /** As another thread might, at the worst moment. */
+    private static void atNextDataSync(SimulatedDisk disk, Runnable action) {
+        disk.observe(io -> {
+            if (io.equals(new Io(Io.Type.SYNC, Fixtures.DATA))) {
+                disk.observe(later -> Fault.NONE);
+                action.run();
+            }
+            return Fault.NONE;
+        });
     }
 
     /** Right only if the gap above the last key counts as read. */

@@ -1,5 +1,7 @@
 package io.piotree.engine;
 
+import java.util.concurrent.Semaphore;
+
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -55,7 +57,8 @@ public final class AsyncLookups {
     private final int batchKeys;
     private final Search search;
     private final AtomicInteger pending = new AtomicInteger();
-    private final ReentrantLock lock = new ReentrantLock();
+    private final Semaphore ownAnswers = new Semaphore(MAX_PENDING);
+ private final ReentrantLock lock = new ReentrantLock();
 
     // All guarded by lock.
     private final Deque<Request> waiting = new ArrayDeque<>();
@@ -73,9 +76,21 @@ public final class AsyncLookups {
     void submit(@Nullable Version pinned, int tree, byte[][] keys, Answer answer) {
         Request request = new Request(new Target(pinned, tree), keys, answer);
         if (pending.getAndAdd(request.weight()) >= MAX_PENDING || executor == null) {
-            search(List.of(request)).forEach(Runnable::run);
+ answerOwn(search(List.of(request)).get(0));
         } else if (enqueue(request)) {
             startWorker(executor);
+        }
+    }
+
+    /** A future that is complete when it is returned makes a chain of lookups recurse, so that is the last resort. */
+    private void answerOwn(Runnable outcome) {
+        if (executor != null && ownAnswers.tryAcquire()) {
+            callbacks.runAll(List.of(() -> {
+                ownAnswers.release();
+                outcome.run();
+            }));
+        } else {
+            outcome.run();
         }
     }
 

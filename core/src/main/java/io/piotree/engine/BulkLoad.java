@@ -1,5 +1,10 @@
 package io.piotree.engine;
 
+import io.piotree.recovery.Operation.Kind;
+import io.piotree.entry.EntryCursor;
+import io.piotree.entry.Bounds;
+import io.piotree.entry.Entry;
+
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
 import io.piotree.tree.NodeWriter;
@@ -38,14 +43,15 @@ public final class BulkLoad implements AutoCloseable {
         Edit edit = Edit.ofRoot(tree, loader.finish());
         flusher.exclusively(() -> {
             requireEmpty(store, flusher, tree);
-            flusher.orFail(() -> {
-                store.data().sync();
-                store.space().commit(writer.keep());
-                store.checkpointOrFail(edit);
-                store.commits()
-                        .replacing(
-                                FlushRange.all(tree),
-                                () -> store.publish(FlushStart.NOTHING, edit, List.of(), records -> {}));
+            flusher.orFail(store.data()::sync);
+            store.commits().replacing(FlushRange.all(tree), () -> {
+                // A write may have come since, which was told that the tree was empty.
+                requireNoQueuedPut();
+                flusher.orFail(() -> {
+                    store.space().commit(writer.keep());
+                    store.checkpointOrFail(edit);
+                    store.publish(FlushStart.NOTHING, edit, List.of(), records -> {});
+                });
             });
         });
     }
@@ -61,8 +67,21 @@ public final class BulkLoad implements AutoCloseable {
         flusher.orFail(() -> flusher.flushTree(tree));
         TreeState state = store.commits().current().tree(tree);
         if (state.root() != null) {
-            throw new IllegalStateException(
-                    "a bulk load needs an empty tree, and \"" + state.name() + "\" has entries");
+            throw notEmpty(state);
         }
+    }
+
+    private void requireNoQueuedPut() throws IOException {
+        Version version = store.commits().current();
+        EntryCursor queue = version.queued(tree, Bounds.ALL);
+        for (Entry entry = queue.next(); entry != null; entry = queue.next()) {
+            if (entry.kind() != Kind.DELETE) {
+                throw notEmpty(version.tree(tree));
+            }
+        }
+    }
+
+    private static IllegalStateException notEmpty(TreeState tree) {
+        return new IllegalStateException("a bulk load needs an empty tree, and \"" + tree.name() + "\" has entries");
     }
 }

@@ -58,7 +58,7 @@ final class Commits {
         this.journal = journal;
         this.data = data;
         this.memory = memory;
-        this.recent = new RecentWrites(settings.recentWritesLimit());
+        this.recent = new RecentWrites(memory::recentWritesLimit);
         this.health = health;
         this.editor = new QueueEditor(settings.speriod(), settings.queuePageBytes());
         this.current = Version.opened(catalogue, journal.start());
@@ -100,8 +100,21 @@ final class Commits {
         }
     }
 
-    /** Logs the write, if there is room and no conflict, and returns the LSN to pass to {@link #await}. */
-    long offer(Write write) throws IOException {
+    /** From now on checks each write against these reads as it comes, so that no number of others can overwhelm them. */
+    void guard(ReadSet reads) throws IOException {
+        locked(() -> recent.guard(reads));
+    }
+
+    void unguard(ReadSet reads) throws IOException {
+        locked(() -> recent.unguard(reads));
+    }
+
+    /**
+     * Logs the write, if there is room and no conflict, and returns the LSN to pass to {@link #await}.
+     *
+     * @param overdraw whether it may pass the OPQ's limit
+     */
+    long offer(Write write, boolean overdraw) throws IOException {
         writeLock.lock();
         try {
             health.checkWritable();
@@ -113,7 +126,7 @@ final class Commits {
                 return CONFLICT;
             }
             long queued = current.queueBytes() + awaitingBytes;
-            if (queued > 0 && queued + write.bytes() > memory.queueLimit()) {
+            if (!overdraw && queued > 0 && queued + write.bytes() > memory.queueLimit()) {
                 return QUEUE_FULL;
             }
             return log(write);

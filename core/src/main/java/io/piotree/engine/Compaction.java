@@ -1,68 +1,113 @@
 package io.piotree.engine;
 
-import io.piotree.entry.Keys;
-import io.piotree.recovery.FlushRange;
-import io.piotree.storage.Counter;
-import io.piotree.storage.OutOfRoomException;
-import io.piotree.tree.NodeWriter;
-import io.piotree.tree.Repack;
 import io.piotree.tree.Root;
-import java.io.IOException;
+import java.util.List;
+import io.piotree.storage.OutOfRoomException;
 import org.jspecify.annotations.Nullable;
+import java.util.concurrent.locks.LockSupport;
+import java.io.IOException;
+import io.piotree.storage.Extent;
+import io.piotree.entry.Bounds;
+import io.piotree.entry.Keys;
+import io.piotree.tree.Repack;
+import java.util.concurrent.TimeUnit;
+import io.piotree.storage.Counter;
+import io.piotree.tree.NodeWriter;
 
 /**
  * Packs the trees at the start of the data file, and gives the rest back. Each step is logged as a flush, so a crash
  * loses only the progress, and other flushes come between them.
  *
- * <p>Leaves written into the holes that others leave would fill only about three quarters of the space. So there are
- * two passes: the first clears the start of the file, and the second fills it, in key order.
+ * <p>Leaves written into the holes that others leave would pack poorly. So there are two passes: the first clears the
+ * start of the file, and the second fills it, in key order.
  */
 final class Compaction {
+    /** How long readers may hold the old copies of what has been moved. The caller may be one, so not for ever. */
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
     private final Store store;
     private final Flusher flusher;
+    private final Reads reads;
 
-    /** Where the next step starts, or null at the end of a pass. */
-    private @Nullable Position next;
+    /** Where the tree's next step starts, or null once it is done. */
+    private byte @Nullable [] next;
 
-    Compaction(Store store, Flusher flusher) {
+    private long mostRetired;
+
+    Compaction(Store store, Flusher flusher, Reads reads) {
         this.store = store;
         this.flusher = flusher;
+        this.reads = reads;
     }
 
-    void run() throws IOException {
-        do {
-            flusher.exclusively(flusher::reclaim);
-        } while (flusher.hasToReclaim());
+    /** Returns false if it has given way to a reader. */
+    boolean run() throws IOException {
+        flusher.reclaimAll();
         flusher.checkpoint();
-        pass(store.space().heldBytes());
-        pass(0);
+        mostRetired = retiredBytes() + Math.min(4 * store.settings().stepBytes(), store.space().heldBytes() / 8);
+        boolean whole = pass(store.space().heldBytes()) && pass(0);
         flusher.checkpoint();
+        return whole;
     }
 
-    private void pass(long floor) throws IOException {
-        next = Position.START;
-        for (Position from = next; from != null; from = next) {
-            Position start = from;
-            flusher.exclusively(() -> step(start, floor));
+    private boolean pass(long floor) throws IOException {
+        List<Integer> trees = store.commits().current().trees().stream().map(TreeState::id).toList();
+        for (int tree : trees) {
+            // What is appended meanwhile is left alone, or a writer could keep the pass from ending.
+            byte[] last = lastKey(tree);
+            next = Keys.LEAST;
+            for (byte[] from = next; from != null && last != null && !Keys.isBelow(last, from); from = next) {
+                byte[] start = from;
+                flusher.exclusively(() -> step(tree, start, floor));
+                if (!readersLetGo()) {
+                    return false;
+                }
+            }
         }
+        return true;
     }
 
-    private void step(Position from, long floor) throws IOException {
-        next = null;
-        for (TreeState tree : store.commits().current().catalogue().treesFrom(from.tree())) {
-            Root root = tree.root();
-            if (root != null) {
-                repack(tree.id(), root, tree.id() == from.tree() ? from.key() : Keys.LEAST, floor);
-                return;
+    private byte @Nullable [] lastKey(int tree) throws IOException {
+        try (Reader snapshot = reads.snapshot()) {
+            if (!snapshot.version().catalogue().has(tree)) {
+                return null;
+            }
+            try (Scan scan = reads.probe(snapshot, tree, new Bounds(Keys.LEAST, null, true))) {
+                return scan.next() ? scan.key() : null;
             }
         }
     }
 
-    private void repack(int tree, Root root, byte[] from, long floor) throws IOException {
-        for (long bytes = store.settings().stepBytes(); ; bytes /= 4) {
+    /** While a reader holds what has been moved, moving more only makes the file longer. */
+    private boolean readersLetGo() {
+        long deadline = System.nanoTime() + (store.settings().background() == null ? 0 : PATIENCE_NANOS);
+        while (retiredBytes() > mostRetired) {
+            if (System.nanoTime() - deadline >= 0 || Thread.currentThread().isInterrupted()) {
+                return false;
+            }
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+        return true;
+    }
+
+    private long retiredBytes() {
+        flusher.lock();
+        try {
             store.retired().reclaim();
-            try (NodeWriter writer =
-                    store.nodeWriter(store.space().allocate(true).beyond(floor))) {
+            return store.retired().extents().stream().mapToLong(Extent::blocks).sum() * store.data().blockSize();
+        } finally {
+            flusher.unlock();
+        }
+    }
+
+    private void step(int tree, byte[] from, long floor) throws IOException {
+        Catalogue catalogue = store.commits().current().catalogue();
+        Root root = catalogue.has(tree) ? catalogue.tree(tree).root() : null;
+        next = null;
+        for (long bytes = store.settings().stepBytes(); root != null; bytes /= 4) {
+            try (NodeWriter writer = store.nodeWriter(store.space().allocate(false).beyond(floor))) {
                 Repack repack = new Repack(store.flushNodes(), writer, from, bytes);
                 Edit edit = Edit.ofRoot(tree, repack.run(root));
                 writer.finish();
@@ -71,7 +116,7 @@ final class Compaction {
                     store.rearrange(edit, writer);
                 });
                 store.counters().add(Counter.COMPACTION_STEPS, 1);
-                next = Position.after(new FlushRange(tree, from, repack.next()));
+                next = repack.next();
                 return;
             } catch (OutOfRoomException e) {
                 // A smaller step may fit, and frees room for the next.

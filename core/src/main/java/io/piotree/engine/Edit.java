@@ -59,8 +59,8 @@ record Edit(Map<Integer, Optional<Root>> roots, Set<Integer> dropped, int reclai
         List<Root> subtrees = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
             Root subtree = Root.decode(in, data);
-            if (subtree == null || subtree.level() == 0) {
-                throw in.damage("a detached subtree is not an internal node");
+            if (subtree == null) {
+                throw in.damage("a detached subtree is empty");
             }
             subtrees.add(subtree);
         }

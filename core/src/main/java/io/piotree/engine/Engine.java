@@ -207,8 +207,8 @@ public final class Engine {
         readers.enforceLimit(store.commits().current());
     }
 
-    public void compact() throws IOException {
-        new Compaction(store, flusher).run();
+    public boolean compact() throws IOException {
+ return new Compaction(store, flusher, reads).run();
     }
 
     public void backup(Disk target) throws IOException {

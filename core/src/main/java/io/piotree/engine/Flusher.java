@@ -120,6 +120,14 @@ final class Flusher {
         }));
     }
 
+    /** Frees all that is detached, even where it is damaged. Flushes go on meanwhile. */
+    void reclaimAll() throws IOException {
+        while (reclaimer.isDue()) {
+            exclusively(this::reclaim);
+        }
+        reclaimer.freeDamaged(this);
+    }
+
     // The rest are called with the flush lock.
 
     void relieveQueue() throws IOException {
@@ -144,13 +152,10 @@ final class Flusher {
         scheduleIfDue();
     }
 
-    /** Any thread may ask. */
-    boolean hasToReclaim() {
-        return reclaimer.isDue();
-    }
+    
 
     /** Frees some of what is detached, if anything is. */
-    void reclaim() throws IOException {
+    private void reclaim() throws IOException {
         if (reclaimer.isDue()) {
             orFail(reclaimer::step);
             sweep.unstick();

@@ -1,5 +1,7 @@
 package io.piotree.engine;
 
+import io.piotree.storage.OutOfRoomException;
+
 import io.piotree.entry.Bounds;
 import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.FlushRange;
@@ -74,8 +76,8 @@ final class RangeDeletes {
                 }
             }
             return attempt.commit(deletes);
-        } catch (DamagedFileException e) {
-            // A cut reads only the ends of the range, so it can take damage away.
+        } catch (DamagedFileException | OutOfRoomException e) {
+ // A cut reads only the ends of the range, and needs no room in the redo log.
             return false;
         }
     }

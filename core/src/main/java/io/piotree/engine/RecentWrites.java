@@ -1,5 +1,8 @@
 package io.piotree.engine;
 
+import java.util.Map;
+import java.util.HashMap;
+
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
 import java.util.ArrayDeque;
@@ -8,6 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 
 /**
  * What has been written since the oldest open transaction began, for commits to be checked against. With none open it
@@ -49,7 +53,7 @@ final class RecentWrites {
         }
     }
 
-    private final long limit;
+    private final LongSupplier limit;
 
     /** Oldest first. A mark is the number of changes that had been added before it. */
     private final Deque<Change> changes = new ArrayDeque<>();
@@ -57,10 +61,13 @@ final class RecentWrites {
     /** How many transactions hold each mark. */
     private final NavigableMap<Long, Integer> marks = new TreeMap<>();
 
-    private long added;
+    /** Reads whose commit is slow, and whether each has been changed. */
+ private final Map<ReadSet, Boolean> guarded = new HashMap<>();
+
+ private long added;
     private long bytes;
 
-    RecentWrites(long limit) {
+    RecentWrites(LongSupplier limit) {
         this.limit = limit;
     }
 
@@ -90,11 +97,23 @@ final class RecentWrites {
         }
     }
 
-    /** Takes the reads of a transaction that is still watching. */
+    /** Takes reads that are complete. */
+    void guard(ReadSet reads) {
+        guarded.put(reads, mayHaveChanged(reads));
+    }
+
+    void unguard(ReadSet reads) {
+        guarded.remove(reads);
+    }
+
     boolean mayHaveChanged(ReadSet reads) {
-        long since = added - reads.mark();
-        if (since > changes.size() || !marks.containsKey(reads.mark())) {
+        if (!marks.containsKey(reads.mark())) {
             return true;
+        }
+        Boolean known = guarded.get(reads);
+        long since = added - reads.mark();
+        if (known != null || since > changes.size()) {
+            return known == null || known;
         }
         Iterator<Change> newestFirst = changes.descendingIterator();
         for (long left = since; left > 0; left--) {
@@ -106,10 +125,11 @@ final class RecentWrites {
     }
 
     private void add(Change change) {
-        changes.addLast(change);
+        guarded.replaceAll((reads, changed) -> changed || change.touches(reads));
+ changes.addLast(change);
         added++;
         bytes += change.bytes();
-        while (bytes > limit) {
+        while (bytes > limit.getAsLong()) {
             forgetOldest();
         }
     }

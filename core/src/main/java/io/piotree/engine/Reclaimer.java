@@ -1,19 +1,25 @@
 package io.piotree.engine;
 
-import io.piotree.io.DamagedFileException;
-import io.piotree.storage.Counter;
-import io.piotree.tree.NodeWriter;
 import io.piotree.tree.Reclaim;
 import io.piotree.tree.Root;
-import java.io.IOException;
+import java.util.Set;
+import io.piotree.tree.TreeVerifier;
+import io.piotree.storage.DataReader;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.io.IOException;
+import io.piotree.storage.Extent;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.BitSet;
+import io.piotree.storage.Counter;
+import io.piotree.tree.NodeWriter;
 
-/** Frees the space of detached subtrees, a step at a time. Guarded by the flush lock. */
+/** Frees the space of detached subtrees, a step at a time. */
 final class Reclaimer {
     private final Store store;
-    private volatile boolean metDamage;
+
+    /** Detached subtrees that cannot be read. No entry depends on them, so they are no reason to stop writing. */
+    private final Set<Root> damaged = ConcurrentHashMap.newKeySet();
 
     Reclaimer(Store store) {
         this.store = store;
@@ -21,24 +27,71 @@ final class Reclaimer {
 
     /** Any thread may ask. */
     boolean isDue() {
-        return !store.commits().current().catalogue().detached().isEmpty() && !metDamage;
+        int count = detached().size();
+        return count > 0 && count > damaged.size();
     }
 
+    /** Call with the flush lock. */
     void step() throws IOException {
-        List<Root> detached = store.commits().current().catalogue().detached();
+        List<Root> detached = detached();
         try (NodeWriter writer = store.nodeWriter(true)) {
-            Reclaim reclaim = new Reclaim(store.flushNodes(), writer, detached);
-            try {
-                reclaim.run(store.settings().stepBytes() / 8);
-            } catch (DamagedFileException e) {
-                // No entry depends on these bytes, so they are no reason to stop writing.
-                metDamage = true;
-                store.health().warn("cannot free the space of deleted ranges, which a backup leaves behind", e);
-                return;
-            }
-            store.rearrange(
-                    new Edit(Map.of(), Set.of(), detached.size() - reclaim.untouched(), reclaim.pushed()), writer);
+            Reclaim reclaim = new Reclaim(store.flushNodes(), writer, detached, damaged::contains);
+            reclaim.run(store.settings().stepBytes() / 8);
+            store.rearrange(new Edit(Map.of(), Set.of(), detached.size() - reclaim.untouched(), reclaim.pushed()), writer);
+            reclaim.newlyDamaged().forEach((subtree, cause) -> {
+                damaged.add(subtree);
+                store.health().warn("cannot free some deleted entries' space until it is compacted", cause);
+            });
             store.counters().add(Counter.RECLAIM_STEPS, 1);
         }
+    }
+
+    /** Frees the damaged subtrees, as whatever is owned and reached by nothing else. That reads the whole store. */
+    void freeDamaged(Flusher flusher) throws IOException {
+        Set<Root> lost;
+        Version version;
+        BitSet unreached;
+        flusher.lock();
+        try {
+            lost = Set.copyOf(damaged);
+            if (lost.isEmpty()) {
+                return;
+            }
+            unreached = store.space().owned();
+            version = store.commits().pin();
+        } finally {
+            flusher.unlock();
+        }
+        try {
+            TreeVerifier trees = new TreeVerifier(DataReader.forFlushes(store.data()));
+            for (Root root : version.catalogue().roots()) {
+                if (!lost.contains(root)) {
+                    trees.verify(root);
+                }
+            }
+            unreached.andNot(trees.reached());
+        } finally {
+            version.epoch().unpin();
+        }
+        flusher.exclusively(() -> flusher.orFail(() -> free(lost, unreached)));
+    }
+
+    private void free(Set<Root> lost, BitSet blocks) throws IOException {
+        // Another compaction may have got here first.
+        if (damaged.containsAll(lost)) {
+            try (NodeWriter writer = store.nodeWriter(true)) {
+                // Block 0 is the header's.
+                for (int from = blocks.nextSetBit(1); from > 0; from = blocks.nextSetBit(blocks.nextClearBit(from))) {
+                    writer.free(new Extent(from, blocks.nextClearBit(from) - from));
+                }
+                List<Root> left = detached().stream().filter(subtree -> !lost.contains(subtree)).toList();
+                store.rearrange(new Edit(Map.of(), Set.of(), detached().size(), left), writer);
+                damaged.removeAll(lost);
+            }
+        }
+    }
+
+    private List<Root> detached() {
+        return store.commits().current().catalogue().detached();
     }
 }

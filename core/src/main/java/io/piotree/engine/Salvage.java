@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * log's operations are held in memory.
  */
 public final class Salvage {
-    /** Hears of each tree, and then of its entries and its lost ranges, each kind in ascending order. */
+    /** Hears of each tree, and then of its entries in ascending order, with its lost ranges among them. */
     public interface Listener {
         void tree(String name) throws IOException;
 

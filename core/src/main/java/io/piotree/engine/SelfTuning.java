@@ -5,7 +5,7 @@ import io.piotree.tuning.CostModel;
 import java.io.IOException;
 import io.piotree.io.DiskFile;
 import java.util.List;
-import com.sun.jna.Memory;
+import io.piotree.tuning.Memory;
 import org.jspecify.annotations.Nullable;
 import io.piotree.tree.Shape;
 import io.piotree.tuning.DeviceCosts;

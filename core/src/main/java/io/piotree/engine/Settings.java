@@ -83,10 +83,7 @@ public record Settings(
         return 4 * Math.max(queueBytes, memoryBudget / 2);
     }
 
-    /** How much memory the keys that open transactions are checked against may take. */
-    long recentWritesLimit() {
-        return memoryBudget / 2;
-    }
+    
 
     /** Small beside the OPQ, so that a tiny one is not filled by a page's slack. */
     int queuePageBytes() {

@@ -54,6 +54,11 @@ final class Share implements Closeable {
                 / (double) Math.max(heldBytes(), budget.heldBytes()));
     }
 
+    /** How much memory the keys that open transactions are checked against may take. */
+    long recentWritesLimit() {
+        return budget.bytes() / 2 / Math.max(1, budget.stores());
+    }
+
     /** Its own buffers, and an even part of those that it shares. */
     long bufferBytes() {
         return Budget.JOURNAL_BYTES + 2L * Budget.ioBytes(budget.bytes()) / Math.max(1, budget.stores());

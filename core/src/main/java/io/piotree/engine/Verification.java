@@ -46,14 +46,9 @@ final class Verification {
         try {
             DataReader reader = DataReader.forCallers(data);
             TreeVerifier trees = new TreeVerifier(reader);
-            for (TreeState tree : version.trees()) {
-                if (tree.root() != null) {
-                    trees.verify(tree.root());
-                }
-            }
-            for (Root detached : version.catalogue().detached()) {
-                trees.verify(detached);
-            }
+            for (Root root : version.catalogue().roots()) {
+ trees.verify(root);
+}
             for (QueuedValues.Queued each : queued) {
                 each.value().verify(reader);
             }

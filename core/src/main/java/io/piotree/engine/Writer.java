@@ -71,6 +71,18 @@ final class Writer {
     }
 
     private boolean writeWithValues(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
+        if (reads == null) {
+            return findRoomForValues(operations, null);
+        }
+        commits.guard(reads);
+        try {
+            return findRoomForValues(operations, reads);
+        } finally {
+            commits.unguard(reads);
+        }
+    }
+
+    private boolean findRoomForValues(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
         for (boolean retried = false; ; retried = true) {
             try (Allocation values = space.allocate(false)) {
                 return commit(Write.of(moveValuesOutside(operations, values), values, reads));
@@ -111,7 +123,7 @@ final class Writer {
     }
 
     private boolean commit(Write write) throws IOException {
-        long end = stalled.get() == 0 && hasSpaceFor(write) ? commits.offer(write) : Commits.QUEUE_FULL;
+        long end = stalled.get() == 0 && hasSpaceFor(write) ? commits.offer(write, false) : Commits.QUEUE_FULL;
         if (end == Commits.QUEUE_FULL || end == Commits.LOG_FULL) {
             end = stall(write);
         }
@@ -137,10 +149,10 @@ final class Writer {
                     throw health.outOfRoom();
                 }
             }
-            while (true) {
-                long end = commits.offer(write);
+            for (boolean overdraw = false; ; ) {
+                long end = commits.offer(write, overdraw);
                 if (end == Commits.QUEUE_FULL) {
-                    flusher.relieveQueue();
+                    overdraw = !relieveQueue(write);
                 } else if (end == Commits.LOG_FULL) {
                     flusher.relieveLog();
                 } else {
@@ -151,6 +163,19 @@ final class Writer {
             flusher.unlock();
             stalled.decrementAndGet();
             stallNanos.add(System.nanoTime() - started);
+        }
+    }
+
+    /** Returns false if the OPQ is full of puts that find no room. Deletes are the way out, and only the log bounds them. */
+    private boolean relieveQueue(Write write) throws IOException {
+        try {
+            flusher.relieveQueue();
+            return true;
+        } catch (OutOfRoomException e) {
+            if (!write.onlyDeletes()) {
+                throw e;
+            }
+            return false;
         }
     }
 

@@ -129,7 +129,7 @@ public final class NodeWriter implements AutoCloseable {
         return OutsideValue.write(value, data, space, writes);
     }
 
-    void free(Extent extent) {
+    public void free(Extent extent) {
         freed.add(extent);
     }
 

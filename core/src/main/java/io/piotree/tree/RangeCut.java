@@ -39,23 +39,19 @@ public final class RangeCut {
 
     private List<Child> cut(List<Child> siblings, byte @Nullable [] high, int level) throws IOException {
         List<Child> left = new ArrayList<>();
-        List<NodeRef> enclosed = new ArrayList<>();
+        
         for (int i = 0; i < siblings.size(); i++) {
             Child child = siblings.get(i);
             byte[] end = Child.endOf(siblings, i, high);
             if (!range.overlaps(child.fence(), end)) {
                 left.add(child);
             } else if (range.encloses(child.fence(), end)) {
-                enclosed.add(child.ref());
+                Reclaim.detach(child.ref(), level, writer, detached);
             } else {
                 left.addAll(level == 0 ? cutLeaf(child) : cutInternal(child, end, level));
             }
         }
-        if (level == 0) {
-            Reclaim.freeLeaves(enclosed, nodes, writer);
-        } else {
-            enclosed.forEach(ref -> detached.add(new Root(ref, level)));
-        }
+        
         return left;
     }
 

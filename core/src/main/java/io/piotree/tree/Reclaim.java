@@ -1,13 +1,18 @@
 package io.piotree.tree;
 
-import io.piotree.entry.Bounds;
-import io.piotree.entry.Entry;
-import io.piotree.entry.EntryCursor;
-import io.piotree.entry.Keys;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import io.piotree.recovery.Operation.Kind;
 import java.io.IOException;
+import java.util.HashMap;
+import io.piotree.entry.EntryCursor;
+import io.piotree.entry.Bounds;
+import io.piotree.entry.Keys;
+import io.piotree.entry.Entry;
+import io.piotree.io.DamagedFileException;
 import java.util.ArrayList;
-import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One step in freeing the space of detached subtrees. It reads their internal nodes, and only those leaves that may
@@ -17,25 +22,36 @@ public final class Reclaim {
     private final NodeReader nodes;
     private final NodeWriter writer;
     private final List<Root> stack;
+    private final Predicate<Root> knownDamaged;
+    private final List<Root> setAside = new ArrayList<>();
+    private final Map<Root, DamagedFileException> newlyDamaged = new HashMap<>();
     private int untouched;
-    private long bytesRead;
+    private long bytesLeft;
 
-    public Reclaim(NodeReader nodes, NodeWriter writer, List<Root> detached) {
+    public Reclaim(NodeReader nodes, NodeWriter writer, List<Root> detached, Predicate<Root> knownDamaged) {
         this.nodes = nodes;
         this.writer = writer;
         this.stack = new ArrayList<>(detached);
+        this.knownDamaged = knownDamaged;
         this.untouched = detached.size();
     }
 
-    /** Goes on until it has read about this many bytes, or nothing is left. */
+    /** Frees a node that needs no reading, and otherwise adds it to the detached. */
+    static void detach(NodeRef ref, int level, NodeWriter writer, List<Root> detached) {
+        if (level == 0 && !new Leaf(ref).mayHoldOutsideValues()) {
+            writer.free(ref.extent());
+        } else {
+            // A copy, or it would keep all of its parent's bytes.
+            detached.add(new Root(new NodeRef(ref.encoded()), level));
+        }
+    }
+
+    /** Goes on until it has read about this many bytes, or nothing is left but damage. */
     public void run(long bytes) throws IOException {
-        while (!stack.isEmpty() && bytesRead < bytes) {
-            int level = stack.get(stack.size() - 1).level();
-            List<NodeRef> top = top(level, level == 1 ? nodes.reader().data().pioMax() : 1);
-            try (NodeReader.Segments read = nodes.streamNodes(top, level)) {
-                for (int i = 0; i < top.size() && bytesRead < bytes; i++) {
-                    freeTop(new InternalNode(read.next()));
-                }
+        for (bytesLeft = bytes; !stack.isEmpty() && bytesLeft > 0; ) {
+            List<Root> batch = pop();
+            if (!batch.isEmpty()) {
+                free(batch);
             }
         }
     }
@@ -45,55 +61,69 @@ public final class Reclaim {
         return untouched;
     }
 
-    /** What now lies above those. */
+    /** What now lies above those, with the damaged ones that it came across. */
     public List<Root> pushed() {
-        return List.copyOf(stack.subList(untouched, stack.size()));
+        return Stream.concat(stack.stream().skip(untouched), setAside.stream()).toList();
     }
 
-    /** Returns how many bytes it had to read. */
-    static long freeLeaves(List<NodeRef> leaves, NodeReader nodes, NodeWriter writer) throws IOException {
-        List<NodeRef> toRead = new ArrayList<>();
-        for (NodeRef leaf : leaves) {
-            writer.free(leaf.extent());
-            if (new Leaf(leaf).mayHoldOutsideValues()) {
-                toRead.add(leaf);
+    public Map<Root, DamagedFileException> newlyDamaged() {
+        return newlyDamaged;
+    }
+
+    /** Takes nodes of one level off the top: one at a time of those whose children would make the stack long. */
+    private List<Root> pop() {
+        int level = stack.get(stack.size() - 1).level();
+        int most = level > 1 ? 1 : nodes.reader().data().pioMax();
+        List<Root> batch = new ArrayList<>();
+        while (batch.size() < most && bytesLeft > 0 && !stack.isEmpty() && stack.get(stack.size() - 1).level() == level) {
+            Root top = stack.remove(stack.size() - 1);
+            if (knownDamaged.test(top)) {
+                setAside.add(top);
+            } else {
+                batch.add(top);
+                bytesLeft -= top.ref().length();
             }
         }
-        long bytes = 0;
-        try (NodeReader.Segments read = nodes.streamNodes(toRead, 0)) {
-            for (NodeRef leaf : toRead) {
-                bytes += leaf.length();
-                EntryCursor entries = LeafCursor.of(new Leaf(leaf), read, null, Bounds.ALL, shadowed -> {});
-                for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
-                    if (entry.kind() == Kind.PUT_OUTSIDE) {
-                        writer.freeValue(entry.value());
+        untouched = Math.min(untouched, stack.size());
+        return batch;
+    }
+
+    private void free(List<Root> batch) throws IOException {
+        try (NodeReader.Segments read = nodes.streamNodes(batch.stream().map(Root::ref).toList(), batch.get(0).level())) {
+            for (Root node : batch) {
+                // All of its segments, so that the stream stays in step.
+                List<Segment> segments = new ArrayList<>();
+                for (int left = node.level() == 0 ? new Leaf(node.ref()).segments().size() : 1; left > 0; left--) {
+                    try {
+                        segments.add(read.next());
+                    } catch (DamagedFileException e) {
+                        newlyDamaged.put(node, e);
                     }
+                }
+                if (newlyDamaged.containsKey(node)) {
+                    setAside.add(node);
+                } else {
+                    free(node, segments);
                 }
             }
         }
-        return bytes;
     }
 
-    private List<NodeRef> top(int level, int most) {
-        List<NodeRef> top = new ArrayList<>();
-        for (int i = stack.size() - 1;
-                i >= 0 && top.size() < most && stack.get(i).level() == level;
-                i--) {
-            top.add(stack.get(i).ref());
+    private void free(Root node, List<Segment> segments) throws IOException {
+        writer.free(node.ref().extent());
+        if (node.level() > 0) {
+            for (Child child : new InternalNode(segments.get(0)).children(Keys.LEAST)) {
+                detach(child.ref(), node.level() - 1, writer, stack);
+            }
+            return;
         }
-        return top;
-    }
-
-    private void freeTop(InternalNode node) throws IOException {
-        Root root = stack.remove(stack.size() - 1);
-        untouched = Math.min(untouched, stack.size());
-        writer.free(root.ref().extent());
-        bytesRead += root.ref().length();
-        List<NodeRef> children = Child.refsOf(node.children(Keys.LEAST));
-        if (root.level() == 1) {
-            bytesRead += freeLeaves(children, nodes, writer);
-        } else {
-            children.forEach(child -> stack.add(new Root(child, root.level() - 1)));
+        for (Segment segment : segments) {
+            EntryCursor entries = segment.cursor(Bounds.ALL);
+            for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
+                if (entry.kind() == Kind.PUT_OUTSIDE) {
+                    writer.freeValue(entry.value());
+                }
+            }
         }
     }
 }

@@ -49,10 +49,7 @@ public final class Repack {
         List<Child> result = new ArrayList<>(siblings.subList(0, first));
         int end = first;
         if (level == 0) {
-            while (end < siblings.size() && bytesLeft > 0) {
-                bytesLeft -= siblings.get(end++).ref().length();
-            }
-            result.addAll(repackLeaves(siblings.subList(first, end)));
+            end += repackLeaves(siblings.subList(first, siblings.size()), result);
         } else {
             while (end < siblings.size() && bytesLeft > 0) {
                 Child node = siblings.get(end++);
@@ -67,34 +64,36 @@ public final class Repack {
         return result;
     }
 
-    private List<Child> repackLeaves(List<Child> leaves) throws IOException {
+    /** Adds the new leaves to the result, and returns how many of the old they replace. */
+    private int repackLeaves(List<Child> leaves, List<Child> result) throws IOException {
+        EntryList all = new EntryList();
         EntryList live = new EntryList();
+        int count = 0;
         try (NodeReader.Segments read = nodes.streamNodes(Child.refsOf(leaves), 0)) {
-            for (Child leaf : leaves) {
-                Shrink.into(live, new Leaf(leaf.ref()), read, null, writer);
+            while (count < leaves.size() && bytesLeft > 0) {
+                NodeRef leaf = leaves.get(count++).ref();
+                live.clear();
+                Shrink.into(live, new Leaf(leaf), read, null, writer);
+                addWithValuesMoved(live, all);
+                bytesLeft -= leaf.length();
             }
         }
-        boolean hasValues = live.count(Kind.PUT_OUTSIDE, 0, live.size()) > 0;
-        return writer.writeFullLeaves(
-                hasValues ? withValuesMoved(live) : live, leaves.get(0).fence());
+        result.addAll(writer.writeFullLeaves(all, leaves.get(0).fence()));
+        return count;
     }
 
-    /** A leaf can refer to gigabytes, so a step may end inside one. It moves at least one value, to get somewhere. */
-    private EntryList withValuesMoved(EntryList live) throws IOException {
-        EntryList result = new EntryList();
-        boolean movedOne = false;
+    /** A leaf can refer to gigabytes, so a step may end inside one. */
+    private void addWithValuesMoved(EntryList live, EntryList into) throws IOException {
         EntryCursor entries = live.cursor(0, live.size());
         for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
             boolean due = entry.kind() == Kind.PUT_OUTSIDE && next == null && entry.compareKey(from) >= 0;
-            if (due && (bytesLeft > 0 || !movedOne)) {
-                result.add(Kind.PUT_OUTSIDE, entry.key(), move(entry.value()));
-                movedOne = true;
+            if (due && bytesLeft > 0) {
+                into.add(Kind.PUT_OUTSIDE, entry.key(), move(entry.value()));
             } else {
                 next = due ? entry.key() : next;
-                result.add(entry);
+                into.add(entry);
             }
         }
-        return result;
     }
 
     private byte[] move(byte[] reference) throws IOException {

@@ -1,7 +1,6 @@
 package io.piotree.tree;
 
 import io.piotree.storage.IoUnit;
-import static io.piotree.Fixtures.count;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
