@@ -34,7 +34,7 @@ final class SalvageCommand extends StoreCommand {
             // A copy with gaps must not outlive the list of them.
             streams.out().flush();
             store.publish();
-            streams.println("Saved " + store.summary() + (copier.whole ? ". Nothing was lost." : "."));
+            streams.println("Saved " + store.summary() + (copier.whole ? ". No loss was found." : "."));
             return copier.whole ? ExitStatus.OK : ExitStatus.DAMAGED;
         }
     }
