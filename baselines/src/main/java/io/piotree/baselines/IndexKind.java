@@ -1,0 +1,51 @@
+package io.piotree.baselines;
+
+import io.piotree.IoBackend;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** The five index structures of the paper's experiments. */
+public enum IndexKind {
+    PIO("PIO B-tree", true),
+    BTREE("B+-tree", false),
+    BLINK("B-link tree", true),
+    BFTL("BFTL", false),
+    FDTREE("FD-tree", false);
+
+    private final String title;
+    private final boolean threadSafe;
+
+    IndexKind(String title, boolean threadSafe) {
+        this.title = title;
+        this.threadSafe = threadSafe;
+    }
+
+    /** Its name in the papers. */
+    public String title() {
+        return title;
+    }
+
+    /** Whether several threads may use a store of this kind at once. */
+    public boolean threadSafe() {
+        return threadSafe;
+    }
+
+    /** Opens with the defaults of {@link IndexOptions#of}. */
+    public IndexStore open(Path directory, long memoryBudget, IoBackend backend) {
+        return open(directory, IndexOptions.of(memoryBudget, backend));
+    }
+
+    /** Makes a new store in a directory that is absent or empty. */
+    public IndexStore open(Path directory, IndexOptions options) {
+        return switch (this) {
+            case PIO -> new PioIndexStore(directory, options);
+            case BTREE, BLINK, BFTL, FDTREE -> throw new UnsupportedOperationException(title + " is not built yet");
+        };
+    }
+
+    /** The name that users type. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
