@@ -18,5 +18,10 @@
       <artifactId>piotree-core</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.piotree</groupId>
+      <artifactId>piotree-nativeio</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -25,7 +25,7 @@ public interface Index {
     void scan(byte[] low, byte @Nullable [] high, boolean descending, Visitor visitor);
 
     /**
-     * Starts to fill this index, which has never been written to and is not otherwise used until the loader closes.
+     * Starts to fill this index, which is not otherwise used until the loader closes.
      *
      * @throws IllegalStateException if it holds entries
      */

@@ -35,12 +35,24 @@ public enum IndexKind {
         return open(directory, IndexOptions.of(memoryBudget, backend));
     }
 
-    /** Makes a new store in a directory that is absent or empty. */
+    /** Makes a new store, or throws {@link IllegalArgumentException} unless the directory is absent or empty. */
     public IndexStore open(Path directory, IndexOptions options) {
+        refuseIfUsed(directory);
+        long memory = options.memoryBudget();
         return switch (this) {
             case PIO -> new PioIndexStore(directory, options);
-            case BTREE, BLINK, BFTL, FDTREE -> throw new UnsupportedOperationException(title + " is not built yet");
+            case BTREE -> new BaselineStore(directory, options, file -> new BTreeForest(file, memory, false));
+            case BLINK -> new BaselineStore(directory, options, file -> new BTreeForest(file, memory, true));
+            case BFTL -> new BaselineStore(directory, options, file -> new Bftl(file, memory, options.c()));
+            case FDTREE -> new BaselineStore(directory, options, file -> new FdForest(file, memory, options.k()));
         };
+    }
+
+    private static void refuseIfUsed(Path directory) {
+        String[] names = directory.toFile().list();
+        if (names != null && names.length > 0) {
+            throw new IllegalArgumentException("a new store needs an empty directory, and " + directory + " is not");
+        }
     }
 
     /** The name that users type. */

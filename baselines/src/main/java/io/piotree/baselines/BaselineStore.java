@@ -1,0 +1,69 @@
+package io.piotree.baselines;
+
+import static java.util.Objects.requireNonNull;
+
+import io.piotree.IoBackend;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+
+/** What the four baselines have in common: one file, and trees by name. */
+final class BaselineStore implements IndexStore {
+    private final PageFile file;
+    private final Forest forest;
+    private final int maxEntryBytes;
+    // Guarded by this object's monitor.
+    private final Map<String, Index> indexes = new HashMap<>();
+    private volatile boolean closed;
+
+    BaselineStore(Path directory, IndexOptions options, Function<PageFile, Forest> structure) {
+        file = new PageFile(directory, options.backend(), options.nodeSize());
+        forest = structure.apply(file);
+        maxEntryBytes = options.maxEntryBytes();
+    }
+
+    @Override
+    public synchronized Index index(String name) {
+        checkOpen();
+        return indexes.computeIfAbsent(
+                requireNonNull(name, "name"),
+                unused -> new CheckedIndex(forest.plant(), maxEntryBytes, this::checkOpen));
+    }
+
+    @Override
+    public void flush() {
+        checkOpen();
+        forest.flush();
+        file.sync();
+    }
+
+    @Override
+    public IoCounts io() {
+        return file.counts();
+    }
+
+    @Override
+    public IoBackend backend() {
+        return IoBackend.valueOf(file.backend().backend().name());
+    }
+
+    @Override
+    public String backendReason() {
+        return file.backend().reason();
+    }
+
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            file.close();
+        }
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("the store is closed");
+        }
+    }
+}
