@@ -31,9 +31,7 @@ final class BPlusTree extends BLinkTree {
     private boolean rebalance(byte[] key, int level, int[] path) {
         Cell separator;
         try (Frame parent = find(key, level + 1, true, path)) {
-            if (parent.page.count() == 1) {
-                return true;
-            }
+
             int slot = Math.max(1, parent.page.countUpTo(key) - 1);
             try (Frame left = pool.acquire(parent.page.pointer(slot - 1), true);
                     Frame right = pool.acquire(parent.page.pointer(slot), true)) {
@@ -57,7 +55,7 @@ final class BPlusTree extends BLinkTree {
 
     private void lowerRoot() {
         try (Frame top = pool.acquire(root, true)) {
-            while (top.page.level() > 0 && top.page.count() == 1) {
+            if (top.page.level() > 0 && top.page.count() == 1) {
                 try (Frame only = pool.acquire(top.page.pointer(0), true)) {
                     top.page.copy(only.page);
                     top.dirty = true;
@@ -67,7 +65,8 @@ final class BPlusTree extends BLinkTree {
         }
     }
 
+    // Two long keys can fill a quarter, and an only child would have no sibling.
     private static boolean underflows(Frame node) {
-        return node.page.used() < node.page.size() / 4;
+        return node.page.used() < node.page.size() / 4 || node.page.count() < 2;
     }
 }

@@ -67,9 +67,9 @@ final class Bftl implements Forest, NodeStore {
 
     @Override
     public int place(int node) {
+        int sector = table.newSector();
         reservation.drop(node);
         table.clear(node);
-        int sector = table.newSector();
         table.append(node, sector);
         return sector;
     }

@@ -51,8 +51,8 @@ final class Fixtures {
                                 .withOpqSize(16 << 10)
                                 .withLeafSize(512 * tuning)
                                 .withInternalNodeSize(256)));
-            case BTREE -> new BaselineStore(directory, options, file -> new BTreeForest(file, 4096 * tuning, false));
-            case BLINK -> new BaselineStore(directory, options, file -> new BTreeForest(file, 4096 * tuning, true));
+            case BTREE -> new BaselineStore(directory, options, file -> new BTreeForest(file, 4096L * tuning, false));
+            case BLINK -> new BaselineStore(directory, options, file -> new BTreeForest(file, 4096L * tuning, true));
             case BFTL -> new BaselineStore(directory, options, file -> new Bftl(file, 24 << 10, tuning));
             case FDTREE -> new BaselineStore(directory, options, file -> new FdForest(file, 6 << 10, 1 + tuning));
         };

@@ -30,6 +30,11 @@ final class History {
         random.nextBytes(stem);
     }
 
+    /** On a bare tree of small pages, behind the checks that a store would put before it. */
+    static History onTree(Index tree, long seed) {
+        return new History(new CheckedIndex(tree, OnSmallPages.MAX_ENTRY, () -> {}), seed, OnSmallPages.MAX_ENTRY);
+    }
+
     void load(int entries) {
         for (int i = 0; i < entries; i++) {
             byte[] key = newKey();
