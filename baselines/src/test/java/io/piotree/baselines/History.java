@@ -77,7 +77,7 @@ final class History {
         index.scan(low, high, descending, entry -> found.add(show(entry.key(), entry.value())) && found.size() < limit);
         NavigableMap<byte[], byte[]> range = model.tailMap(low, true);
         if (high != null) {
-            range = Arrays.compareUnsigned(low, high) < 0 ? range.headMap(high, false) : new TreeMap<>();
+            range = Arrays.compareUnsigned(low, high) < 0 ? range.headMap(high, false) : range.headMap(low, false);
         }
         assertThat(found)
                 .isEqualTo((descending ? range.descendingMap() : range)

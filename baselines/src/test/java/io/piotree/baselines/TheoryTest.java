@@ -25,7 +25,7 @@ class TheoryTest extends OnSmallPages {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aBTreeReadsOneLeafToSearchAndWritesItBackToInsert(boolean concurrent) {
-        int frames = 900;
+        long frames = 900;
         BLinkTree tree = new BTreeForest(file, frames * (PAGE + BufferPool.FRAME_OVERHEAD), concurrent).plant();
         IoCounts load = cost(() -> Fixtures.loadEven(tree, ENTRIES));
         TreeShape shape = new TreeShape(tree);
@@ -37,7 +37,7 @@ class TheoryTest extends OnSmallPages {
         assertThat(each(searches.reads())).isBetween(leafMisses - 0.02, leafMisses + 0.1);
         assertThat(searches.writes()).isZero();
 
-        overwrite(tree, frames * 2);
+        overwrite(tree, OPERATIONS / 2);
         IoCounts writes = cost(() -> overwrite(tree, OPERATIONS));
         assertThat(each(writes.reads())).isBetween(leafMisses - 0.02, leafMisses + 0.1);
         assertThat(each(writes.writes())).isCloseTo(leafMisses, within(0.05));
