@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>piotree-jmh</artifactId>
-  <description>Benchmarks of piotree beside RocksDB, LMDB, MVStore and fio.</description>
+  <description>Benchmarks of piotree beside RocksDB, LMDB, MVStore and fio, and the paper's experiments.</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>
@@ -25,6 +25,11 @@
     <dependency>
       <groupId>io.piotree</groupId>
       <artifactId>piotree-nativeio</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.piotree</groupId>
+      <artifactId>piotree-baselines</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

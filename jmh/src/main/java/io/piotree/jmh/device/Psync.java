@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.SplittableRandom;
 
-/** Batches of random 4 KiB direct requests, each submitted at once and awaited whole. */
+/** Batches of random direct requests, of 4 KiB unless it is told otherwise, each submitted at once and awaited whole. */
 public final class Psync implements Step, AutoCloseable {
     public static final int BLOCK = 4096;
 
@@ -18,14 +18,20 @@ public final class Psync implements Step, AutoCloseable {
     private final long blocks;
     private final Direction direction;
     private final int batch;
+    private final int size;
     private final AlignedBuffer buffer;
     private final SplittableRandom random = new SplittableRandom();
 
     public Psync(TestFile target, Backend backend, Direction direction, int batch) throws IOException {
+        this(target, backend, direction, batch, BLOCK);
+    }
+
+    Psync(TestFile target, Backend backend, Direction direction, int batch, int size) throws IOException {
+        this.size = size;
         this.direction = direction;
         this.batch = batch;
-        blocks = target.bytes() / BLOCK;
-        buffer = TestFile.randomBytes(batch * BLOCK);
+        blocks = target.bytes() / size;
+        buffer = TestFile.randomBytes(batch * size);
         file = target.open(backend);
     }
 
@@ -34,7 +40,7 @@ public final class Psync implements Step, AutoCloseable {
     public long run() {
         IoBatch requests = new IoBatch(direction, buffer);
         for (int i = 0; i < batch; i++) {
-            requests.add(random.nextLong(blocks) * BLOCK, i * BLOCK, BLOCK);
+            requests.add(random.nextLong(blocks) * size, i * size, size);
         }
         try {
             file.submit(requests).await();
@@ -42,6 +48,16 @@ public final class Psync implements Step, AutoCloseable {
             throw new UncheckedIOException(e);
         }
         return batch;
+    }
+
+    long runAndSync() {
+        long requests = run();
+        try {
+            file.sync();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return requests;
     }
 
     @Override

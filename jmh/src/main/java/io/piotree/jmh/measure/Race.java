@@ -10,11 +10,18 @@ public final class Race {
 
     private final List<Contender> contenders;
     private final long nanos;
+    private final long turn;
 
     /** Each contender will be timed for this many seconds in all. */
     public Race(List<Contender> contenders, double seconds) {
+        this(contenders, seconds, 2);
+    }
+
+    /** The same, in at least so many turns. */
+    public Race(List<Contender> contenders, double seconds, int turns) {
         this.contenders = List.copyOf(contenders);
-        nanos = Math.max(2, (long) (seconds * 1e9));
+        nanos = Math.max(2L * turns, (long) (seconds * 1e9));
+        turn = Math.min(LONGEST_TURN, nanos / turns);
     }
 
     /** Runs each for half the time, uncounted. */
@@ -26,7 +33,6 @@ public final class Race {
 
     /** The sum of each contender's turns, in their order. One whose steps outlast a turn gets fewer turns. */
     public List<Tally> run() {
-        long turn = Math.min(LONGEST_TURN, nanos / 2);
         List<Tally> sums = new ArrayList<>(Collections.nCopies(contenders.size(), Tally.NONE));
         for (long due = turn; due < nanos + turn / 2; due += turn) {
             for (int i = 0; i < sums.size(); i++) {

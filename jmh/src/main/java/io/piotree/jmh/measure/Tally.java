@@ -19,6 +19,10 @@ public record Tally(long units, long nanos) {
         return nanos / 1e9;
     }
 
+    public double microsEach() {
+        return nanos / 1e3 / units;
+    }
+
     public double perSecond() {
         return units / seconds();
     }

@@ -23,6 +23,10 @@ public record Cell(String shown, String plain, boolean isNumber) {
         return new Cell(String.format(Locale.ROOT, "%,." + decimals + "f", rounded), plain, true);
     }
 
+    public static Cell whole(long value) {
+        return new Cell(String.format(Locale.ROOT, "%,d", value), Long.toString(value), true);
+    }
+
     public static Cell ratio(double value) {
         Cell number = number(value);
         return new Cell(number.shown + "x", number.plain, true);

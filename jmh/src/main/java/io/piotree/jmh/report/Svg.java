@@ -10,6 +10,8 @@ final class Svg {
 
     private final StringBuilder xml = new StringBuilder();
 
+    record Point(double x, double y) {}
+
     Svg(int width, int height) {
         xml.append("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"" + width + "\" height=\"" + height
                 + "\" viewBox=\"0 0 " + width + " " + height + "\" font-family=\"sans-serif\">\n");
@@ -29,6 +31,14 @@ final class Svg {
                 width,
                 height,
                 colour));
+    }
+
+    /** A line through the points, with a dot at each. */
+    void line(List<Point> points, String colour) {
+        xml.append("<polyline fill=\"none\" stroke-width=\"2\" stroke=\"" + colour + "\" points=\"");
+        points.forEach(point -> xml.append(String.format(Locale.ROOT, "%.1f,%.1f ", point.x(), point.y())));
+        xml.append("\"/>\n");
+        points.forEach(point -> box(point.x() - 3, point.y() - 3, 6, 6, colour));
     }
 
     /** The anchor is "start", "middle" or "end", and y is the middle of the line. */

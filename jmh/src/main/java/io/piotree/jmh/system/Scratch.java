@@ -23,6 +23,16 @@ public final class Scratch implements AutoCloseable {
         return path;
     }
 
+    /** Throws unless its file system has so many bytes free, and 256 MiB to spare. */
+    public void requireFree(long bytes, String purpose) throws IOException {
+        long neededMiB = (bytes >> 20) + 256;
+        long freeMiB = Files.getFileStore(path).getUsableSpace() >> 20;
+        if (freeMiB < neededMiB) {
+            throw new IOException(
+                    purpose + " needs " + neededMiB + " MiB, and " + path.getParent() + " has " + freeMiB + " MiB free");
+        }
+    }
+
     @Override
     public synchronized void close() {
         Directories.delete(path);

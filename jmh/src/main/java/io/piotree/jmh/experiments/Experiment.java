@@ -1,0 +1,33 @@
+package io.piotree.jmh.experiments;
+
+import io.piotree.jmh.report.Table;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One figure of a paper. To add one, implement this and name it in {@link #all}. */
+public interface Experiment {
+    /** The experiments by the names that users type, in the order that they run. */
+    static Map<String, Experiment> all() {
+        Map<String, Experiment> all = new LinkedHashMap<>();
+        all.put("device", new DeviceExperiment());
+        all.put("buffer-size", new BufferSize());
+        all.put("range-size", new RangeSize());
+        all.put("opq-size", new OpqSize());
+        all.put("mixes", new Mixes());
+        return all;
+    }
+
+    /** The values along its horizontal axis that a run can be narrowed to. */
+    List<Integer> points();
+
+    /** A generous estimate of the most that it has on disk at once. */
+    long diskBytes(Lab lab);
+
+    /** Measures some of its points. */
+    Report run(Lab lab, List<Integer> points) throws IOException;
+
+    /** What an experiment found, with its chart as SVG. */
+    record Report(Table table, String chart) {}
+}

@@ -1,0 +1,32 @@
+package io.piotree.jmh.experiments;
+
+import java.io.IOException;
+import java.util.List;
+
+/** Figure 10, section 4.1.2. */
+final class RangeSize implements Experiment {
+    @Override
+    public List<Integer> points() {
+        return List.of(1 << 10, 1 << 13, 1 << 16, 1 << 19, 1 << 22, 1 << 25);
+    }
+
+    @Override
+    public long diskBytes(Lab lab) {
+        return lab.diskBytes(3);
+    }
+
+    @Override
+    public Report run(Lab lab, List<Integer> points) throws IOException {
+        Figure figure = new Figure(lab, "Figure 10. Range search time by range size", "Entries in the range");
+        List<Setup> setups =
+                List.of(Setup.pio(Lab.MEMORY), lab.tuning(Lab.MEMORY).bTreeByUtility(), Setup.pageBTree(Lab.MEMORY));
+        List<Integer> sizes = points.stream()
+                .map(size -> Math.min(size, lab.data.entries()))
+                .distinct()
+                .toList();
+        try (Field field = new Field(lab, setups)) {
+            sizes.forEach(size -> figure.plot(size, "range", field.read(client -> client.range(size))));
+        }
+        return figure.report(lab.data + ", bulk loaded, in 16 MiB. Each value in a range is copied out and checked.");
+    }
+}

@@ -1,0 +1,58 @@
+package io.piotree.jmh.experiments;
+
+import io.piotree.IoBackend;
+import io.piotree.StoreOptions;
+import io.piotree.baselines.IndexKind;
+import io.piotree.baselines.IndexOptions;
+import io.piotree.jmh.device.DeviceCosts;
+
+/** An index with its parameters, under the name that a figure gives it. */
+record Setup(String name, IndexKind kind, IndexOptions options, String parameters) {
+    static Setup pio(long memory) {
+        return of(IndexKind.PIO, options(memory), "defaults");
+    }
+
+    static Setup pio(long memory, long opq) {
+        return of(
+                IndexKind.PIO,
+                options(memory).withPio(StoreOptions.defaults().withOpqSize(opq)),
+                "OPQ of " + kib(opq));
+    }
+
+    /** A B+-tree or a B-link tree. */
+    static Setup inPlace(IndexKind kind, long memory, int nodeSize) {
+        return of(kind, options(memory).withNodeSize(nodeSize), "nodes of " + kib(nodeSize));
+    }
+
+    /** A B+-tree that is not tuned: its nodes are the size that ours reads. */
+    static Setup pageBTree(long memory) {
+        Setup tree = inPlace(IndexKind.BTREE, memory, DeviceCosts.PAGE);
+        return new Setup(tree.name + ", 4 KiB", tree.kind, tree.options, tree.parameters);
+    }
+
+    static Setup bftl(long memory, int sectorSize, int c) {
+        return of(
+                IndexKind.BFTL,
+                options(memory).withNodeSize(sectorSize).withC(c),
+                "sectors of " + kib(sectorSize) + ", C = " + c);
+    }
+
+    static Setup fdTree(long memory, int pageSize, int k) {
+        return of(
+                IndexKind.FDTREE,
+                options(memory).withNodeSize(pageSize).withK(k),
+                "pages of " + kib(pageSize) + ", k = " + k);
+    }
+
+    private static Setup of(IndexKind kind, IndexOptions options, String parameters) {
+        return new Setup(kind.title(), kind, options, parameters);
+    }
+
+    private static IndexOptions options(long memory) {
+        return IndexOptions.of(memory, IoBackend.AUTO);
+    }
+
+    private static String kib(long bytes) {
+        return (bytes >> 10) + " KiB";
+    }
+}

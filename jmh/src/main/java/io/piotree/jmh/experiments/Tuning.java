@@ -1,0 +1,143 @@
+package io.piotree.jmh.experiments;
+
+import io.piotree.baselines.IndexKind;
+import io.piotree.baselines.IndexOptions;
+import io.piotree.io.Direction;
+import io.piotree.jmh.device.DeviceCosts;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Chooses each index's parameters as its authors do: by a model of its I/O, priced with the disk's measured costs. A
+ * model gives the microseconds of an average operation.
+ */
+record Tuning(DeviceCosts device, long entries, long memory) {
+    // What an entry and a separator or fence take in a baseline's page.
+    private static final double ENTRY = 20;
+    private static final double SEPARATOR = 12;
+
+    private static final double LOADED_FILL = 0.9;
+    private static final double RANDOM_FILL = 0.69;
+
+    /** So many operations, of which this share are inserts. */
+    record Mix(long operations, double insertRatio) {
+        double inserts() {
+            return operations * insertRatio;
+        }
+    }
+
+    /** The paper's formula 3: the node size with the most utility for its read's cost. */
+    Setup bTreeByUtility() {
+        return cheapest(
+                DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
+                options -> device.read(options.nodeSize()) / Math.log(LOADED_FILL * options.nodeSize() / ENTRY));
+    }
+
+    /** Formula 6. */
+    Setup bTree(Mix mix) {
+        return cheapest(
+                DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
+                options -> misses(options.nodeSize(), memory) * device.read(options.nodeSize())
+                        + mix.insertRatio() * device.write(options.nodeSize()));
+    }
+
+    /** Formula 10, for the OPQ alone: a larger leaf costs our searches nothing, so it is always the largest. */
+    Setup pio(Mix mix) {
+        long opq = Collections.min(
+                LongStream.of(2, 4, 8, 16, 32).mapToObj(part -> memory / part).toList(),
+                Comparator.comparingDouble(size -> pioCost(mix, size)));
+        return Setup.pio(memory, opq);
+    }
+
+    Setup bftl(Mix mix) {
+        return cheapest(
+                DeviceCosts.NODE_SIZES.stream()
+                        .flatMap(size -> Stream.of(1, 2, 3, 4, 6, 8).map(c -> Setup.bftl(memory, size, c))),
+                options -> bftlCost(mix, options.nodeSize(), options.c()));
+    }
+
+    Setup fdTree(Mix mix) {
+        return cheapest(
+                DeviceCosts.NODE_SIZES.stream()
+                        .flatMap(size -> IntStream.rangeClosed(2, 10).mapToObj(i -> Setup.fdTree(memory, size, 1 << i))),
+                options -> fdTreeCost(mix, options.nodeSize(), options.k()));
+    }
+
+    /** The nodes on a search's path that are not in a pool which fills from the root down. */
+    private double misses(int nodeSize, double pool) {
+        double misses = 0;
+        double fanOut = LOADED_FILL * nodeSize / SEPARATOR;
+        for (double nodes = leaves(nodeSize); nodes > 1; nodes /= fanOut) {
+            double room = Math.max(0, pool / nodeSize - nodes / fanOut);
+            misses += Math.max(0, 1 - room / nodes);
+        }
+        return misses;
+    }
+
+    private double leaves(int nodeSize) {
+        return entries * ENTRY / (LOADED_FILL * nodeSize);
+    }
+
+    // Our leaves hold about 2,700 entries and their parents 170 bytes for each. A visit reads, logs and writes a page.
+    private double pioCost(Mix mix, long opq) {
+        double leaves = entries / 2700.0;
+        double parentMisses = Math.max(0, 1 - (0.7 * memory - opq) / (170 * leaves));
+        double insertsPerVisit = 1 + 2 * (opq / 28.0) / leaves;
+        double visit = device.batched(Direction.READ) + 2 * device.batched(Direction.WRITE);
+        return (1 - mix.insertRatio()) * (1 + parentMisses) * device.read(DeviceCosts.PAGE)
+                + mix.insertRatio() * visit / insertsPerVisit;
+    }
+
+    // A leaf's changes arrive at random, and its list is their count modulo C, plus one.
+    private double bftlCost(Mix mix, int size, int c) {
+        double table = leaves(size) * (4 * c + 1.125);
+        double pool = memory * 15.0 / 16 - 1.2 * table;
+        if (pool < 0) {
+            return Double.POSITIVE_INFINITY;
+        }
+        double meanChanges = mix.inserts() / leaves(size) / 2;
+        double length = 0;
+        double compactions = 0;
+        double chance = Math.exp(-meanChanges);
+        for (int changes = 0; changes < 100; chance *= meanChanges / ++changes) {
+            length += chance * (1 + changes % c);
+            compactions += changes % c == c - 1 ? chance : 0;
+        }
+        return (misses(size, pool) + length - 1) * device.read(size) + mix.insertRatio() * compactions * device.write(size);
+    }
+
+    // Follows the levels from the last up to the head. A merge's work in memory takes about as long as its I/O.
+    private double fdTreeCost(Mix mix, int size, int k) {
+        double head = 0.75 * memory;
+        double data = entries * ENTRY;
+        double shrink = SEPARATOR / size;
+        int depth = 1;
+        while (data > head * Math.pow(k, depth) || data * Math.pow(shrink, depth) / RANDOM_FILL > head / 2) {
+            depth++;
+        }
+        double inserted = mix.inserts() * ENTRY;
+        double headRoom = RANDOM_FILL * head - data * Math.pow(shrink, depth);
+        double pool = memory * 7.0 / 8 - head + headRoom / RANDOM_FILL / 2;
+        double reads = 0;
+        double merged = 0;
+        for (int level = 1; level <= depth; level++) {
+            double bytes = data * Math.pow(shrink, depth - level) + Math.min(inserted, head * Math.pow(k, level)) / 2;
+            double merges = level == 1 ? Math.ceil(inserted / headRoom) : inserted / (head * Math.pow(k, level - 1));
+            merged += Math.floor(merges) * bytes;
+            reads += Math.max(0, 1 - pool / bytes);
+            pool = Math.max(0, pool - bytes);
+        }
+        double perByte = 2 * (device.read(DeviceCosts.LARGE) + device.write(DeviceCosts.LARGE)) / DeviceCosts.LARGE;
+        return (1 - mix.insertRatio()) * reads * device.read(size) + merged * perByte / mix.operations();
+    }
+
+    private static Setup cheapest(Stream<Setup> candidates, ToDoubleFunction<IndexOptions> model) {
+        return candidates
+                .min(Comparator.comparingDouble(setup -> model.applyAsDouble(setup.options())))
+                .orElseThrow();
+    }
+}
