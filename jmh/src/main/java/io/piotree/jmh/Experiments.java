@@ -1,5 +1,6 @@
 package io.piotree.jmh;
 
+import java.nio.file.FileSystemException;
 import io.piotree.StoreException;
 import io.piotree.jmh.device.TestFile;
 import io.piotree.jmh.experiments.Experiment;
@@ -59,10 +60,14 @@ public final class Experiments implements Callable<Integer> {
     Path parent = Path.of(System.getProperty("java.io.tmpdir"));
 
     @Option(names = "--entries", paramLabel = "N", description = "The size of each index. The paper's is 1e9.")
-    double entries = 4e7;
+    double entries = 1 << 25;
 
     @Option(names = "--seconds", paramLabel = "S", description = "How long an index is timed at a point of reads.")
     double seconds = 2;
+
+    @Option(names = "--trace", paramLabel = "FILE", description = "For TPC-C in 4 MiB. Else the built-in one, in 1 MiB.")
+    @Nullable
+    Path trace;
 
     @Option(names = "--at", split = ",", paramLabel = "X", description = "Only these points of the horizontal axis.")
     @Nullable
@@ -88,24 +93,30 @@ public final class Experiments implements Callable<Integer> {
         if (!(entries >= MIN_ENTRIES && entries <= MAX_ENTRIES && seconds > 0 && seconds <= 3600)) {
             throw misuse("--entries must be from 1e4 to 2e9, and --seconds above 0 and at most 3600");
         }
+        if (trace != null && !(Files.isRegularFile(trace) && Files.isReadable(trace))) {
+            throw misuse("--trace " + trace + " is not a file that can be read");
+        }
         Map<String, Experiment> chosen = chosen();
         PrintWriter err = spec.commandLine().getErr();
         try (Scratch scratch = new Scratch(parent, "piotree-experiments")) {
-            Lab lab = new Lab(scratch.path(), (int) entries, seconds, err::println);
+            Lab lab = new Lab(scratch.path(), (int) entries, seconds, trace, err::println);
             for (Map.Entry<String, Experiment> named : chosen.entrySet()) {
                 scratch.requireFree(named.getValue().diskBytes(lab), named.getKey());
-            }
-            Files.createDirectories(out);
-            if (!noFork) {
-                return fork(scratch);
-            }
+ }
+ Files.createDirectories(out);
+ if (!noFork) {
+ return fork(scratch);
+ }
+ for (Experiment experiment : chosen.values()) {
+ experiment.check(lab);
+ }
             for (Map.Entry<String, Experiment> named : chosen.entrySet()) {
                 Experiment experiment = named.getValue();
                 write(named.getKey(), experiment.run(lab, at == null ? experiment.points() : at), scratch.path());
             }
             return 0;
-        } catch (IOException | UncheckedIOException | StoreException | WrongAnswerException e) {
-            err.println("error: " + e);
+        } catch (IOException | UncheckedIOException | StoreException | WrongAnswerException | IllegalArgumentException e) {
+            err.println("error: " + (e instanceof FileSystemException ? e : e.getMessage()));
             return 1;
         }
     }

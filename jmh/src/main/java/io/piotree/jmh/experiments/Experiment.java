@@ -16,6 +16,8 @@ public interface Experiment {
         all.put("range-size", new RangeSize());
         all.put("opq-size", new OpqSize());
         all.put("mixes", new Mixes());
+ all.put("tpcc", new Tpcc());
+ all.put("tpcc-threads", new TpccThreads());
         return all;
     }
 
@@ -24,6 +26,9 @@ public interface Experiment {
 
     /** A generous estimate of the most that it has on disk at once. */
     long diskBytes(Lab lab);
+
+    /** Throws if its inputs are bad. It is called before any experiment runs. */
+    default void check(Lab lab) throws IOException {}
 
     /** Measures some of its points. */
     Report run(Lab lab, List<Integer> points) throws IOException;

@@ -26,18 +26,15 @@ final class Figure {
 
     /** Adds the costs of some work at a point, and draws them. Ours comes first. */
     void plot(int point, String work, Map<Setup, Cost> costs) {
-        costs.forEach((setup, cost) -> chart.add(label(point), setup.name() + ": " + work, cost.tally().microsEach()));
-        tabulate(point, work, costs);
-    }
-
-    /** The same, for the table alone. */
-    void tabulate(int point, String work, Map<Setup, Cost> costs) {
+        
+        
         double ours = costs.values().iterator().next().tally().microsEach();
         costs.forEach((setup, cost) -> {
             double micros = cost.tally().microsEach();
             double count = cost.tally().units();
             IoCounts io = cost.io();
-            rows.add(List.of(
+            chart.add(label(point), setup.name() + ": " + work, micros);
+ rows.add(List.of(
                     Cell.whole(point),
                     Cell.text(work),
                     Cell.text(setup.name()),

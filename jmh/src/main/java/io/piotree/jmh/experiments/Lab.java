@@ -26,12 +26,14 @@ public final class Lab {
     final Path directory;
     final Dataset data;
     final double seconds;
+ final @Nullable Path trace;
     final Consumer<String> progress;
     private final Set<IndexKind> warm = new HashSet<>();
     private @Nullable DeviceCosts device;
 
-    /** {@code seconds} is how long an index is timed at each point where it only reads. */
-    public Lab(Path directory, int entries, double seconds, Consumer<String> progress) {
+    /** {@code seconds} is how long an index is timed at each point where it only reads. A null trace is the built-in one. */
+    public Lab(Path directory, int entries, double seconds, @Nullable Path trace, Consumer<String> progress) {
+ this.trace = trace;
         this.directory = directory;
         this.seconds = seconds;
         this.progress = progress;

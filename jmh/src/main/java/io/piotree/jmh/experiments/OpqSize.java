@@ -25,7 +25,7 @@ final class OpqSize implements Experiment {
     @Override
     public Report run(Lab lab, List<Integer> points) throws IOException {
         Figure figure = new Figure(lab, "Figure 11. Insert and search time by OPQ size", "OPQ (KiB)");
-        Setup bTree = lab.tuning(Lab.MEMORY).bTreeByUtility();
+        Setup bTree = lab.tuning(Lab.MEMORY).bTree(0.5);
         for (int kib : points) {
             long inserts = Math.min(Math.max(MIN_INSERTS, INSERTS_PER_KIB * kib), lab.data.entries() / 10);
             try (Field field = new Field(lab, List.of(Setup.pio(Lab.MEMORY, (long) kib << 10), bTree))) {

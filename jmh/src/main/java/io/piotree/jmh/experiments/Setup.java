@@ -24,12 +24,6 @@ record Setup(String name, IndexKind kind, IndexOptions options, String parameter
         return of(kind, options(memory).withNodeSize(nodeSize), "nodes of " + kib(nodeSize));
     }
 
-    /** A B+-tree that is not tuned: its nodes are the size that ours reads. */
-    static Setup pageBTree(long memory) {
-        Setup tree = inPlace(IndexKind.BTREE, memory, DeviceCosts.PAGE);
-        return new Setup(tree.name + ", 4 KiB", tree.kind, tree.options, tree.parameters);
-    }
-
     static Setup bftl(long memory, int sectorSize, int c) {
         return of(
                 IndexKind.BFTL,
@@ -44,7 +38,11 @@ record Setup(String name, IndexKind kind, IndexOptions options, String parameter
                 "pages of " + kib(pageSize) + ", k = " + k);
     }
 
-    private static Setup of(IndexKind kind, IndexOptions options, String parameters) {
+    Setup named(String other) {
+ return new Setup(other, kind, options, parameters);
+}
+
+private static Setup of(IndexKind kind, IndexOptions options, String parameters) {
         return new Setup(kind.title(), kind, options, parameters);
     }
 

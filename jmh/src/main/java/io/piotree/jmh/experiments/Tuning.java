@@ -1,5 +1,7 @@
 package io.piotree.jmh.experiments;
 
+import java.util.Arrays;
+import java.util.stream.DoubleStream;
 import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexOptions;
 import io.piotree.io.Direction;
@@ -34,15 +36,15 @@ record Tuning(DeviceCosts device, long entries, long memory) {
     Setup bTreeByUtility() {
         return cheapest(
                 DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
-                options -> device.read(options.nodeSize()) / Math.log(LOADED_FILL * options.nodeSize() / ENTRY));
+                options -> device.read(options.nodeSize()) / Math.log(LOADED_FILL * options.nodeSize() / ENTRY)).named("B+-tree, formula 3");
     }
 
     /** Formula 6. */
-    Setup bTree(Mix mix) {
+    Setup bTree(double insertRatio) {
         return cheapest(
                 DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
                 options -> misses(options.nodeSize(), memory) * device.read(options.nodeSize())
-                        + mix.insertRatio() * device.write(options.nodeSize()));
+                        + insertRatio * device.write(options.nodeSize()));
     }
 
     /** Formula 10, for the OPQ alone: a larger leaf costs our searches nothing, so it is always the largest. */
@@ -67,27 +69,43 @@ record Tuning(DeviceCosts device, long entries, long memory) {
                 options -> fdTreeCost(mix, options.nodeSize(), options.k()));
     }
 
-    /** The nodes on a search's path that are not in a pool which fills from the root down. */
-    private double misses(int nodeSize, double pool) {
-        double misses = 0;
+    /** The nodes on a search's path that are not in the pool. */
+    double misses(int nodeSize, double pool) {
         double fanOut = LOADED_FILL * nodeSize / SEPARATOR;
-        for (double nodes = leaves(nodeSize); nodes > 1; nodes /= fanOut) {
-            double room = Math.max(0, pool / nodeSize - nodes / fanOut);
-            misses += Math.max(0, 1 - room / nodes);
+        double[] levels = DoubleStream.iterate(leaves(nodeSize), nodes -> nodes > 1, nodes -> nodes / fanOut)
+                .toArray();
+        return lruMisses(levels, pool / nodeSize);
+    }
+
+    /**
+     * The misses of a search that takes a random page from each level. The pool holds the pages of the last so many
+     * searches. Formula 6 has it fill from the root down instead, which flatters small nodes: under LRU, leaves push
+     * their parents out.
+     */
+    private static double lruMisses(double[] levels, double frames) {
+        double low = 0;
+        double high = 1e12;
+        while (high - low > 0.01) {
+            double searches = (low + high) / 2;
+            double held = Arrays.stream(levels).map(pages -> pages * -Math.expm1(-searches / pages)).sum();
+            low = held < frames ? searches : low;
+            high = held < frames ? high : searches;
         }
-        return misses;
+        double remembered = low;
+        return Arrays.stream(levels).map(pages -> Math.exp(-remembered / pages)).sum();
     }
 
     private double leaves(int nodeSize) {
         return entries * ENTRY / (LOADED_FILL * nodeSize);
     }
 
-    // Our leaves hold about 2,700 entries and their parents 170 bytes for each. A visit reads, logs and writes a page.
+    // Our leaves hold about 2,700 entries and their parents 170 bytes for each. Buffers take 30% of the budget, and
+    // the OPQ stays three quarters full. A visit reads and writes a page, and its log and its work cost as much again.
     private double pioCost(Mix mix, long opq) {
         double leaves = entries / 2700.0;
-        double parentMisses = Math.max(0, 1 - (0.7 * memory - opq) / (170 * leaves));
+        double parentMisses = Math.max(0, 1 - (0.7 * memory - 0.75 * opq) / (170 * leaves));
         double insertsPerVisit = 1 + 2 * (opq / 28.0) / leaves;
-        double visit = device.batched(Direction.READ) + 2 * device.batched(Direction.WRITE);
+        double visit = 2 * (device.batched(Direction.READ) + device.batched(Direction.WRITE));
         return (1 - mix.insertRatio()) * (1 + parentMisses) * device.read(DeviceCosts.PAGE)
                 + mix.insertRatio() * visit / insertsPerVisit;
     }
@@ -110,7 +128,7 @@ record Tuning(DeviceCosts device, long entries, long memory) {
         return (misses(size, pool) + length - 1) * device.read(size) + mix.insertRatio() * compactions * device.write(size);
     }
 
-    // Follows the levels from the last up to the head. A merge's work in memory takes about as long as its I/O.
+    // A level is taken at its mean size over the run. A merge's work in memory takes about as long as its I/O.
     private double fdTreeCost(Mix mix, int size, int k) {
         double head = 0.75 * memory;
         double data = entries * ENTRY;
@@ -122,15 +140,16 @@ record Tuning(DeviceCosts device, long entries, long memory) {
         double inserted = mix.inserts() * ENTRY;
         double headRoom = RANDOM_FILL * head - data * Math.pow(shrink, depth);
         double pool = memory * 7.0 / 8 - head + headRoom / RANDOM_FILL / 2;
-        double reads = 0;
+        double passedDown = Math.max(0, inserted - headRoom);
+ double[] pages = new double[depth];
         double merged = 0;
         for (int level = 1; level <= depth; level++) {
-            double bytes = data * Math.pow(shrink, depth - level) + Math.min(inserted, head * Math.pow(k, level)) / 2;
+            double bytes = data * Math.pow(shrink, depth - level) + Math.min(passedDown, head * Math.pow(k, level)) / 2;
             double merges = level == 1 ? Math.ceil(inserted / headRoom) : inserted / (head * Math.pow(k, level - 1));
             merged += Math.floor(merges) * bytes;
-            reads += Math.max(0, 1 - pool / bytes);
-            pool = Math.max(0, pool - bytes);
-        }
+            pages[level - 1] = bytes / size;
+ }
+ double reads = lruMisses(pages, pool / size);
         double perByte = 2 * (device.read(DeviceCosts.LARGE) + device.write(DeviceCosts.LARGE)) / DeviceCosts.LARGE;
         return (1 - mix.insertRatio()) * reads * device.read(size) + merged * perByte / mix.operations();
     }

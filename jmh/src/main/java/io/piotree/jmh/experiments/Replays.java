@@ -1,0 +1,90 @@
+package io.piotree.jmh.experiments;
+
+import io.piotree.baselines.IndexKind;
+import io.piotree.jmh.device.DeviceCosts;
+import io.piotree.jmh.workload.WrongAnswerException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+import io.piotree.trace.TraceReplay;
+
+/** The run's TPC-C trace, replayed on indexes in turn. */
+final class Replays implements AutoCloseable {
+    private static final long PAPERS_MEMORY = 4 << 20;
+
+    /** The built-in trace's indexes would fit in the paper's memory. */
+    private static final long BUILT_IN_MEMORY = 1 << 20;
+
+    private final Lab lab;
+    private final TraceReplay trace;
+    private final long memory;
+    private final int rounds;
+    private final Set<IndexKind> warm = new HashSet<>();
+    private final Set<Long> mismatches = new TreeSet<>();
+
+    Replays(Lab lab) throws IOException {
+        this.lab = lab;
+        trace = lab.trace == null ? TraceReplay.builtIn() : TraceReplay.of(lab.trace);
+        memory = lab.trace == null ? BUILT_IN_MEMORY : PAPERS_MEMORY;
+        rounds = (int) Math.ceil(1.5 * lab.seconds);
+    }
+
+    /** A trace is compressed about tenfold, and is read into a temporary file. */
+    static long diskBytes(Lab lab) {
+        return lab.trace == null ? 0 : 20 * lab.trace.toFile().length();
+    }
+
+    /** The trace mostly reads, so the OPQ is small, as the paper's is. */
+    Setup pio() {
+        return Setup.pio(memory, memory / 8);
+    }
+
+    Setup pioDefaults() {
+        return Setup.pio(memory).named("PIO B-tree, defaults");
+    }
+
+    /** The paper's node size, which is also the one with the fewest requests here. */
+    Setup inPlace(IndexKind kind) {
+        return Setup.inPlace(kind, memory, DeviceCosts.PAGE);
+    }
+
+    /** Each one's result in each round. The first replay of each kind is a rehearsal, for the JIT. */
+    Map<Setup, List<TraceReplay.Result>> run(List<Setup> setups, int threads) throws IOException {
+        Map<Setup, List<TraceReplay.Result>> results = new LinkedHashMap<>();
+        for (int round = 0; round < rounds; round++) {
+            for (Setup setup : setups) {
+                if (rounds > 1 && warm.add(setup.kind())) {
+                    replay(setup, threads);
+                }
+                results.computeIfAbsent(setup, unused -> new ArrayList<>()).add(replay(setup, threads));
+            }
+        }
+        return results;
+    }
+
+    String method() {
+        return (lab.trace == null ? "The built-in trace" : lab.trace.getFileName()) + " in " + (memory >> 20)
+                + " MiB, replayed " + rounds + " times on each index in turn. The load is not timed; a last flush is.";
+    }
+
+    @Override
+    public void close() throws IOException {
+        trace.close();
+    }
+
+    private TraceReplay.Result replay(Setup setup, int threads) throws IOException {
+        TraceReplay.Result result = trace.run(setup.kind(), setup.options(), threads, lab.directory.resolve("replay"));
+        // A trace itself may promise rows that are not there, but then every index must miss them.
+        mismatches.add(result.mismatches());
+        if (mismatches.size() > 1) {
+            throw new WrongAnswerException("the indexes differ in how many reads found too few entries: " + mismatches);
+        }
+        return result;
+    }
+}

@@ -1,0 +1,116 @@
+package io.piotree.jmh;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.piotree.jmh.experiments.Experiment;
+import io.piotree.jmh.system.Scratch;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import javax.xml.parsers.DocumentBuilderFactory;
+
+class ExperimentsTest {
+    private static final String TRACE = """
+            # index a int4
+            op\tindex\tkey\tto\tvalue\trows
+            load\ta\t(1)\t\t(0,1)\t
+            insert\ta\t(2)\t\t(0,2)\t
+            search\ta\t(2)\t\t\t1
+            """;
+
+    private final StringWriter errors = new StringWriter();
+
+    @TempDir
+    Path directory;
+
+    @TempDir
+    Path out;
+
+    @TempDir
+    Path inputs;
+
+    @Test
+    void aTinyRunOfAllGivesEachATableAndAChartAndCleansUp() throws Exception {
+        Path trace = Files.writeString(inputs.resolve("trace.tsv"), TRACE);
+        assertThat(run("all --no-fork --trace=" + trace)).as(errors::toString).isZero();
+
+        Map<String, Integer> rows = Map.of(
+                "device", 13, "buffer-size", 15, "range-size", 9, "opq-size", 24, "mixes", 20, "tpcc", 3, "tpcc-threads", 12);
+        assertThat(rows).containsOnlyKeys(Experiment.all().keySet());
+        for (String name : rows.keySet()) {
+            assertThat(Files.readAllLines(out.resolve(name + ".csv"))).as(name).hasSize(1 + rows.get(name));
+            assertThat(Files.readString(out.resolve(name + ".md"))).contains("heap of", "Backend");
+            assertThat(DocumentBuilderFactory.newInstance()
+                            .newDocumentBuilder()
+                            .parse(out.resolve(name + ".svg").toFile())
+                            .getElementsByTagName("rect")
+                            .getLength())
+                    .isGreaterThan(rows.get(name));
+            assertThat(Files.readString(out.resolve(name + ".svg"))).doesNotContain("NaN", "Infinity");
+        }
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void aForkedRunMeasuresOnlyThePointsAskedFor() throws Exception {
+        assertThat(run("range-size --at=1024")).isZero();
+        assertThat(Files.readAllLines(out.resolve("range-size.csv")).stream().skip(1))
+                .hasSize(3)
+                .allMatch(line -> line.startsWith("1024,range,"));
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "mixes figure-14 | no experiment figure-14",
+                "mixes --at=11 | not among the points of mixes",
+                "all --entries=1e10 | --entries must be",
+                "all --trace=absent.tsv | absent.tsv is not a file"
+            })
+    void misuseIsRefusedBeforeAnythingRuns(String command, String message) {
+        assertThat(run(command)).isEqualTo(2);
+        assertThat(errors.toString()).contains(message);
+        assertThat(out).isEmptyDirectory();
+    }
+
+    @Test
+    void aBadTraceIsRefusedBeforeAnythingRuns() throws Exception {
+        Path trace = Files.writeString(inputs.resolve("trace.tsv"), TRACE + "upsert\ta\t(3)\t\t(0,3)\t\n");
+        assertThat(run("all --no-fork --trace=" + trace)).isEqualTo(1);
+        assertThat(errors.toString()).contains("trace.tsv", "upsert");
+        assertThat(out).isEmptyDirectory();
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void tooLittleDiskIsRefusedWithWhatIsNeeded() {
+        try (Scratch scratch = new Scratch(directory, "test")) {
+            assertThatThrownBy(() -> scratch.requireFree(1L << 60, "mixes"))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContainingAll("mixes needs", "MiB free");
+        }
+    }
+
+    private int run(String command) {
+        List<String> arguments =
+                new ArrayList<>(List.of("--entries=2e4", "--seconds=0.02", "--dir=" + directory, "--out=" + out));
+        arguments.addAll(List.of(command.split(" ", -1)));
+        return Experiments.commandLine()
+                .setOut(new PrintWriter(new StringWriter()))
+                .setErr(new PrintWriter(errors, true))
+                .execute(arguments.toArray(new String[0]));
+    }
+}
