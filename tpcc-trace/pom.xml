@@ -10,13 +10,41 @@
   </parent>
 
   <artifactId>piotree-tpcc-trace</artifactId>
-  <description>Replays traces of PostgreSQL's index operations on piotree, and checks what they return.</description>
+  <description>Captures traces of PostgreSQL's index operations, and replays them on piotree and the baselines.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.piotree</groupId>
       <artifactId>piotree-core</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.piotree</groupId>
+      <artifactId>piotree-baselines</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+    </dependency>
+    <dependency>
+      <!-- The driver's classes carry these annotations, and javac warns unless it can read them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <!-- The JDK's gzip reader ignores a last member that is cut short in its header. -->
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -104,6 +132,9 @@
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/AL2.0</resource>

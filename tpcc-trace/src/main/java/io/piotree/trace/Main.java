@@ -3,6 +3,10 @@ package io.piotree.trace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.piotree.StoreException;
+import io.piotree.trace.report.Progress;
+import io.piotree.trace.support.BadInputException;
+import io.piotree.trace.support.FailureException;
+import io.piotree.trace.support.Messages;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -14,7 +18,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code tpcc-trace} command line. */
-@Command(name = "tpcc-trace", description = "Replays traces of PostgreSQL's index operations on piotree.")
+@Command(name = "tpcc-trace", description = "Captures and replays traces of PostgreSQL's index operations.")
 public final class Main {
     @Option(
             names = {"-h", "--help"},
@@ -28,12 +32,19 @@ public final class Main {
     public static void main(String[] args) {
         PrintWriter out = new PrintWriter(System.out, true, UTF_8);
         PrintWriter err = new PrintWriter(System.err, true, UTF_8);
-        System.exit(run(out, err, Progress.onTerminal(), args));
+        System.exit(run(new Streams(System.in, out, err, Progress.onTerminal()), args));
     }
 
-    static int run(PrintWriter out, PrintWriter err, boolean terminal, String... args) {
+    static int run(Streams streams, String... args) {
+        PrintWriter out = streams.out();
+        PrintWriter err = streams.err();
         CommandLine command = new CommandLine(new Main())
-                .addSubcommand(new ReplayCommand(out, err, terminal))
+                .addSubcommand(new ReplayCommand(streams))
+                .addSubcommand(new CaptureCommand(streams))
+                .addSubcommand(new FileCommands.BuildModule(streams))
+                .addSubcommand(new FileCommands.Import(streams))
+                .addSubcommand(new FileCommands.Stats(streams))
+                .addSubcommand(new FileCommands.Convert(streams))
                 .setOut(out)
                 .setErr(err)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -66,7 +77,10 @@ public final class Main {
         } else if (e instanceof BadInputException) {
             Messages.complain(err, Messages.describe(e));
             return ExitStatus.BAD_INPUT;
-        } else if (e instanceof StoreException || e instanceof IOException || e instanceof UncheckedIOException) {
+        } else if (e instanceof FailureException
+                || e instanceof StoreException
+                || e instanceof IOException
+                || e instanceof UncheckedIOException) {
             Messages.complain(err, Messages.describe(e));
         } else if (e instanceof OutOfMemoryError) {
             Messages.complain(err, "out of memory: lower --memory, or give Java a larger heap with -Xmx");

@@ -1,5 +1,6 @@
 package io.piotree.trace;
 
+import io.piotree.trace.support.BadInputException;
 import java.math.BigInteger;
 import java.util.Locale;
 import java.util.regex.Matcher;

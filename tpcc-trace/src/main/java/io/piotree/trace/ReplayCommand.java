@@ -1,10 +1,26 @@
 package io.piotree.trace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.piotree.IoBackend;
-import io.piotree.StoreLockedException;
+import io.piotree.baselines.IndexKind;
+import io.piotree.baselines.IndexOptions;
+import io.piotree.trace.format.Trace;
+import io.piotree.trace.replay.Outcome;
+import io.piotree.trace.replay.Replay;
+import io.piotree.trace.replay.ScratchDirectory;
+import io.piotree.trace.replay.Setting;
+import io.piotree.trace.report.Faults;
+import io.piotree.trace.report.HtmlReport;
+import io.piotree.trace.report.JsonReport;
+import io.piotree.trace.report.Progress;
+import io.piotree.trace.report.TextReport;
+import io.piotree.trace.support.BadInputException;
+import io.piotree.trace.support.OutputFile;
+import io.piotree.trace.support.ShutdownGuard;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +36,7 @@ import picocli.CommandLine.Parameters;
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
             ExitStatus.OK + ":Every read found its rows.",
-            ExitStatus.MISMATCH + ":A read found fewer entries than its rows.",
+            ExitStatus.MISMATCH + ":A read found fewer entries than its rows, or two indexes disagree.",
             ExitStatus.BAD_INPUT + ":An option, the trace or the directory was refused.",
             ExitStatus.FAILURE + ":The store, the disk or the JVM failed."
         })
@@ -28,11 +44,19 @@ final class ReplayCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "TRACE",
             arity = "0..1",
-            description = "A trace, gzip or plain. Default: a synthetic TPC-C workload.")
-    private @Nullable Path trace;
+            description = Streams.TRACE_HELP + " Default: a small capture of TPC-C.")
+    private @Nullable Path file;
 
-    @Option(names = "--index", paramLabel = "NAME", description = "The index structure: ${COMPLETION-CANDIDATES}.")
-    private Structure structure = Structure.PIO;
+    @Option(
+            names = "--index",
+            paramLabel = "NAME",
+            split = ",",
+            defaultValue = "pio",
+            description = "One or more of ${COMPLETION-CANDIDATES}. Default: pio.")
+    private List<IndexKind> indexes = List.of();
+
+    @Option(names = "--threads", paramLabel = "N", description = "For pio and blink, how many threads. Default: 1.")
+    private int threads = 1;
 
     @Option(
             names = "--backend",
@@ -53,76 +77,65 @@ final class ReplayCommand implements Callable<Integer> {
             description = "A new or empty directory for the store, left as it was found. Default: a temporary one.")
     private @Nullable Path directory;
 
-    @Option(names = "--json", description = "Print one JSON object instead of the report.")
+    @Option(names = "--json", description = "Print JSON instead of the report.")
     private boolean json;
 
-    private final PrintWriter out;
-    private final PrintWriter err;
-    private final boolean terminal;
+    @Option(names = "--report", paramLabel = "FILE.html", description = "Also write a page of charts.")
+    private @Nullable Path report;
 
-    ReplayCommand(PrintWriter out, PrintWriter err, boolean terminal) {
-        this.out = out;
-        this.err = err;
-        this.terminal = terminal;
+    private final Streams streams;
+
+    ReplayCommand(Streams streams) {
+        this.streams = streams;
     }
 
     @Override
     public Integer call() throws IOException {
-        // The whole trace is decoded first, so that parsing is not timed and a bad line leaves the directory alone.
-        try (Spool spool = new Spool()) {
-            List<IndexDefinition> indexes =
-                    trace == null ? TpccWorkload.generate(spool::add) : TraceReader.read(trace, spool::add);
-            spool.finish();
-            return report(indexes, replay(indexes, spool));
+        List<Setting> settings = indexes.stream()
+                .distinct()
+                .map(index -> new Setting(index, IndexOptions.of(memory, backend), threads))
+                .toList();
+        if (settings.isEmpty()) {
+            throw new BadInputException("--index needs a name");
         }
-    }
-
-    private Outcome replay(List<IndexDefinition> indexes, Spool spool) throws IOException {
-        try (ShutdownGuard shutdown = new ShutdownGuard();
+        // The whole trace is checked first, so that parsing is not timed and a bad line leaves the directory alone.
+        try (OutputFile page = report == null ? null : OutputFile.open(report, file);
+                Trace trace = streams.read(file);
+                ShutdownGuard shutdown = new ShutdownGuard();
                 ScratchDirectory scratch =
-                        directory == null ? ScratchDirectory.temporary() : ScratchDirectory.claim(directory);
-                IndexStore store = open(scratch)) {
+                        directory == null ? ScratchDirectory.temporary() : ScratchDirectory.claim(directory)) {
+            TextReport text = new TextReport(streams.out());
             if (!json) {
-                new TextReport(out).printSetting(traceName(), structure, memory, scratch);
+                text.printSetting(trace, settings, scratch);
             }
-            try (Progress progress = new Progress(out, spool.size(), terminal && !json)) {
-                return Replay.of(indexes, spool, store, done -> {
-                    shutdown.check();
-                    progress.stepTo(done);
-                });
+            List<Outcome> outcomes = new ArrayList<>();
+            for (Setting setting : settings) {
+                outcomes.add(replay(trace, setting, scratch, shutdown));
             }
+            if (json) {
+                JsonReport.print(streams.out(), outcomes);
+            } else {
+                text.printOutcomes(outcomes);
+            }
+            List<String> faults = Faults.in(trace, outcomes);
+            faults.forEach(streams::complain);
+            if (page != null) {
+                String html = HtmlReport.of(trace, outcomes, faults, scratch.isInMemory());
+                page.write(out -> out.write(html.getBytes(UTF_8)));
+            }
+            return faults.isEmpty() ? ExitStatus.OK : ExitStatus.MISMATCH;
         }
     }
 
-    private IndexStore open(ScratchDirectory scratch) {
-        try {
-            return structure.open(scratch.path(), memory, backend);
-        } catch (StoreLockedException e) {
-            throw scratch.lostToAnotherStore();
+    private Outcome replay(Trace trace, Setting setting, ScratchDirectory scratch, ShutdownGuard shutdown)
+            throws IOException {
+        String task = "Replaying on " + setting.index();
+        try (Progress progress =
+                new Progress(streams.out(), task, trace.census().operations(), streams.terminal() && !json)) {
+            return Replay.of(trace, setting, scratch, done -> {
+                shutdown.check();
+                progress.stepTo(done);
+            });
         }
-    }
-
-    private int report(List<IndexDefinition> indexes, Outcome outcome) {
-        if (json) {
-            JsonReport.print(out, outcome, trace == null);
-        } else {
-            new TextReport(out).printOutcome(outcome);
-        }
-        Outcome.Mismatch first = outcome.firstMismatch();
-        if (first == null) {
-            return ExitStatus.OK;
-        }
-        Operation read = first.read();
-        Messages.complain(
-                err,
-                traceName() + ", line " + read.line() + ": " + read.kind().label() + " on "
-                        + BadInputException.quote(indexes.get(read.index()).name()) + " found " + first.found()
-                        + " of its "
-                        + read.rows() + " rows (mismatch 1 of " + outcome.mismatches() + ")");
-        return ExitStatus.MISMATCH;
-    }
-
-    private String traceName() {
-        return trace == null ? "synthetic TPC-C-shaped workload (built in, not a capture)" : trace.toString();
     }
 }

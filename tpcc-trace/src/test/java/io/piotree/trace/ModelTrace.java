@@ -1,5 +1,10 @@
 package io.piotree.trace;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.piotree.trace.model.Column;
+import io.piotree.trace.model.Columns;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -12,29 +17,40 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A random trace, and the results that sorted sets of unencoded pairs give for it. */
-final class ModelTrace {
+public final class ModelTrace {
     private static final int INDEXES = 3;
     private static final List<String> WRITES = List.of("load", "insert", "delete");
     private static final List<String> READS = List.of("search", "range", "rrange");
-    private static final Comparator<Pair> ORDER =
-            Comparator.comparing(Pair::key, Columns::compare).thenComparingLong(Pair::tid);
 
-    private record Pair(List<Object> key, long tid) {}
+    private record Pair(List<String> key, long tid) {}
 
-    private record Model(String name, List<ColumnType> types, NavigableSet<Pair> pairs) {}
+    private record Model(String name, List<Column> columns, NavigableSet<Pair> pairs) {}
+
+    /** The sign is "", or that of an exclusive bound. */
+    private record Limit(List<String> values, String sign) {
+        /** The side is 1 for a lower bound, and -1 for an upper. */
+        boolean admits(Model model, Pair pair, int side) {
+            return side * Integer.signum(Columns.compare(model.columns, pair.key, values)) >= (sign.isEmpty() ? 0 : 1);
+        }
+
+        String text() {
+            return values.isEmpty() ? "" : sign + Columns.literal(values);
+        }
+    }
 
     private final Random random;
     private final StringBuilder text = new StringBuilder();
     private final List<Model> models = new ArrayList<>();
     private final Map<String, Long> results = new TreeMap<>();
 
-    ModelTrace(Random random) {
+    public ModelTrace(Random random) {
         this.random = random;
         for (int i = 0; i < INDEXES; i++) {
-            Model model = new Model("index" + i, Columns.anyTypes(random), new TreeSet<>(ORDER));
-            models.add(model);
-            String types = model.types.stream().map(ColumnType::label).collect(Collectors.joining(","));
-            text.append("# index " + model.name + " " + types + "\n");
+            List<Column> columns = Columns.anyColumns(random);
+            Comparator<Pair> byKey = (left, right) -> Columns.compare(columns, left.key, right.key);
+            models.add(new Model("index" + i, columns, new TreeSet<>(byKey.thenComparingLong(Pair::tid))));
+            String types = columns.stream().map(Column::toString).collect(Collectors.joining(","));
+            text.append("# index index" + i + " " + types + "\n");
         }
         text.append(Traces.HEADER);
         for (int runs = random.nextInt(6); runs > 0; runs--) {
@@ -51,21 +67,22 @@ final class ModelTrace {
         models.forEach(model -> count("/final_entries_total", model.pairs.size()));
     }
 
-    String text() {
+    public String text() {
         return text.toString();
     }
 
-    /** By JSON pointer. */
-    Map<String, Long> results() {
-        return results;
+    public void assertIsResult(JsonNode json) {
+        results.forEach((pointer, expected) -> assertThat(json.at(pointer).asText())
+                .as("%s on %s", pointer, json.get("index"))
+                .isEqualTo("" + expected));
     }
 
     // Strictly ascending, ascending with repeats, or unsorted.
     private void loadRun(Model model) {
         Stream<Pair> pairs = Stream.generate(() -> anyPair(model)).limit(random.nextInt(1_000));
         List<Pair> run = switch (random.nextInt(3)) {
-            case 0 -> pairs.distinct().sorted(ORDER).toList();
-            case 1 -> pairs.sorted(ORDER).toList();
+            case 0 -> pairs.distinct().sorted(model.pairs.comparator()).toList();
+            case 1 -> pairs.sorted(model.pairs.comparator()).toList();
             default -> pairs.toList();
         };
         run.forEach(pair -> write("load", model, pair));
@@ -81,32 +98,30 @@ final class ModelTrace {
     }
 
     private void read(String op, Model model) {
-        List<Object> low = anyBound(model);
-        List<Object> high = op.equals("search") ? low : anyBound(model);
+        boolean search = op.equals("search");
+        Limit low = anyLimit(model, search ? "" : ">");
+        Limit high = search ? low : anyLimit(model, "<");
         int rows = random.nextInt(10) == 0 ? 1_000 : random.nextInt(4);
         List<Pair> found = (op.equals("rrange") ? model.pairs.descendingSet() : model.pairs)
                 .stream()
-                        .filter(pair -> Columns.compare(pair.key, low) >= 0 && Columns.compare(pair.key, high) <= 0)
+                        .filter(pair -> low.admits(model, pair, 1) && high.admits(model, pair, -1))
                         .limit(rows)
                         .toList();
         count("/entries_returned/" + op, found.size());
         count("/tid_sum/" + op, found.stream().mapToLong(Pair::tid).sum());
         count("/mismatches", found.size() < rows ? 1 : 0);
-        line(op, model, bound(low), op.equals("search") ? "" : bound(high), "", String.valueOf(rows));
+        line(op, model, low.text(), search ? "" : high.text(), "", String.valueOf(rows));
     }
 
     private Pair anyPair(Model model) {
-        Pair fresh = new Pair(Columns.anyKey(model.types, random), Columns.anyTid(random));
+        Pair fresh = new Pair(Columns.anyKey(model.columns, random), Columns.anyTid(random));
         Pair present = model.pairs.ceiling(fresh);
         return present != null && random.nextBoolean() ? present : fresh;
     }
 
-    private List<Object> anyBound(Model model) {
-        return anyPair(model).key.subList(0, random.nextInt(model.types.size() + 1));
-    }
-
-    private static String bound(List<Object> values) {
-        return values.isEmpty() ? "" : Columns.literal(values);
+    private Limit anyLimit(Model model, String sign) {
+        List<String> values = anyPair(model).key.subList(0, random.nextInt(model.columns.size() + 1));
+        return new Limit(values, values.isEmpty() || random.nextBoolean() ? "" : sign);
     }
 
     private void line(String op, Model model, String... rest) {

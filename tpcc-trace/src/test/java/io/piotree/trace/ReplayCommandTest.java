@@ -3,12 +3,14 @@ package io.piotree.trace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.piotree.trace.format.TraceFiles;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,15 +38,15 @@ class ReplayCommandTest {
                         "portable (portable was asked for", "p99 us", "reads/op", "9 entries at the end; mismatches: 0")
                 .containsPattern("(?m)^search +4 .* 6$")
                 .containsPattern("(?m)^delete +2 .* -$")
-                .doesNotContain("synthetic", "Replaying");
+                .doesNotContain("Replaying");
     }
 
     @Test
     void aTerminalShowsProgressUnlessJsonIsAskedFor() throws IOException {
         Path trace = Traces.write(temp, Traces.small());
 
-        assertThat(Run.onTerminal(trace).out()).contains("\rReplaying");
-        assertThat(Run.onTerminal(trace, "--json").results()).isEqualTo(Run.parse(Traces.SMALL_RESULTS));
+        assertThat(Run.onTerminal("replay", trace).out()).contains("\rReplaying");
+        assertThat(Run.onTerminal("replay", trace, "--json").results()).isEqualTo(Run.parse(Traces.SMALL_RESULTS));
     }
 
     @Test
@@ -78,18 +80,19 @@ class ReplayCommandTest {
         String trace =
                 Traces.of("load|t|" + key + "||(0,1)", "insert|t|" + key + "||(0,2)", "search|t|" + key + "|||2");
 
-        assertThat(Run.replay(Traces.write(temp, trace), "--json")
-                        .results()
-                        .at("/tid_sum/search")
-                        .intValue())
-                .isEqualTo(3);
+        assertThat(Run.replay(Traces.write(temp, trace), "--json", "--index", Run.ALL_INDEXES)
+                        .assertSucceeded()
+                        .json())
+                .hasSize(5)
+                .allMatch(results -> results.at("/tid_sum/search").intValue() == 3);
     }
 
     @Test
-    void theBuiltInWorkloadIsLabelledAndHasNoMismatch() throws IOException {
+    void theBuiltInCaptureIsSmallAndHasNoMismatch() throws IOException {
         JsonNode results = Run.replay("--json").results();
 
-        assertThat(results.get("synthetic").booleanValue()).isTrue();
+        assertThat(IOUtils.toByteArray(TraceFiles.class.getResource("tpcc.tsv.gz")).length)
+                .isLessThan(1_500_000);
         assertThat(results.get("operations")).hasSize(6).allMatch(count -> count.longValue() > 0);
         JsonNode counts = results.get("operations");
         assertThat(results.get("final_entries_total").longValue())
@@ -118,6 +121,7 @@ class ReplayCommandTest {
         "--memory=99999999999999999999G, is not between 1M and 1024G",
         "--backend=spdk, --backend",
         "--index=hash, --index",
+        "--threads=0, the number of threads must be from 1 to 256",
         "--fast, Unknown option"
     })
     void aBadOptionIsRefused(String option, String message) {

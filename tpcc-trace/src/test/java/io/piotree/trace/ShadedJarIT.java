@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.piotree.PioStore;
+import io.piotree.trace.postgres.RealPostgres;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,7 +27,8 @@ class ShadedJarIT {
 
     @Test
     void itPrintsOnlyTheResultsAndLeavesNothing() throws Exception {
-        Run run = finish(start(Traces.write(temp, Traces.gzip(Traces.small())).toString(), "--json"));
+        Run run = finish(
+                start("replay", Traces.write(temp, Traces.gzip(Traces.small())).toString(), "--json"));
 
         assertThat(run.results()).isEqualTo(Run.parse(Traces.SMALL_RESULTS));
         assertThat(tmpdir).isEmptyDirectory();
@@ -35,7 +38,7 @@ class ShadedJarIT {
     void aStoreOpenInAnotherProcessIsLocked() throws Exception {
         Path directory = temp.resolve("store");
         try (PioStore store = PioStore.open(directory)) {
-            finish(start(Traces.write(temp, Traces.small()).toString(), "--dir", directory.toString()))
+            finish(start("replay", Traces.write(temp, Traces.small()).toString(), "--dir", directory.toString()))
                     .assertRefused("is locked");
             store.verify();
         }
@@ -47,7 +50,7 @@ class ShadedJarIT {
         String[] lines = IntStream.range(0, 65_536)
                 .mapToObj(i -> i < 32_768 ? "load|t|(" + i + ",a)||(0,1)" : "range|t||||32768")
                 .toArray(String[]::new);
-        Process process = start(Traces.write(temp, Traces.of(lines)).toString());
+        Process process = start("replay", Traces.write(temp, Traces.of(lines)).toString());
         try (BufferedReader out = process.inputReader(UTF_8)) {
             // The first line is printed once the store is open.
             assertThat(out.readLine()).startsWith("Trace");
@@ -62,6 +65,55 @@ class ShadedJarIT {
         assertThat(tmpdir).isEmptyDirectory();
     }
 
+    @Test
+    void aCaptureWithFourClientsReplaysOnEveryIndex() throws Exception {
+        Path trace = temp.resolve("tpcc.tsv.gz");
+
+        Run capture = finish(startCapture(2500, trace)).assertSucceeded();
+
+        assertThat(capture.out()).contains("consistency conditions 1 to 4 hold", "10 indexes");
+        assertThat(capture.err()).isEmpty();
+        assertThat(tmpdir).isEmptyDirectory();
+        assertThat(Run.replay(trace, "--index", Run.ALL_INDEXES, "--json")
+                        .assertSucceeded()
+                        .json())
+                .hasSize(5)
+                .allMatch(results -> results.at("/entries_returned/search").intValue() > 50_000);
+    }
+
+    @Test
+    void aSignalStopsACaptureAndItsServer() throws Exception {
+        Path trace = Files.writeString(temp.resolve("earlier.tsv"), "mine");
+        Process process = startCapture(Integer.MAX_VALUE, trace);
+        try (BufferedReader out = process.inputReader(UTF_8)) {
+            assertThat(out.lines().anyMatch(line -> line.startsWith("Running"))).isTrue();
+            List<ProcessHandle> server = process.descendants().toList();
+            process.toHandle().destroy();
+
+            assertThat(process.waitFor()).isGreaterThan(128);
+            assertThat(server).isNotEmpty().noneMatch(ProcessHandle::isAlive);
+        } finally {
+            process.destroyForcibly();
+        }
+        assertThat(temp.resolve("err")).isEmptyFile();
+        assertThat(trace).hasContent("mine");
+        assertThat(temp.toFile().list()).containsExactlyInAnyOrder("err", "earlier.tsv");
+        assertThat(tmpdir).isEmptyDirectory();
+    }
+
+    private Process startCapture(int transactions, Path trace) throws IOException {
+        RealPostgres.find();
+        // For root the server runs as nobody, who must reach its files.
+        Files.setPosixFilePermissions(tmpdir, PosixFilePermissions.fromString("rwx--x--x"));
+        return start(
+                "capture",
+                "--warehouses=1",
+                "--shrink=20",
+                "--clients=4",
+                "--transactions=" + transactions,
+                "--out=" + trace);
+    }
+
     private Process start(String... arguments) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         List<String> command = new ArrayList<>(List.of(java, "-Djava.io.tmpdir=" + tmpdir));
@@ -69,7 +121,7 @@ class ShadedJarIT {
             // As docs/traces.md advises; otherwise the JVM warns of Chronicle on stderr.
             command.add("--sun-misc-unsafe-memory-access=allow");
         }
-        command.addAll(List.of("-jar", System.getProperty("shaded.jar"), "replay"));
+        command.addAll(List.of("-jar", System.getProperty("shaded.jar")));
         command.addAll(List.of(arguments));
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectError(temp.resolve("err").toFile());

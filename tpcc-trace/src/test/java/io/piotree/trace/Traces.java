@@ -8,14 +8,15 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.zip.GZIPOutputStream;
 
 /** Trace files for tests. */
-final class Traces {
-    static final String HEADER = "op\tindex\tkey\tto\tvalue\trows\n";
+public final class Traces {
+    public static final String HEADER = "op\tindex\tkey\tto\tvalue\trows\n";
 
     /** The sums of the TIDs that the comments in small.tsv list. */
-    static final String SMALL_RESULTS = """
+    public static final String SMALL_RESULTS = """
             {
               "operations": {"load": 9, "insert": 2, "delete": 2, "search": 4, "range": 4, "rrange": 2},
               "entries_returned": {"search": 6, "range": 7, "rrange": 4},
@@ -27,26 +28,35 @@ final class Traces {
 
     private Traces() {}
 
-    static String small() throws IOException {
+    public static String small() throws IOException {
         try (InputStream fixture = Traces.class.getResourceAsStream("small.tsv")) {
             return new String(fixture.readAllBytes(), UTF_8);
         }
     }
 
     /** A trace on one index, t (int4, text), whose operations start at line 3. A bar stands for a tab. */
-    static String of(String... lines) {
+    public static String of(String... lines) {
         return "# index t int4,text\n" + HEADER + String.join("\n", lines).replace('|', '\t') + "\n";
     }
 
-    static Path write(Path directory, String text) throws IOException {
+    /** The lines of a clean trace after its header, with bars for tabs. */
+    public static List<String> operations(Path trace) throws IOException {
+        return Files.readAllLines(trace).stream()
+                .filter(line -> !line.startsWith("#"))
+                .skip(1)
+                .map(line -> line.replace('\t', '|'))
+                .toList();
+    }
+
+    public static Path write(Path directory, String text) throws IOException {
         return write(directory, text.getBytes(UTF_8));
     }
 
-    static Path write(Path directory, byte[] bytes) throws IOException {
+    public static Path write(Path directory, byte[] bytes) throws IOException {
         return Files.write(directory.resolve("trace.tsv"), bytes);
     }
 
-    static byte[] gzip(String text) throws IOException {
+    public static byte[] gzip(String text) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream gzip = new GZIPOutputStream(bytes)) {
             gzip.write(text.getBytes(UTF_8));

@@ -1,0 +1,133 @@
+package io.piotree.trace.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.piotree.trace.format.Trace;
+import io.piotree.trace.model.Kind;
+import io.piotree.trace.replay.Outcome;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.function.DoubleFunction;
+import java.util.stream.Stream;
+
+/** Outcomes as one page, which has no script and fetches nothing. */
+public final class HtmlReport {
+    private static final String HEAD = """
+            <!DOCTYPE html>
+            <html lang="en"><head><meta charset="utf-8">
+            <meta name="viewport" content="width=device-width, initial-scale=1">
+            <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+            """;
+    private static final double MIB = 1 << 20;
+
+    private final Html html = new Html();
+    private final List<Outcome> outcomes;
+    private final Outcome first;
+
+    private HtmlReport(List<Outcome> outcomes) {
+        this.outcomes = outcomes;
+        this.first = outcomes.get(0);
+    }
+
+    public static String of(Trace trace, List<Outcome> outcomes, List<String> faults, boolean inMemory)
+            throws IOException {
+        HtmlReport report = new HtmlReport(outcomes);
+        report.opening(
+                trace,
+                faults,
+                inMemory ? List.of("The store was in memory (tmpfs), so no disk was measured.") : List.of());
+        report.time();
+        report.latency();
+        report.io();
+        report.figures(trace);
+        return report.html.raw("</body></html>\n").toString();
+    }
+
+    private void opening(Trace trace, List<String> faults, List<String> warnings) throws IOException {
+        String title = "Replay of " + trace.origin().name();
+        try (InputStream style = requireNonNull(HtmlReport.class.getResourceAsStream("report.css"))) {
+            html.raw(HEAD).element("title", title);
+            html.raw("<style>\n" + new String(style.readAllBytes(), UTF_8) + "</style></head><body>\n");
+        }
+        html.element("h1", title)
+                .element(
+                        "p",
+                        Table.count(first.run().operations()) + " operations after a load of "
+                                + Table.count(first.load().operations()) + " entries, in "
+                                + Tables.conditions(first.setting())
+                                + ", through " + first.backend() + ". Each index ran once. Shorter bars are better.");
+        if (faults.isEmpty()) {
+            html.raw("<p class=\"good\">")
+                    .text("Every read found its rows" + (outcomes.size() > 1 ? ", and the indexes agree." : "."))
+                    .raw("</p>\n");
+        }
+        Stream.concat(faults.stream(), warnings.stream())
+                .forEach(fault -> html.raw("<p class=\"bad\">").text(fault).raw("</p>\n"));
+    }
+
+    private void time() {
+        DoubleFunction<String> seconds = value -> Table.format("%,.2f s", value);
+        BarChart byKind = new BarChart("In operations, by kind, summed over threads", seconds);
+        Tables.kindsRun(first)
+                .forEach(kind ->
+                        byKind.part(kind.label(), outcome -> outcome.tally(kind).nanos() / 1e9));
+        section(
+                "Time",
+                List.of(
+                        new BarChart("Elapsed, with the final flush", seconds)
+                                .part("elapsed", outcome -> outcome.run().seconds()),
+                        byKind));
+    }
+
+    private void latency() {
+        section(
+                "Latency",
+                Tables.kindsRun(first).stream()
+                        .map(kind -> new BarChart(
+                                        kind.label() + ", to the 99th percentile",
+                                        value -> Table.format("%,.1f µs", value))
+                                .part("to the median", outcome -> micros(outcome, kind, 50))
+                                .part("above it", outcome -> micros(outcome, kind, 99) - micros(outcome, kind, 50)))
+                        .toList());
+    }
+
+    private static double micros(Outcome outcome, Kind kind, double percentile) {
+        return outcome.tally(kind).nanosAtPercentile(percentile) / 1e3;
+    }
+
+    private void io() {
+        section(
+                "I/O",
+                List.of(
+                        new BarChart("Requests", value -> Table.format("%,.0f", value))
+                                .part(
+                                        "reads waited for",
+                                        outcome -> outcome.run().io().reads())
+                                .part("writes", outcome -> outcome.run().io().writes())
+                                .part(
+                                        "reads by flushes",
+                                        outcome -> outcome.run().io().flushReads()),
+                        new BarChart("Bytes", value -> Table.format("%,.1f MiB", value))
+                                .part("read", outcome -> outcome.run().io().bytesRead() / MIB)
+                                .part("written", outcome -> outcome.run().io().bytesWritten() / MIB)
+                                .part("logged", outcome -> outcome.run().io().logBytes() / MIB)));
+    }
+
+    private void section(String title, List<BarChart> charts) {
+        html.element("h2", title).raw("<div class=\"charts\">");
+        charts.forEach(chart -> chart.draw(html, outcomes));
+        html.raw("</div>\n");
+    }
+
+    private void figures(Trace trace) {
+        html.element("h2", "Side by side").table(Tables.sideBySide(outcomes));
+        html.element("h2", "The trace").table(Mix.table(trace));
+        html.element("h2", "Each index");
+        for (Outcome outcome : outcomes) {
+            html.raw("<details>").element("summary", outcome.setting().index().title());
+            html.table(Tables.kinds(outcome)).table(Tables.phases(outcome)).raw("</details>\n");
+        }
+    }
+}
