@@ -23,5 +23,12 @@
       <artifactId>piotree-nativeio</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.piotree</groupId>
+      <artifactId>piotree-nativeio</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

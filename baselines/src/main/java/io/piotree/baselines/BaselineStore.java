@@ -3,6 +3,10 @@ package io.piotree.baselines;
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.IoBackend;
+import io.piotree.io.Backend;
+import io.piotree.io.Disk;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,7 +22,14 @@ final class BaselineStore implements IndexStore {
     private volatile boolean closed;
 
     BaselineStore(Path directory, IndexOptions options, Function<PageFile, Forest> structure) {
-        file = new PageFile(directory, options.backend(), options.nodeSize());
+        Backend forced = options.backend() == IoBackend.AUTO
+                ? null
+                : Backend.valueOf(options.backend().name());
+        try {
+            file = new PageFile(Disk.local(directory, forced), options.nodeSize());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
         forest = structure.apply(file);
         maxEntryBytes = options.maxEntryBytes();
     }

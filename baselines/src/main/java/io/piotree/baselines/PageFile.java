@@ -1,14 +1,11 @@
 package io.piotree.baselines;
 
-import io.piotree.IoBackend;
 import io.piotree.io.AlignedBuffer;
-import io.piotree.io.Backend;
 import io.piotree.io.BackendChoice;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -33,14 +30,10 @@ final class PageFile implements AutoCloseable {
     // Written under this object's monitor.
     private volatile long size = FIRST_SIZE;
 
-    PageFile(Path directory, IoBackend backend, int pageSize) {
-        try {
-            disk = Disk.local(directory, backend == IoBackend.AUTO ? null : Backend.valueOf(backend.name()));
-            disk.create(NAME, FIRST_SIZE);
-            file = disk.open(NAME, Disk.Access.DIRECT);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e.getMessage(), e);
-        }
+    PageFile(Disk disk, int pageSize) throws IOException {
+        this.disk = disk;
+        disk.create(NAME, FIRST_SIZE);
+        file = disk.open(NAME, Disk.Access.DIRECT);
         this.pageSize = pageSize;
         // A page smaller than the device's least request is padded.
         stride = Math.max(pageSize, file.alignment());

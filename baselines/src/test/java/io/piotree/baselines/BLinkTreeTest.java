@@ -2,7 +2,10 @@ package io.piotree.baselines;
 
 import static io.piotree.baselines.Fixtures.key;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.piotree.sim.Fault;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -105,6 +108,20 @@ class BLinkTreeTest extends OnSmallPages {
         assertThat(slow).isNotDone();
         store.released.countDown();
         assertThat(slow.get()).isEqualTo(key(0));
+    }
+
+    @Test
+    void aFailedReadOrWriteBackLeavesThePoolUsableAndLosesNothing() {
+        BLinkTree tree = new BTreeForest(file, 4 << 10, true).plant();
+        Fixtures.loadEven(tree, 400);
+        LongStream.range(0, 20).forEach(i -> tree.put(key(40 * i + 1), key(i)));
+        disk.observe(io -> Fault.EIO);
+        for (long number = 0; number < 400; number += 50) {
+            byte[] uncached = key(number);
+            assertThatThrownBy(() -> tree.get(uncached)).isInstanceOf(UncheckedIOException.class);
+        }
+        disk.observe(io -> Fault.NONE);
+        assertThat(Fixtures.numbers(tree, false)).hasSize(420);
     }
 
     /** Each of the writer's last 30 keys is found by a search and by a scan in each direction. */

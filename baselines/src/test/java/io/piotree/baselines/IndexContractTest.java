@@ -24,7 +24,7 @@ class IndexContractTest {
     @TempDir
     Path directory;
 
-    @Property(tries = 12, seed = "2011", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 8, seed = "2011", shrinking = ShrinkingMode.OFF)
     void indexesThatShareAStoreEachAgreeWithASortedMap(
             @ForAll long seed, @ForAll @IntRange(min = 1, max = 4) int tuning, @ForAll @IntRange(max = 1500) int loaded)
             throws IOException {

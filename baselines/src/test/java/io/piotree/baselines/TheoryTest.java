@@ -111,7 +111,7 @@ class TheoryTest extends OnSmallPages {
         IoCounts cost = cost(() -> random.longs(inserts).forEach(i -> tree.put(key(i), key(i))));
 
         int runs = tree.levels().size() - 1;
-        double pagesWritten = (double) cost.bytesWritten() / file.buffer(1).capacity();
+        double pagesWritten = (double) cost.bytesWritten() / PAGE;
         assertThat(runs).isGreaterThan(1);
         // The head is about 70% full when it is merged, which in effect raises k.
         assertThat(pagesWritten * PAGE / ENTRY_BYTES / inserts)

@@ -1,6 +1,5 @@
 package io.piotree.jmh;
 
-import java.nio.file.FileSystemException;
 import io.piotree.StoreException;
 import io.piotree.jmh.device.TestFile;
 import io.piotree.jmh.experiments.Experiment;
@@ -13,6 +12,7 @@ import io.piotree.jmh.workload.WrongAnswerException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,7 +56,10 @@ public final class Experiments implements Callable<Integer> {
     @Option(names = "--out", required = true, paramLabel = "DIR", description = "For NAME.csv, NAME.md and NAME.svg.")
     Path out;
 
-    @Option(names = "--dir", paramLabel = "D", description = "A directory on the disk to measure. It is left as it was.")
+    @Option(
+            names = "--dir",
+            paramLabel = "D",
+            description = "A directory on the disk to measure. It is left as it was.")
     Path parent = Path.of(System.getProperty("java.io.tmpdir"));
 
     @Option(names = "--entries", paramLabel = "N", description = "The size of each index. The paper's is 1e9.")
@@ -65,7 +68,10 @@ public final class Experiments implements Callable<Integer> {
     @Option(names = "--seconds", paramLabel = "S", description = "How long an index is timed at a point of reads.")
     double seconds = 2;
 
-    @Option(names = "--trace", paramLabel = "FILE", description = "For TPC-C in 4 MiB. Else the built-in one, in 1 MiB.")
+    @Option(
+            names = "--trace",
+            paramLabel = "FILE",
+            description = "For TPC-C in 4 MiB. Else the built-in one, in 1 MiB.")
     @Nullable
     Path trace;
 
@@ -102,20 +108,24 @@ public final class Experiments implements Callable<Integer> {
             Lab lab = new Lab(scratch.path(), (int) entries, seconds, trace, err::println);
             for (Map.Entry<String, Experiment> named : chosen.entrySet()) {
                 scratch.requireFree(named.getValue().diskBytes(lab), named.getKey());
- }
- Files.createDirectories(out);
- if (!noFork) {
- return fork(scratch);
- }
- for (Experiment experiment : chosen.values()) {
- experiment.check(lab);
- }
+            }
+            Files.createDirectories(out);
+            if (!noFork) {
+                return fork(scratch);
+            }
+            for (Experiment experiment : chosen.values()) {
+                experiment.check(lab);
+            }
             for (Map.Entry<String, Experiment> named : chosen.entrySet()) {
                 Experiment experiment = named.getValue();
                 write(named.getKey(), experiment.run(lab, at == null ? experiment.points() : at), scratch.path());
             }
             return 0;
-        } catch (IOException | UncheckedIOException | StoreException | WrongAnswerException | IllegalArgumentException e) {
+        } catch (IOException
+                | UncheckedIOException
+                | StoreException
+                | WrongAnswerException
+                | IllegalArgumentException e) {
             err.println("error: " + (e instanceof FileSystemException ? e : e.getMessage()));
             return 1;
         }

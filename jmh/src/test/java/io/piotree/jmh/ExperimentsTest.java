@@ -1,5 +1,7 @@
 package io.piotree.jmh;
 
+import io.piotree.jmh.system.Processes;
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,12 +15,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-
-import javax.xml.parsers.DocumentBuilderFactory;
 
 class ExperimentsTest {
     private static final String TRACE = """
@@ -46,7 +47,20 @@ class ExperimentsTest {
         assertThat(run("all --no-fork --trace=" + trace)).as(errors::toString).isZero();
 
         Map<String, Integer> rows = Map.of(
-                "device", 13, "buffer-size", 15, "range-size", 9, "opq-size", 24, "mixes", 20, "tpcc", 3, "tpcc-threads", 12);
+                "device",
+                13,
+                "buffer-size",
+                15,
+                "range-size",
+                9,
+                "opq-size",
+                24,
+                "mixes",
+                20,
+                "tpcc",
+                3,
+                "tpcc-threads",
+                12);
         assertThat(rows).containsOnlyKeys(Experiment.all().keySet());
         for (String name : rows.keySet()) {
             assertThat(Files.readAllLines(out.resolve(name + ".csv"))).as(name).hasSize(1 + rows.get(name));
@@ -64,7 +78,8 @@ class ExperimentsTest {
 
     @Test
     void aForkedRunMeasuresOnlyThePointsAskedFor() throws Exception {
-        assertThat(run("range-size --at=1024")).isZero();
+        ProcessBuilder command = Processes.java(List.of(), Experiments.class, arguments("range-size --at=1024"));
+ assertThat(Processes.output("the command", command)).contains("Figure 10", "heap of 1,024 MiB");
         assertThat(Files.readAllLines(out.resolve("range-size.csv")).stream().skip(1))
                 .hasSize(3)
                 .allMatch(line -> line.startsWith("1024,range,"));
@@ -105,12 +120,14 @@ class ExperimentsTest {
     }
 
     private int run(String command) {
-        List<String> arguments =
-                new ArrayList<>(List.of("--entries=2e4", "--seconds=0.02", "--dir=" + directory, "--out=" + out));
-        arguments.addAll(List.of(command.split(" ", -1)));
         return Experiments.commandLine()
                 .setOut(new PrintWriter(new StringWriter()))
                 .setErr(new PrintWriter(errors, true))
-                .execute(arguments.toArray(new String[0]));
+                .execute(arguments(command).toArray(String[]::new));
+    }
+
+    private List<String> arguments(String command) {
+        Stream<String> tiny = Stream.of("--entries=2e4", "--seconds=0.02", "--dir=" + directory, "--out=" + out);
+        return Stream.concat(tiny, Stream.of(command.split(" ", -1))).toList();
     }
 }

@@ -22,8 +22,9 @@ final class BufferSize implements Experiment {
         for (int mib : points) {
             long memory = (long) mib << 20;
             Tuning tuning = lab.tuning(memory);
- // The paper tunes by formula 3, which knows nothing of the pool.
- List<Setup> setups = List.of(Setup.pio(memory), tuning.bTreeByUtility(), tuning.bTree(0).named("B+-tree, formula 6"));
+            // The paper tunes by formula 3, which knows nothing of the pool.
+            List<Setup> setups = List.of(
+                    Setup.pio(memory), tuning.bTreeByUtility(), tuning.bTree(0).named("B+-tree, formula 6"));
             try (Field field = new Field(lab, setups)) {
                 figure.plot(mib, "search", field.read(IndexClient::search));
             }

@@ -16,8 +16,8 @@ public interface Experiment {
         all.put("range-size", new RangeSize());
         all.put("opq-size", new OpqSize());
         all.put("mixes", new Mixes());
- all.put("tpcc", new Tpcc());
- all.put("tpcc-threads", new TpccThreads());
+        all.put("tpcc", new Tpcc());
+        all.put("tpcc-threads", new TpccThreads());
         return all;
     }
 

@@ -6,7 +6,6 @@ import io.piotree.jmh.report.LineChart;
 import io.piotree.jmh.report.Table;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** A figure's measurements as they come in: a row for each index at each point, and a line for each index. */
@@ -26,15 +25,14 @@ final class Figure {
 
     /** Adds the costs of some work at a point, and draws them. Ours comes first. */
     void plot(int point, String work, Map<Setup, Cost> costs) {
-        
-        
+
         double ours = costs.values().iterator().next().tally().microsEach();
         costs.forEach((setup, cost) -> {
             double micros = cost.tally().microsEach();
             double count = cost.tally().units();
             IoCounts io = cost.io();
             chart.add(label(point), setup.name() + ": " + work, micros);
- rows.add(List.of(
+            rows.add(List.of(
                     Cell.whole(point),
                     Cell.text(work),
                     Cell.text(setup.name()),
@@ -47,7 +45,8 @@ final class Figure {
                     Cell.number(io.bytesRead() / count),
                     Cell.number((io.bytesWritten() + io.logBytes()) / count)));
             lab.progress.accept(String.format(
-                    "%s %s, %s, %s: %s us", axis, label(point), work, setup.name(), Cell.number(micros).shown()));
+                    "%s %s, %s, %s: %s us",
+                    axis, label(point), work, setup.name(), Cell.number(micros).shown()));
         });
     }
 

@@ -26,14 +26,14 @@ public final class Lab {
     final Path directory;
     final Dataset data;
     final double seconds;
- final @Nullable Path trace;
+    final @Nullable Path trace;
     final Consumer<String> progress;
     private final Set<IndexKind> warm = new HashSet<>();
     private @Nullable DeviceCosts device;
 
     /** {@code seconds} is how long an index is timed at each point where it only reads. A null trace is the built-in one. */
     public Lab(Path directory, int entries, double seconds, @Nullable Path trace, Consumer<String> progress) {
- this.trace = trace;
+        this.trace = trace;
         this.directory = directory;
         this.seconds = seconds;
         this.progress = progress;
@@ -63,7 +63,9 @@ public final class Lab {
         if (warm.add(setup.kind())) {
             Dataset few = entries(Math.min(WARM_UP_ENTRIES, data.entries()));
             try (LoadedIndex rehearsal = new LoadedIndex(directory, setup, few)) {
-                new Race(List.of(Contender.repeating(Step.single(() -> rehearsal.client.insertOrSearch(95)))), seconds / 2)
+                new Race(
+                                List.of(Contender.repeating(Step.single(() -> rehearsal.client.insertOrSearch(95)))),
+                                seconds / 2)
                         .run();
             }
         }

@@ -1,7 +1,7 @@
 package io.piotree.jmh.experiments;
 
-import io.piotree.jmh.device.DeviceCosts;
 import io.piotree.baselines.IndexKind;
+import io.piotree.jmh.device.DeviceCosts;
 import java.io.IOException;
 import java.util.List;
 
@@ -20,7 +20,10 @@ final class RangeSize implements Experiment {
     @Override
     public Report run(Lab lab, List<Integer> points) throws IOException {
         Figure figure = new Figure(lab, "Figure 10. Range search time by range size", "Entries in the range");
-        List<Setup> setups = List.of(Setup.pio(Lab.MEMORY), lab.tuning(Lab.MEMORY).bTreeByUtility(), Setup.inPlace(IndexKind.BTREE, Lab.MEMORY, DeviceCosts.PAGE).named("B+-tree, 4 KiB"));
+        List<Setup> setups = List.of(
+                Setup.pio(Lab.MEMORY),
+                lab.tuning(Lab.MEMORY).bTreeByUtility(),
+                Setup.inPlace(IndexKind.BTREE, Lab.MEMORY, DeviceCosts.PAGE).named("B+-tree, 4 KiB"));
         List<Integer> sizes = points.stream()
                 .map(size -> Math.min(size, lab.data.entries()))
                 .distinct()

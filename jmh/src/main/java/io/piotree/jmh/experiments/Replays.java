@@ -3,6 +3,7 @@ package io.piotree.jmh.experiments;
 import io.piotree.baselines.IndexKind;
 import io.piotree.jmh.device.DeviceCosts;
 import io.piotree.jmh.workload.WrongAnswerException;
+import io.piotree.trace.TraceReplay;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -11,8 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-
-import io.piotree.trace.TraceReplay;
 
 /** The run's TPC-C trace, replayed on indexes in turn. */
 final class Replays implements AutoCloseable {

@@ -4,7 +4,6 @@ import io.piotree.IoBackend;
 import io.piotree.StoreOptions;
 import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexOptions;
-import io.piotree.jmh.device.DeviceCosts;
 
 /** An index with its parameters, under the name that a figure gives it. */
 record Setup(String name, IndexKind kind, IndexOptions options, String parameters) {
@@ -14,9 +13,7 @@ record Setup(String name, IndexKind kind, IndexOptions options, String parameter
 
     static Setup pio(long memory, long opq) {
         return of(
-                IndexKind.PIO,
-                options(memory).withPio(StoreOptions.defaults().withOpqSize(opq)),
-                "OPQ of " + kib(opq));
+                IndexKind.PIO, options(memory).withPio(StoreOptions.defaults().withOpqSize(opq)), "OPQ of " + kib(opq));
     }
 
     /** A B+-tree or a B-link tree. */
@@ -39,10 +36,10 @@ record Setup(String name, IndexKind kind, IndexOptions options, String parameter
     }
 
     Setup named(String other) {
- return new Setup(other, kind, options, parameters);
-}
+        return new Setup(other, kind, options, parameters);
+    }
 
-private static Setup of(IndexKind kind, IndexOptions options, String parameters) {
+    private static Setup of(IndexKind kind, IndexOptions options, String parameters) {
         return new Setup(kind.title(), kind, options, parameters);
     }
 

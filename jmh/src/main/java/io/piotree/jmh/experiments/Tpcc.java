@@ -6,13 +6,12 @@ import io.piotree.baselines.IndexKind;
 import io.piotree.jmh.report.Cell;
 import io.piotree.jmh.report.RatioChart;
 import io.piotree.jmh.report.Table;
+import io.piotree.trace.TraceReplay;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
-import io.piotree.trace.TraceReplay;
 
 /** Figure 13 (a), section 4.2. */
 final class Tpcc implements Experiment {
@@ -44,7 +43,8 @@ final class Tpcc implements Experiment {
             meanSeconds(requireNonNull(results.get(bTree))).forEach((work, theirs) -> {
                 List<Cell> row = new ArrayList<>(List.of(Cell.text(work), Cell.number(theirs)));
                 for (Setup setup : ours) {
-                    double seconds = meanSeconds(requireNonNull(results.get(setup))).getOrDefault(work, 0.0);
+                    double seconds =
+                            meanSeconds(requireNonNull(results.get(setup))).getOrDefault(work, 0.0);
                     row.addAll(List.of(Cell.number(seconds), Cell.ratio(theirs / seconds)));
                     chart.add(work, setup.equals(ours.get(0)) ? "small OPQ" : "defaults", theirs / seconds);
                 }

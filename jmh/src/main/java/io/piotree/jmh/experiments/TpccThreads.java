@@ -2,12 +2,11 @@ package io.piotree.jmh.experiments;
 
 import io.piotree.baselines.IndexKind;
 import io.piotree.jmh.measure.Tally;
+import io.piotree.trace.TraceReplay;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
-import io.piotree.trace.TraceReplay;
 
 /** Figure 13 (b), section 4.2. */
 final class TpccThreads implements Experiment {
@@ -33,7 +32,8 @@ final class TpccThreads implements Experiment {
             for (int threads : points) {
                 Map<Setup, Cost> costs = new LinkedHashMap<>();
                 replays.run(List.of(replays.pio(), replays.inPlace(IndexKind.BLINK)), threads)
-                        .forEach((setup, rounds) -> rounds.forEach(round -> costs.merge(setup, cost(round), Cost::plus)));
+                        .forEach((setup, rounds) ->
+                                rounds.forEach(round -> costs.merge(setup, cost(round), Cost::plus)));
                 figure.plot(threads, "TPC-C", costs);
             }
             return figure.report(replays.method());

@@ -1,14 +1,14 @@
 package io.piotree.jmh.experiments;
 
-import java.util.Arrays;
-import java.util.stream.DoubleStream;
 import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexOptions;
 import io.piotree.io.Direction;
 import io.piotree.jmh.device.DeviceCosts;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -35,15 +35,16 @@ record Tuning(DeviceCosts device, long entries, long memory) {
     /** The paper's formula 3: the node size with the most utility for its read's cost. */
     Setup bTreeByUtility() {
         return cheapest(
-                DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
-                options -> device.read(options.nodeSize()) / Math.log(LOADED_FILL * options.nodeSize() / ENTRY)).named("B+-tree, formula 3");
+                        DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
+                        options -> device.read(options.nodeSize()) / Math.log(LOADED_FILL * options.nodeSize() / ENTRY))
+                .named("B+-tree, formula 3");
     }
 
     /** Formula 6. */
     Setup bTree(double insertRatio) {
         return cheapest(
                 DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
-                options -> misses(options.nodeSize(), memory) * device.read(options.nodeSize())
+                options -> misses(options.nodeSize(), (double) memory) * device.read(options.nodeSize())
                         + insertRatio * device.write(options.nodeSize()));
     }
 
@@ -65,7 +66,8 @@ record Tuning(DeviceCosts device, long entries, long memory) {
     Setup fdTree(Mix mix) {
         return cheapest(
                 DeviceCosts.NODE_SIZES.stream()
-                        .flatMap(size -> IntStream.rangeClosed(2, 10).mapToObj(i -> Setup.fdTree(memory, size, 1 << i))),
+                        .flatMap(
+                                size -> IntStream.rangeClosed(2, 10).mapToObj(i -> Setup.fdTree(memory, size, 1 << i))),
                 options -> fdTreeCost(mix, options.nodeSize(), options.k()));
     }
 
@@ -87,7 +89,9 @@ record Tuning(DeviceCosts device, long entries, long memory) {
         double high = 1e12;
         while (high - low > 0.01) {
             double searches = (low + high) / 2;
-            double held = Arrays.stream(levels).map(pages -> pages * -Math.expm1(-searches / pages)).sum();
+            double held = Arrays.stream(levels)
+                    .map(pages -> pages * -Math.expm1(-searches / pages))
+                    .sum();
             low = held < frames ? searches : low;
             high = held < frames ? high : searches;
         }
@@ -125,7 +129,8 @@ record Tuning(DeviceCosts device, long entries, long memory) {
             length += chance * (1 + changes % c);
             compactions += changes % c == c - 1 ? chance : 0;
         }
-        return (misses(size, pool) + length - 1) * device.read(size) + mix.insertRatio() * compactions * device.write(size);
+        return (misses(size, pool) + length - 1) * device.read(size)
+                + mix.insertRatio() * compactions * device.write(size);
     }
 
     // A level is taken at its mean size over the run. A merge's work in memory takes about as long as its I/O.
@@ -141,15 +146,15 @@ record Tuning(DeviceCosts device, long entries, long memory) {
         double headRoom = RANDOM_FILL * head - data * Math.pow(shrink, depth);
         double pool = memory * 7.0 / 8 - head + headRoom / RANDOM_FILL / 2;
         double passedDown = Math.max(0, inserted - headRoom);
- double[] pages = new double[depth];
+        double[] pages = new double[depth];
         double merged = 0;
         for (int level = 1; level <= depth; level++) {
             double bytes = data * Math.pow(shrink, depth - level) + Math.min(passedDown, head * Math.pow(k, level)) / 2;
             double merges = level == 1 ? Math.ceil(inserted / headRoom) : inserted / (head * Math.pow(k, level - 1));
             merged += Math.floor(merges) * bytes;
             pages[level - 1] = bytes / size;
- }
- double reads = lruMisses(pages, pool / size);
+        }
+        double reads = lruMisses(pages, pool / size);
         double perByte = 2 * (device.read(DeviceCosts.LARGE) + device.write(DeviceCosts.LARGE)) / DeviceCosts.LARGE;
         return (1 - mix.insertRatio()) * reads * device.read(size) + merged * perByte / mix.operations();
     }

@@ -1,6 +1,5 @@
 package io.piotree.jmh.micro;
 
-import org.openjdk.jmh.annotations.Setup;
 import io.piotree.IoBackend;
 import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexOptions;
@@ -18,6 +17,7 @@ import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
@@ -93,9 +93,11 @@ public class IndexBenchmark {
 
     @TearDown
     public void checkAndClose() {
-        try (Scratch unusedDirectory = scratch;
-                IndexStore unusedStore = store) {
+        try {
             client.checkInserts();
+        } finally {
+            store.close();
+            scratch.close();
         }
     }
 }

@@ -23,7 +23,11 @@ public record Table(String title, List<String> header, List<List<Cell>> rows, Li
     }
 
     public Table withNote(String note) {
-        return new Table(title, header, rows, Stream.concat(notes.stream(), Stream.of(note)).toList());
+        return new Table(
+                title,
+                header,
+                rows,
+                Stream.concat(notes.stream(), Stream.of(note)).toList());
     }
 
     /** Padded, so that it also reads well on a terminal. Columns that hold numbers are aligned to the right. */

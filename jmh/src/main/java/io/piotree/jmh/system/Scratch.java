@@ -28,8 +28,8 @@ public final class Scratch implements AutoCloseable {
         long neededMiB = (bytes >> 20) + 256;
         long freeMiB = Files.getFileStore(path).getUsableSpace() >> 20;
         if (freeMiB < neededMiB) {
-            throw new IOException(
-                    purpose + " needs " + neededMiB + " MiB, and " + path.getParent() + " has " + freeMiB + " MiB free");
+            throw new IOException(purpose + " needs " + neededMiB + " MiB, and " + path.getParent() + " has " + freeMiB
+                    + " MiB free");
         }
     }
 

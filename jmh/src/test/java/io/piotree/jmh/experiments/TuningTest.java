@@ -26,7 +26,8 @@ class TuningTest {
         for (Direction direction : Direction.values()) {
             double fixed = direction == Direction.READ ? perRead : perWrite;
             Stream.concat(DeviceCosts.NODE_SIZES.stream(), Stream.of(DeviceCosts.LARGE))
-                    .forEach(size -> costs.put(new DeviceCosts.Access(direction, size, 1), fixed + perKib * size / 1024));
+                    .forEach(size ->
+                            costs.put(new DeviceCosts.Access(direction, size, 1), fixed + perKib * size / 1024));
             costs.put(new DeviceCosts.Access(direction, DeviceCosts.PAGE, DeviceCosts.PIO_MAX), fixed / 4);
         }
         return new Tuning(new DeviceCosts(costs, 0), entries, Lab.MEMORY);
@@ -36,7 +37,10 @@ class TuningTest {
     void formula3ChoosesSmallNodesOnRawFlashAndLargeOnesWhereTheRequestIsTheCost() {
         assertThat(onDisk(0, 0, 10, 1_000_000_000).bTreeByUtility().options().nodeSize())
                 .isEqualTo(4096);
-        assertThat(onDisk(100, 100, 0.1, 1_000_000_000).bTreeByUtility().options().nodeSize())
+        assertThat(onDisk(100, 100, 0.1, 1_000_000_000)
+                        .bTreeByUtility()
+                        .options()
+                        .nodeSize())
                 .isEqualTo(32 << 10);
     }
 
@@ -66,7 +70,8 @@ class TuningTest {
         Setup setup = Setup.inPlace(IndexKind.BTREE, 1 << 20, nodeSize);
         try (LoadedIndex index = new LoadedIndex(directory, setup, new Dataset(entries, 8, 8))) {
             index.run(searches / 3, IndexClient::search);
-            double counted = (double) index.run(searches, IndexClient::search).io().reads() / searches;
+            double counted =
+                    (double) index.run(searches, IndexClient::search).io().reads() / searches;
             assertThat(onDisk(1, 1, 1, entries).misses(nodeSize, 1 << 20)).isCloseTo(counted, withinPercentage(5));
         }
     }
