@@ -121,6 +121,13 @@
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <!-- Its jar is shaded too, and would bring a second copy of all that it needs. -->
+                  <artifact>io.piotree:piotree-tpcc-trace</artifact>
+                  <includes>
+                    <include>io/piotree/trace/**</include>
+                  </includes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -82,6 +82,23 @@ class BftlTest extends OnSmallPages {
     }
 
     @Test
+    void aFullNodeIsReplayedWhateverTheOrderOfItsUnits() {
+        Bftl bftl = new Bftl(file, MEMORY, 2);
+        BPlusTree tree = bftl.plant();
+        byte[] large = new byte[80];
+        LongStream.rangeClosed(1, 5).forEach(i -> tree.put(key(i), large));
+        bftl.flush();
+        tree.put(key(5), Cell.EMPTY);
+        tree.put(key(0), large);
+        bftl.flush();
+
+        assertThat(bftl.table.list(tree.root)).hasSize(2);
+        assertThat(bftl.read(tree.root).cells())
+                .extracting(cell -> cell.value().length)
+                .containsExactly(80, 80, 80, 80, 80, 0);
+    }
+
+    @Test
     void packsFirstFit() {
         ReservationBuffer buffer = new ReservationBuffer(PAGE);
         int[] units = {3, 3, 1, 1};

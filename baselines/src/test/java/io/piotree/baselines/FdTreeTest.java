@@ -60,6 +60,17 @@ class FdTreeTest extends OnSmallPages {
     }
 
     @Test
+    void thePoolForgetsTheRunsThatAMergeReplaces() {
+        FdForest forest = new FdForest(file, 64 << 10, 4);
+        FdTree tree = forest.plant();
+        for (long version = 0; version < 4; version++) {
+            tree.put(key(1), key(version));
+            forest.flush();
+            assertThat(tree.get(key(1))).isEqualTo(key(version));
+        }
+    }
+
+    @Test
     void aShortScanDoesNotReadThroughALevelOfFences() {
         FdTree tree = new FdForest(file, MEMORY, 32).plant();
         Fixtures.loadEven(tree, 30_000);

@@ -102,6 +102,20 @@ class TheoryTest extends OnSmallPages {
         assertThat(each(cost(() -> search(tree, OPERATIONS)).reads())).isBetween(runs - 0.3, (double) runs);
     }
 
+    @Test
+    void anFdTreesPoolHasWhatItsHeadAndItsBuffersLeave() {
+        int memory = 1 << 20;
+        FdTree tree = new FdForest(file, memory, 4).plant();
+        Fixtures.loadEven(tree, ENTRIES);
+        random.longs(20_000, 0, ENTRIES).forEach(i -> tree.put(key(2 * i + 1), key(i)));
+        assertThat(tree.levels()).hasSize(2);
+        double frames = (memory * 7.0 / 8 - tree.head().pages() * PAGE) / (PAGE + BufferPool.FRAME_OVERHEAD);
+
+        search(tree, OPERATIONS);
+        assertThat(each(cost(() -> search(tree, OPERATIONS)).reads()))
+                .isCloseTo(1 - frames / tree.levels().get(1).pages(), within(0.02));
+    }
+
     /** An entry is rewritten about (k + 1) / 2 times in each level that it passes through, in large requests. */
     @ParameterizedTest
     @ValueSource(ints = {4, 8})

@@ -23,6 +23,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -62,7 +63,11 @@ public final class Experiments implements Callable<Integer> {
             description = "A directory on the disk to measure. It is left as it was.")
     Path parent = Path.of(System.getProperty("java.io.tmpdir"));
 
-    @Option(names = "--entries", paramLabel = "N", description = "The size of each index. The paper's is 1e9.")
+    @Option(
+            names = "--entries",
+            paramLabel = "N",
+            showDefaultValue = Visibility.NEVER,
+            description = "The size of each index: 2^25 by default, and 1e9 in the paper.")
     double entries = 1 << 25;
 
     @Option(names = "--seconds", paramLabel = "S", description = "How long an index is timed at a point of reads.")

@@ -1,20 +1,19 @@
 package io.piotree.jmh;
 
-import io.piotree.jmh.system.Processes;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.jmh.experiments.Experiment;
+import io.piotree.jmh.system.Processes;
 import io.piotree.jmh.system.Scratch;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -79,7 +78,7 @@ class ExperimentsTest {
     @Test
     void aForkedRunMeasuresOnlyThePointsAskedFor() throws Exception {
         ProcessBuilder command = Processes.java(List.of(), Experiments.class, arguments("range-size --at=1024"));
- assertThat(Processes.output("the command", command)).contains("Figure 10", "heap of 1,024 MiB");
+        assertThat(Processes.output("the command", command)).contains("Figure 10", "heap of 1,024 MiB");
         assertThat(Files.readAllLines(out.resolve("range-size.csv")).stream().skip(1))
                 .hasSize(3)
                 .allMatch(line -> line.startsWith("1024,range,"));
