@@ -33,7 +33,7 @@ class OutputTest {
                         .assertSucceeded()
                         .out())
                 .containsPattern("(?m)^after the load +fdtree +pio +btree$")
-                .containsPattern("(?m)^against fdtree +1.00x ")
+                .containsPattern("(?m)^time against fdtree +1.00x ")
                 .containsPattern("(?m)^entries at the end +9 +9 +9$");
     }
 
@@ -99,6 +99,7 @@ class OutputTest {
 
         Run.replay(trace, "--report", link).assertRefused("it is also the input");
         Run.of("convert", trace, trace).assertRefused("it is also the input");
+        Run.of("convert", trace, "-").assertRefused("name a file");
         Run.of("convert", trace, temp).assertRefused("it is not a regular file");
         Run.of("capture", "--warehouses=1", "--transactions=1", "--out", temp.resolve("no/such"))
                 .assertRefused("its directory does not exist");

@@ -9,7 +9,6 @@ import io.piotree.trace.support.BadInputException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -22,7 +21,7 @@ final class Declarations {
             Pattern.compile("#\\s*index\\s+(\\S+)\\s+(\\S.*)", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
     private final Map<String, IndexDefinition> byName = new HashMap<>();
-    private final Map<String, List<IndexDefinition>> byLowerCaseName = new HashMap<>();
+    private final Map<String, List<IndexDefinition>> byFoldedName = new HashMap<>();
 
     int size() {
         return byName.size();
@@ -61,19 +60,19 @@ final class Declarations {
         if (byName.putIfAbsent(name, index) != null) {
             throw new BadInputException("the index " + quote(name) + " is declared twice");
         }
-        byLowerCaseName
-                .computeIfAbsent(name.toLowerCase(Locale.ROOT), lower -> new ArrayList<>())
+        byFoldedName
+                .computeIfAbsent(IndexNames.fold(name), folded -> new ArrayList<>())
                 .add(index);
         return index;
     }
 
-    /** The index of this name or, failing that, the only one whose name differs just in case. */
+    /** The index of this name or, failing that, the only one whose name folds to the same. */
     IndexDefinition named(String name) {
         IndexDefinition exact = byName.get(name);
         if (exact != null) {
             return exact;
         }
-        List<IndexDefinition> alike = byLowerCaseName.getOrDefault(name.toLowerCase(Locale.ROOT), List.of());
+        List<IndexDefinition> alike = byFoldedName.getOrDefault(IndexNames.fold(name), List.of());
         if (alike.isEmpty()) {
             throw new BadInputException(
                     "the index " + quote(name) + " is not declared: add '# index NAME TYPE,TYPE,...' above");

@@ -2,7 +2,9 @@ package io.piotree.trace.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.text.Normalizer;
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,6 +21,11 @@ final class IndexNames {
     static String escape(String name) {
         return UNSAFE.matcher(name)
                 .replaceAll(found -> HEX.formatHex(found.group().getBytes(UTF_8)));
+    }
+
+    /** The same for names that differ only in case, or in how their accents are composed. */
+    static String fold(String name) {
+        return Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
     }
 
     static String unescape(String text) {

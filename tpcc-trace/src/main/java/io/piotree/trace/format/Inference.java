@@ -16,7 +16,6 @@ import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +38,7 @@ final class Inference implements Closeable {
 
     private record Seen(String name, List<List<ColumnType>> candidates) {}
 
-    private final Map<String, Seen> byLowerCaseName = new LinkedHashMap<>();
+    private final Map<String, Seen> byFoldedName = new LinkedHashMap<>();
     private final FileChannel file = Trace.temporaryFile();
     private final DataOutputStream waiting =
             new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
@@ -49,8 +48,8 @@ final class Inference implements Closeable {
 
     void add(Row row) throws IOException {
         String name = row.indexName();
-        Seen index = byLowerCaseName.computeIfAbsent(name.toLowerCase(Locale.ROOT), lower -> {
-            IndexDefinition.checkName(byLowerCaseName.size(), name);
+        Seen index = byFoldedName.computeIfAbsent(IndexNames.fold(name), folded -> {
+            IndexDefinition.checkName(byFoldedName.size(), name);
             return new Seen(name, new ArrayList<>());
         });
         row.keys().forEach(key -> narrow(index.candidates(), key));
@@ -80,7 +79,7 @@ final class Inference implements Closeable {
     /** Declares the indexes, and returns them. */
     List<IndexDefinition> conclude(Declarations declarations) {
         List<IndexDefinition> indexes = new ArrayList<>();
-        for (Seen index : byLowerCaseName.values()) {
+        for (Seen index : byFoldedName.values()) {
             List<Column> columns = index.candidates().stream()
                     .map(types -> Column.of(types.isEmpty() ? ColumnType.TEXT : types.get(0)))
                     .toList();

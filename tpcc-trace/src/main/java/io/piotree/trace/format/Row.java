@@ -82,7 +82,7 @@ record Row(List<String> fields, long line) {
 
     private String literal(int field, String sign) {
         String text = fields.get(field);
-        return text.startsWith(sign) ? text.substring(sign.length()) : text;
+        return text.startsWith(sign + "(") ? text.substring(sign.length()) : text;
     }
 
     private long tid() {

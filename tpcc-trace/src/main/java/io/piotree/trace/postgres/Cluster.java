@@ -122,11 +122,8 @@ public final class Cluster implements Closeable {
             control.execute("CREATE FUNCTION pg_temp.piotree_trace_start(text) RETURNS void" + body);
             control.execute("CREATE FUNCTION pg_temp.piotree_trace_stop() RETURNS void" + body);
             control.execute("SELECT pg_temp.piotree_trace_start('" + quoting.escapeLiteral(logs.toString()) + "')");
-            try {
-                work.run();
-            } finally {
-                control.execute("SELECT pg_temp.piotree_trace_stop()");
-            }
+            work.run();
+            control.execute("SELECT pg_temp.piotree_trace_stop()");
         }
         return logs;
     }

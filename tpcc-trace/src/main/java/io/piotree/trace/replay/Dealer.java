@@ -4,7 +4,9 @@ import io.piotree.trace.format.Trace;
 import io.piotree.trace.model.Operation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -16,18 +18,29 @@ import org.jspecify.annotations.Nullable;
  * before it, so the oldest can always go on.
  */
 final class Dealer {
+    /** A hand's usual size. It may be up to twice this. */
+    static final int HAND = 16;
+
+    /**
+     * A hand does not end where this many steps before the cut conflict with as many after it, as a row's lookup and
+     * its update do. The next hand would wait for the whole of this one.
+     */
+    private static final int SEAM = 4;
+
     // All guarded by this object's monitor.
     private final Trace.Operations operations;
     private final LongConsumer progress;
     private final List<Hand> inPlay = new ArrayList<>();
-    private @Nullable Operation next;
+    private final Deque<Step> ahead = new ArrayDeque<>();
     private long dealt;
 
     /** The progress is told how many operations have been dealt. It may throw to stop the replay. */
     Dealer(Trace.Operations operations, LongConsumer progress) {
         this.operations = operations;
         this.progress = progress;
-        this.next = read();
+        for (int i = 0; i < SEAM; i++) {
+            readAhead();
+        }
     }
 
     /** Plays hands on the calling thread, until the next operation is not one of those wanted or there is none. */
@@ -37,35 +50,54 @@ final class Dealer {
         }
     }
 
-    private synchronized @Nullable Hand deal(Predicate<Operation> wanted) {
-        progress.accept(dealt);
-        List<Operation> cards = new ArrayList<>(Hand.SIZE);
-        while (next != null && cards.size() < Hand.SIZE && wanted.test(next)) {
-            cards.add(next);
-            next = read();
-        }
-        if (cards.isEmpty()) {
-            return null;
-        }
-        dealt += cards.size();
-        inPlay.removeIf(Hand::isFinished);
-        Hand hand = new Hand(cards, List.copyOf(inPlay));
-        inPlay.add(hand);
-        return hand;
-    }
-
     synchronized long dealt() {
         return dealt;
     }
 
     /** Deals no more. */
     synchronized void stop() {
-        next = null;
+        ahead.clear();
     }
 
-    private @Nullable Operation read() {
+    private synchronized @Nullable Hand deal(Predicate<Operation> wanted) {
+        progress.accept(dealt);
+        List<Step> steps = new ArrayList<>(2 * HAND);
+        while (!ahead.isEmpty() && wanted.test(ahead.element().operation()) && !mayEnd(steps)) {
+            steps.add(ahead.remove());
+            readAhead();
+        }
+        if (steps.isEmpty()) {
+            return null;
+        }
+        dealt += steps.size();
+        inPlay.removeIf(Hand::isFinished);
+        Hand hand = new Hand(steps, List.copyOf(inPlay));
+        inPlay.add(hand);
+        return hand;
+    }
+
+    private boolean mayEnd(List<Step> steps) {
+        if (steps.size() < HAND) {
+            return false;
+        } else if (steps.size() == 2 * HAND) {
+            return true;
+        }
+        for (Step before : steps.subList(steps.size() - SEAM, steps.size())) {
+            for (Step after : ahead) {
+                if (before.conflictsWith(after)) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private void readAhead() {
         try {
-            return operations.next();
+            Operation next = operations.next();
+            if (next != null) {
+                ahead.add(Step.of(next));
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

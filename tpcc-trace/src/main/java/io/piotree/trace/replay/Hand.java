@@ -1,17 +1,15 @@
 package io.piotree.trace.replay;
 
 import io.piotree.trace.model.Operation;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 
 /**
- * Consecutive operations that one thread applies, about a transaction's worth. Each first waits for every operation of
+ * Consecutive operations that one thread applies. Each first waits for every operation of
  * an earlier hand that it conflicts with, so any number of threads gives the results of one.
  */
 final class Hand {
-    static final int SIZE = 32;
 
     private final List<Step> steps;
 
@@ -26,13 +24,13 @@ final class Hand {
     private volatile int done;
     private volatile boolean awaited;
 
-    Hand(List<Operation> operations, List<Hand> earlier) {
-        this.steps = new ArrayList<>(operations.size());
+    Hand(List<Step> steps, List<Hand> earlier) {
+        this.steps = steps;
         this.earlier = earlier;
         long writes = 0;
         long all = 0;
-        for (Operation operation : operations) {
-            steps.add(Step.of(operation));
+        for (Step step : steps) {
+            Operation operation = step.operation();
             writes |= operation.kind().isRead() ? 0 : bit(operation);
             all |= bit(operation);
         }

@@ -72,7 +72,7 @@ final class Tables {
         Outcome first = outcomes.get(0);
         rows.put("seconds", outcome -> Table.seconds(outcome.run().nanos()));
         rows.put(
-                "against " + first.setting().index(),
+                "time against " + first.setting().index(),
                 outcome -> Table.format(
                         "%.2fx", outcome.run().seconds() / first.run().seconds()));
         rows.put(

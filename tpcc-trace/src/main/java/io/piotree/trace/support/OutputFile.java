@@ -38,7 +38,9 @@ public final class OutputFile implements Closeable {
     /** Refuses a file that cannot be written, or that is the command's own input. */
     public static OutputFile open(Path file, @Nullable Path input) {
         try {
-            if (!Files.exists(file)) {
+            if (file.toString().equals("-")) {
+                throw cannotWrite(file, "standard output is for messages, so name a file");
+            } else if (!Files.exists(file)) {
                 return new OutputFile(file, file.toAbsolutePath());
             } else if (!Files.isRegularFile(file)) {
                 throw cannotWrite(file, "it is not a regular file");
@@ -74,7 +76,8 @@ public final class OutputFile implements Closeable {
         try (FileChannel written = FileChannel.open(partial, StandardOpenOption.WRITE)) {
             written.force(true);
         }
-        if (Files.exists(target)) {
+        if (Files.exists(target)
+                && target.getFileSystem().supportedFileAttributeViews().contains("posix")) {
             // A trace holds the keys of someone's data, and they may have kept it from others.
             Files.setPosixFilePermissions(partial, Files.getPosixFilePermissions(target));
         }

@@ -58,6 +58,9 @@ class SpellingsTest {
                                 .matcher(small)
                                 .replaceAll(found -> found.group().toUpperCase(Locale.ROOT))),
                 text("a name in another case", small.replace("\tpeople\t", "\tPeople\t")),
+                text(
+                        "accents composed two ways",
+                        small.replace("people", "caf\u00e9").replace("load\tcaf\u00e9", "load\tcafe\u0301")),
                 text("rows as floating point", small.replaceAll("(\t[0-9])\n", "$1.0\n")),
                 text("columns reversed", rewritten(small, "\t", fields -> {
                     Collections.reverse(fields);

@@ -64,20 +64,38 @@ class HandTest {
     @Timeout(60)
     void operationsOnOtherKeysRunAtTheSameTime() {
         int threads = 4;
-        List<Plain> plain = IntStream.range(0, threads * Hand.SIZE)
+        List<Plain> plain = IntStream.range(0, threads * Dealer.HAND)
                 .mapToObj(i -> i % 2 == 0 ? new Plain(true, 0, i, 0) : new Plain(false, 0, -5, 3))
                 .toList();
         Phaser together = new Phaser(threads);
 
         play(plain, threads, step -> together.arriveAndAwaitAdvance());
 
-        assertThat(together.getPhase()).isEqualTo(Hand.SIZE);
+        assertThat(together.getPhase()).isEqualTo(Dealer.HAND);
+    }
+
+    @Test
+    void aHandDoesNotEndBetweenALookupAndItsUpdate() {
+        // Each key is read and then written, and the first write stands alone, so the usual size would part a pair.
+        List<Plain> plain = IntStream.range(1, 50 * Dealer.HAND)
+                .mapToObj(i -> new Plain(i % 2 == 1, 0, i / 2, 0))
+                .toList();
+        Thread[] playedBy = new Thread[plain.size()];
+
+        play(plain, 4, step -> {
+            playedBy[(int) step.operation().place()] = Thread.currentThread();
+            LockSupport.parkNanos(1);
+        });
+
+        for (int read = 1; read < playedBy.length; read += 2) {
+            assertThat(playedBy[read + 1]).isSameAs(playedBy[read]);
+        }
     }
 
     @Test
     @Timeout(60)
     void aFailureEndsEveryThreadAndIsThrown() {
-        List<Plain> oneKey = Collections.nCopies(100 * Hand.SIZE, new Plain(true, 0, 1, 0));
+        List<Plain> oneKey = Collections.nCopies(100 * Dealer.HAND, new Plain(true, 0, 1, 0));
 
         assertThatThrownBy(() -> play(oneKey, 4, step -> {
                     if (step.operation().place() == 40) {
