@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>piotree-jmh</artifactId>
-  <description>Benchmarks of piotree beside RocksDB, LMDB, MVStore and fio.</description>
+  <description>Benchmarks of piotree beside RocksDB, LMDB, MVStore and fio, and the paper's experiments.</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>
@@ -25,6 +25,16 @@
     <dependency>
       <groupId>io.piotree</groupId>
       <artifactId>piotree-nativeio</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.piotree</groupId>
+      <artifactId>piotree-baselines</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.piotree</groupId>
+      <artifactId>piotree-tpcc-trace</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -110,6 +120,13 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>**/module-info.class</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <!-- Its jar is shaded too, and would bring a second copy of all that it needs. -->
+                  <artifact>io.piotree:piotree-tpcc-trace</artifact>
+                  <includes>
+                    <include>io/piotree/trace/**</include>
+                  </includes>
                 </filter>
               </filters>
               <transformers>
