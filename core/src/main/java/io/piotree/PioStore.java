@@ -1,10 +1,9 @@
 package io.piotree;
 
-import io.piotree.io.Backend;
-
 import io.piotree.engine.Background;
 import io.piotree.engine.Engine;
 import io.piotree.engine.Settings;
+import io.piotree.io.Backend;
 import io.piotree.io.Disk;
 import io.piotree.recovery.Operation;
 import java.io.IOException;
@@ -145,12 +144,13 @@ public final class PioStore implements AutoCloseable {
      *
      * @throws IllegalArgumentException unless the directory is absent or empty
      * @throws DiskFullException if its device has no room
- * @throws ReaderExpiredException as a snapshot can
+     * @throws ReaderExpiredException as a snapshot can
      */
     public void backup(Path directory) {
         engine.checkOpen();
         try {
-            // The copy's device may allow no native backend, and a store that uses less than the first may have been told to.
+            // The copy's device may allow no native backend, and a store that uses less than the first may have been
+            // told to.
             backup(Disk.local(directory, statistics().backend() == IoBackend.IO_URING ? null : Backend.PORTABLE));
         } catch (IOException e) {
             throw Failures.ofNewFiles(e);

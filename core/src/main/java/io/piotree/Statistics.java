@@ -12,12 +12,12 @@ import java.util.Map;
 /** What a store has done since it was opened, and how it stands, at about one moment. Immutable. */
 public final class Statistics {
     private final Gauges gauges;
- private final int leafSize;
+    private final int leafSize;
     private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
 
     Statistics(Engine engine) {
         gauges = engine.gauges();
- leafSize = engine.settings().shape().leafSize();
+        leafSize = engine.settings().shape().leafSize();
         for (Counter counter : Counter.values()) {
             counts.put(counter, engine.count(counter));
         }

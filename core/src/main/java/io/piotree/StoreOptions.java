@@ -1,18 +1,17 @@
 package io.piotree;
 
-import io.piotree.tuning.Workload;
-import io.piotree.storage.IoUnit;
-import io.piotree.engine.SelfTuning;
-
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.engine.Background;
 import io.piotree.engine.Budget;
+import io.piotree.engine.SelfTuning;
 import io.piotree.engine.Settings;
 import io.piotree.io.Backend;
 import io.piotree.io.Disk;
 import io.piotree.recovery.LogSizes;
+import io.piotree.storage.IoUnit;
 import io.piotree.tree.Shape;
+import io.piotree.tuning.Workload;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -99,7 +98,8 @@ public final class StoreOptions {
 
     /** The most that a leaf grows to, from 256 bytes to 64 KiB, the default. It splits at three quarters. A lookup reads one segment of it, of 4 KiB at most. */
     public StoreOptions withLeafSize(int bytes) {
-        return with(copy -> copy.leafSize = (int) within("the leaf size", bytes, Shape.MIN_LEAF, Shape.USUAL.leafSize()));
+        return with(
+                copy -> copy.leafSize = (int) within("the leaf size", bytes, Shape.MIN_LEAF, Shape.USUAL.leafSize()));
     }
 
     /** The size at which an internal node splits, from 128 bytes to 32 KiB; 8 KiB by default. */
@@ -171,8 +171,12 @@ public final class StoreOptions {
             case BUFFERED -> Settings.Commit.WRITTEN;
             case DEFERRED -> Settings.Commit.LOGGED;
         };
-        Shape shape = new Shape(values.leafSize == DERIVED ? Shape.USUAL.leafSize() : values.leafSize, values.nodeSize, values.packedAppends);
- SelfTuning tuning = new SelfTuning(values.workload, values.leafSize == DERIVED, values.opqSize == DERIVED, values.logSize == DERIVED);
+        Shape shape = new Shape(
+                values.leafSize == DERIVED ? Shape.USUAL.leafSize() : values.leafSize,
+                values.nodeSize,
+                values.packedAppends);
+        SelfTuning tuning = new SelfTuning(
+                values.workload, values.leafSize == DERIVED, values.opqSize == DERIVED, values.logSize == DERIVED);
         Settings settings = new Settings(
                 budget,
                 opq,
@@ -181,7 +185,10 @@ public final class StoreOptions {
                 shape,
                 values.speriod,
                 values.bcnt,
-                values.pioMax, values.ioUnit, tuning, values.shared,
+                values.pioMax,
+                values.ioUnit,
+                tuning,
+                values.shared,
                 background);
         if (opq > settings.sharedBytes()) {
             throw new IllegalArgumentException("an OPQ of " + opq + " bytes does not fit in a memory budget of "
@@ -196,7 +203,8 @@ public final class StoreOptions {
                 + ", readOnly=" + values.readOnly + ", durability=" + values.durability + ", backend="
                 + values.backend + ", opqSize=" + values.opqSize + ", logSize=" + values.logSize + ", leafSize="
                 + values.leafSize + ", internalNodeSize=" + values.nodeSize + ", packedAppends=" + values.packedAppends
-                + ", speriod=" + values.speriod + ", bcnt=" + values.bcnt + ", pioMax=" + values.pioMax + ", ioUnit=" + values.ioUnit + ", tuning=" + values.workload + "]";
+                + ", speriod=" + values.speriod + ", bcnt=" + values.bcnt + ", pioMax=" + values.pioMax + ", ioUnit="
+                + values.ioUnit + ", tuning=" + values.workload + "]";
     }
 
     private StoreOptions with(Consumer<Values> change) {
@@ -224,13 +232,15 @@ public final class StoreOptions {
         long opqSize = DERIVED;
         long logSize = DERIVED;
         int leafSize = DERIVED;
- int nodeSize = Shape.USUAL.nodeSize();
+        int nodeSize = Shape.USUAL.nodeSize();
         boolean packedAppends = true;
         int speriod = 16;
         int bcnt = Settings.USUAL_BCNT;
         int pioMax = 64;
- int ioUnit = IoUnit.USUAL_BYTES;
- @Nullable Workload workload;
+        int ioUnit = IoUnit.USUAL_BYTES;
+
+        @Nullable
+        Workload workload;
 
         @Override
         protected Values clone() {

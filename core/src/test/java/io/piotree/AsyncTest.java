@@ -70,7 +70,7 @@ class AsyncTest {
         List<CompletableFuture<byte[]>> futures =
                 LongStream.range(0, 6000).mapToObj(n -> tree.getAsync(key(n))).toList();
         futures.subList(4096, 6000).forEach(CompletableFuture::join);
- assertThat(futures.subList(0, 4096)).noneMatch(CompletableFuture::isDone);
+        assertThat(futures.subList(0, 4096)).noneMatch(CompletableFuture::isDone);
         gate.complete(Fault.NONE);
         IntStream.range(0, 6000).forEach(n -> assertThat(futures.get(n).join()).isEqualTo(value(n, 400)));
     }
@@ -78,7 +78,8 @@ class AsyncTest {
     @Test
     void aChainOfLookupsDoesNotRecurseWhileTheQueueIsFull() {
         holdBackgroundReads();
-        CompletableFuture<?> large = tree.getAllAsync(LongStream.range(0, 20_000).mapToObj(Fixtures::key).toList());
+        CompletableFuture<?> large = tree.getAllAsync(
+                LongStream.range(0, 20_000).mapToObj(Fixtures::key).toList());
         assertThat(chain(20_000).join()).isEqualTo(value(0, 400));
         assertThat(large).isNotDone();
     }

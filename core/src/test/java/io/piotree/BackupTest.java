@@ -130,7 +130,8 @@ class BackupTest {
 
     static final class PortableBackup {
         public static void main(String[] args) {
-            try (PioStore store = PioStore.open(Path.of(args[0], "store"), StoreOptions.defaults().withBackend(IoBackend.PORTABLE))) {
+            try (PioStore store = PioStore.open(
+                    Path.of(args[0], "store"), StoreOptions.defaults().withBackend(IoBackend.PORTABLE))) {
                 store.backup(Path.of(args[0], "copy"));
             }
         }

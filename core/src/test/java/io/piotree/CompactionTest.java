@@ -87,7 +87,8 @@ class CompactionTest {
             }
             Statistics before = store.statistics();
             store.compact();
-            assertThat(store.statistics().bytesWritten() - before.bytesWritten()).isLessThan(3 * before.usedDataBytes());
+            assertThat(store.statistics().bytesWritten() - before.bytesWritten())
+                    .isLessThan(3 * before.usedDataBytes());
             store.verify();
         }
     }
@@ -113,9 +114,13 @@ class CompactionTest {
             assertThat(end).hasValueGreaterThan(50_000);
             Fixtures.assertYields(
                     tree.scan(KeyRange.all()),
-                    LongStream.range(0, end.get()).mapToObj(i -> Map.entry(key(i), value(i, lengthOf(i)))).iterator()); } }
+                    LongStream.range(0, end.get())
+                            .mapToObj(i -> Map.entry(key(i), value(i, lengthOf(i))))
+                            .iterator());
+        }
+    }
 
- private static int lengthOf(long key) {
- return key >= 50_000 && key % 2 == 0 ? 30_000 : 100;
-}
+    private static int lengthOf(long key) {
+        return key >= 50_000 && key % 2 == 0 ? 30_000 : 100;
+    }
 }

@@ -178,7 +178,8 @@ class RangeDeleteTest {
         disk.overwrite(Fixtures.DATA, 4096, new byte[disk.contents(Fixtures.DATA).length - 4096]);
         try (PioStore store = stepped(disk, Fixtures.TINY)) {
             long damaged = store.statistics().usedDataBytes();
-            assertThatThrownBy(() -> store.tree("t").deleteRange(KeyRange.from(key(1)))).isInstanceOf(CorruptionException.class);
+            assertThatThrownBy(() -> store.tree("t").deleteRange(KeyRange.from(key(1))))
+                    .isInstanceOf(CorruptionException.class);
             for (String name : List.of("before", "t", "after")) {
                 Fixtures.load(store.tree("sound"), 1000, 20);
                 store.dropTree("sound");

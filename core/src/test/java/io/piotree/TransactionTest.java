@@ -1,15 +1,13 @@
 package io.piotree;
 
-import io.piotree.sim.Io;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.piotree.sim.Fault;
-
 import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.stepped;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.piotree.sim.Fault;
+import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -25,6 +23,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A transaction commits exactly when nothing that it looked at has been written since it began. */
 class TransactionTest {
@@ -140,7 +139,8 @@ class TransactionTest {
         SimulatedDisk disk = new SimulatedDisk();
         try (PioStore store = stepped(disk, Fixtures.SMALL)) {
             PioTree tree = store.tree("t");
-            atNextDataSync(disk, () -> assertThat(tree.putIfAbsent(key(1), key(1))).isNull());
+            atNextDataSync(
+                    disk, () -> assertThat(tree.putIfAbsent(key(1), key(1))).isNull());
             assertThatThrownBy(() -> Fixtures.load(tree, 10, 10)).hasMessageContaining("needs an empty tree");
             store.checkpoint();
             store.verify();

@@ -1,7 +1,5 @@
 package io.piotree.engine;
 
-import java.util.concurrent.Semaphore;
-
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -58,7 +57,7 @@ public final class AsyncLookups {
     private final Search search;
     private final AtomicInteger pending = new AtomicInteger();
     private final Semaphore ownAnswers = new Semaphore(MAX_PENDING);
- private final ReentrantLock lock = new ReentrantLock();
+    private final ReentrantLock lock = new ReentrantLock();
 
     // All guarded by lock.
     private final Deque<Request> waiting = new ArrayDeque<>();
@@ -76,7 +75,7 @@ public final class AsyncLookups {
     void submit(@Nullable Version pinned, int tree, byte[][] keys, Answer answer) {
         Request request = new Request(new Target(pinned, tree), keys, answer);
         if (pending.getAndAdd(request.weight()) >= MAX_PENDING || executor == null) {
- answerOwn(search(List.of(request)).get(0));
+            answerOwn(search(List.of(request)).get(0));
         } else if (enqueue(request)) {
             startWorker(executor);
         }

@@ -51,11 +51,11 @@ public final class Budget {
     }
 
     /** About what the leaves' filters take of the caches. */
- static long filterBytes(long budget) {
- return budget / 6;
-}
+    static long filterBytes(long budget) {
+        return budget / 6;
+    }
 
- /** As much as leaves the caches a quarter of the budget, which the internal nodes can need; and at least half. */
+    /** As much as leaves the caches a quarter of the budget, which the internal nodes can need; and at least half. */
     static long queueBytes(long budget, int stores) {
         long others = (stores - 1L) * JOURNAL_BYTES;
         return Math.max(budget / 2, sharedBytes(budget, 1) - budget / 4) - others / 2;

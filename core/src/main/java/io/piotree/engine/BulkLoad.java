@@ -1,12 +1,11 @@
 package io.piotree.engine;
 
-import io.piotree.recovery.Operation.Kind;
-import io.piotree.entry.EntryCursor;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
-
+import io.piotree.entry.EntryCursor;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
+import io.piotree.recovery.Operation.Kind;
 import io.piotree.tree.NodeWriter;
 import io.piotree.tree.TreeLoader;
 import java.io.IOException;

@@ -94,14 +94,14 @@ public final class Catalogue {
                 Arrays.asList(trees).subList(index >= 0 ? index : -index - 1, trees.length));
     }
 
-    
     List<Root> detached() {
         return detached;
     }
 
     /** All that reaches space: the trees' roots, and the detached subtrees. */
     List<Root> roots() {
-        return Stream.concat(Stream.of(trees).flatMap(tree -> Stream.ofNullable(tree.root())), detached.stream()).toList();
+        return Stream.concat(Stream.of(trees).flatMap(tree -> Stream.ofNullable(tree.root())), detached.stream())
+                .toList();
     }
 
     Catalogue with(TreeState tree) {

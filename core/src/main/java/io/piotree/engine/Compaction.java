@@ -1,18 +1,18 @@
 package io.piotree.engine;
 
-import io.piotree.tree.Root;
-import java.util.List;
-import io.piotree.storage.OutOfRoomException;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.locks.LockSupport;
-import java.io.IOException;
-import io.piotree.storage.Extent;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Keys;
-import io.piotree.tree.Repack;
-import java.util.concurrent.TimeUnit;
 import io.piotree.storage.Counter;
+import io.piotree.storage.Extent;
+import io.piotree.storage.OutOfRoomException;
 import io.piotree.tree.NodeWriter;
+import io.piotree.tree.Repack;
+import io.piotree.tree.Root;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Packs the trees at the start of the data file, and gives the rest back. Each step is logged as a flush, so a crash
@@ -46,14 +46,16 @@ final class Compaction {
     boolean run() throws IOException {
         flusher.reclaimAll();
         flusher.checkpoint();
-        mostRetired = retiredBytes() + Math.min(4 * store.settings().stepBytes(), store.space().heldBytes() / 8);
+        mostRetired = retiredBytes()
+                + Math.min(4 * store.settings().stepBytes(), store.space().heldBytes() / 8);
         boolean whole = pass(store.space().heldBytes()) && pass(0);
         flusher.checkpoint();
         return whole;
     }
 
     private boolean pass(long floor) throws IOException {
-        List<Integer> trees = store.commits().current().trees().stream().map(TreeState::id).toList();
+        List<Integer> trees =
+                store.commits().current().trees().stream().map(TreeState::id).toList();
         for (int tree : trees) {
             // What is appended meanwhile is left alone, or a writer could keep the pass from ending.
             byte[] last = lastKey(tree);
@@ -96,7 +98,8 @@ final class Compaction {
         flusher.lock();
         try {
             store.retired().reclaim();
-            return store.retired().extents().stream().mapToLong(Extent::blocks).sum() * store.data().blockSize();
+            return store.retired().extents().stream().mapToLong(Extent::blocks).sum()
+                    * store.data().blockSize();
         } finally {
             flusher.unlock();
         }
@@ -106,8 +109,12 @@ final class Compaction {
         Catalogue catalogue = store.commits().current().catalogue();
         Root root = catalogue.has(tree) ? catalogue.tree(tree).root() : null;
         next = null;
-        for (long bytes = store.settings().stepBytes(); root != null; bytes /= 4) {
-            try (NodeWriter writer = store.nodeWriter(store.space().allocate(false).beyond(floor))) {
+        if (root == null) {
+            return;
+        }
+        for (long bytes = store.settings().stepBytes(); ; bytes /= 4) {
+            try (NodeWriter writer =
+                    store.nodeWriter(store.space().allocate(false).beyond(floor))) {
                 Repack repack = new Repack(store.flushNodes(), writer, from, bytes);
                 Edit edit = Edit.ofRoot(tree, repack.run(root));
                 writer.finish();

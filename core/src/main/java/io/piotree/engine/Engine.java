@@ -59,8 +59,8 @@ public final class Engine {
             DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
             opened.push(file);
             DataHeader header = DataHeader.read(file);
- Settings settings = asked.tunedBy(header.tuning());
- Counters counters = new Counters();
+            Settings settings = asked.tunedBy(header.tuning());
+            Counters counters = new Counters();
             Budget budget = settings.shared() == null ? new Budget(settings.memoryBudget()) : settings.shared();
             DataFile data = new DataFile(
                     file, header, budget.buffers(file.tearUnit()), settings.pioMax(), settings.ioUnit(), counters);
@@ -208,7 +208,7 @@ public final class Engine {
     }
 
     public boolean compact() throws IOException {
- return new Compaction(store, flusher, reads).run();
+        return new Compaction(store, flusher, reads).run();
     }
 
     public void backup(Disk target) throws IOException {

@@ -152,8 +152,6 @@ final class Flusher {
         scheduleIfDue();
     }
 
-    
-
     /** Frees some of what is detached, if anything is. */
     private void reclaim() throws IOException {
         if (reclaimer.isDue()) {

@@ -1,13 +1,12 @@
 package io.piotree.engine;
 
-import io.piotree.storage.OutOfRoomException;
-
 import io.piotree.entry.Bounds;
 import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
 import io.piotree.recovery.Operation;
 import io.piotree.storage.Counter;
+import io.piotree.storage.OutOfRoomException;
 import io.piotree.tree.NodeWriter;
 import io.piotree.tree.RangeCut;
 import io.piotree.tree.Root;
@@ -77,7 +76,7 @@ final class RangeDeletes {
             }
             return attempt.commit(deletes);
         } catch (DamagedFileException | OutOfRoomException e) {
- // A cut reads only the ends of the range, and needs no room in the redo log.
+            // A cut reads only the ends of the range, and needs no room in the redo log.
             return false;
         }
     }

@@ -1,14 +1,13 @@
 package io.piotree.engine;
 
-import java.util.Map;
-import java.util.HashMap;
-
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
@@ -62,9 +61,9 @@ final class RecentWrites {
     private final NavigableMap<Long, Integer> marks = new TreeMap<>();
 
     /** Reads whose commit is slow, and whether each has been changed. */
- private final Map<ReadSet, Boolean> guarded = new HashMap<>();
+    private final Map<ReadSet, Boolean> guarded = new HashMap<>();
 
- private long added;
+    private long added;
     private long bytes;
 
     RecentWrites(LongSupplier limit) {
@@ -126,7 +125,7 @@ final class RecentWrites {
 
     private void add(Change change) {
         guarded.replaceAll((reads, changed) -> changed || change.touches(reads));
- changes.addLast(change);
+        changes.addLast(change);
         added++;
         bytes += change.bytes();
         while (bytes > limit.getAsLong()) {

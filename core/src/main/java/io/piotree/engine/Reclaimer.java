@@ -1,18 +1,18 @@
 package io.piotree.engine;
 
+import io.piotree.storage.Counter;
+import io.piotree.storage.DataReader;
+import io.piotree.storage.Extent;
+import io.piotree.tree.NodeWriter;
 import io.piotree.tree.Reclaim;
 import io.piotree.tree.Root;
-import java.util.Set;
 import io.piotree.tree.TreeVerifier;
-import io.piotree.storage.DataReader;
+import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.io.IOException;
-import io.piotree.storage.Extent;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.BitSet;
-import io.piotree.storage.Counter;
-import io.piotree.tree.NodeWriter;
 
 /** Frees the space of detached subtrees, a step at a time. */
 final class Reclaimer {
@@ -37,7 +37,8 @@ final class Reclaimer {
         try (NodeWriter writer = store.nodeWriter(true)) {
             Reclaim reclaim = new Reclaim(store.flushNodes(), writer, detached, damaged::contains);
             reclaim.run(store.settings().stepBytes() / 8);
-            store.rearrange(new Edit(Map.of(), Set.of(), detached.size() - reclaim.untouched(), reclaim.pushed()), writer);
+            store.rearrange(
+                    new Edit(Map.of(), Set.of(), detached.size() - reclaim.untouched(), reclaim.pushed()), writer);
             reclaim.newlyDamaged().forEach((subtree, cause) -> {
                 damaged.add(subtree);
                 store.health().warn("cannot free some deleted entries' space until it is compacted", cause);
@@ -84,7 +85,9 @@ final class Reclaimer {
                 for (int from = blocks.nextSetBit(1); from > 0; from = blocks.nextSetBit(blocks.nextClearBit(from))) {
                     writer.free(new Extent(from, blocks.nextClearBit(from) - from));
                 }
-                List<Root> left = detached().stream().filter(subtree -> !lost.contains(subtree)).toList();
+                List<Root> left = detached().stream()
+                        .filter(subtree -> !lost.contains(subtree))
+                        .toList();
                 store.rearrange(new Edit(Map.of(), Set.of(), detached().size(), left), writer);
                 damaged.removeAll(lost);
             }

@@ -1,7 +1,5 @@
 package io.piotree.engine;
 
-import io.piotree.storage.IoUnit;
-
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
@@ -17,6 +15,7 @@ import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataHeader;
 import io.piotree.storage.DataReader;
+import io.piotree.storage.IoUnit;
 import io.piotree.storage.OutsideValue;
 import io.piotree.tree.NodeCache;
 import io.piotree.tree.NodeReader;
@@ -76,7 +75,9 @@ public final class Salvage {
                         file,
                         headerOf(file, listener),
                         new BufferPool(BUFFER_BYTES, file.tearUnit()),
-                        PIO_MAX, IoUnit.USUAL_BYTES, new Counters())) {
+                        PIO_MAX,
+                        IoUnit.USUAL_BYTES,
+                        new Counters())) {
             SalvagedState state = new SalvagedState(data);
             Scavenger.run(disk, state, state, state);
             for (String warning : state.warnings()) {

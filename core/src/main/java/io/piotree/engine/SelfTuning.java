@@ -1,16 +1,16 @@
 package io.piotree.engine;
 
-import io.piotree.tuning.Workload;
-import io.piotree.tuning.CostModel;
-import java.io.IOException;
 import io.piotree.io.DiskFile;
-import java.util.List;
-import io.piotree.tuning.Memory;
-import org.jspecify.annotations.Nullable;
-import io.piotree.tree.Shape;
-import io.piotree.tuning.DeviceCosts;
 import io.piotree.storage.Tuning;
+import io.piotree.tree.Shape;
+import io.piotree.tuning.CostModel;
+import io.piotree.tuning.DeviceCosts;
+import io.piotree.tuning.Memory;
 import io.piotree.tuning.Prediction;
+import io.piotree.tuning.Workload;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The paper's section 3.6: which sizes the caller has left to the store, and the workload to choose them for.
@@ -20,12 +20,17 @@ import io.piotree.tuning.Prediction;
 public record SelfTuning(@Nullable Workload workload, boolean leafSize, boolean queueBytes, boolean logBytes) {
     /** The model of a store with these settings. */
     public static CostModel model(DeviceCosts device, Workload workload, long budget, Shape shape, int bcnt) {
-        Memory memory = new Memory( Budget.sharedBytes(budget, 1), Settings.defaultQueueBytes(budget), Budget.ioBytes(budget), Budget.filterBytes(budget));
+        Memory memory = new Memory(
+                Budget.sharedBytes(budget, 1),
+                Settings.defaultQueueBytes(budget),
+                Budget.ioBytes(budget),
+                Budget.filterBytes(budget));
         return new CostModel(device, workload, memory, shape.nodeSize(), bcnt);
     }
 
     /** Probes the device through a new store's data file, which is left empty. Returns null if there is no workload. */
-    @Nullable Tuning choose(DiskFile file, Settings settings) throws IOException {
+    @Nullable
+    Tuning choose(DiskFile file, Settings settings) throws IOException {
         if (workload == null) {
             return null;
         }

@@ -1,11 +1,10 @@
 package io.piotree.engine;
 
-import io.piotree.storage.Tuning;
-
 import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.LogSizes;
 import io.piotree.recovery.Operation;
 import io.piotree.storage.OutsideValue;
+import io.piotree.storage.Tuning;
 import io.piotree.tree.Shape;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,9 @@ public record Settings(
         Shape shape,
         int speriod,
         int bcnt,
-        int pioMax, int ioUnit, SelfTuning tuning,
+        int pioMax,
+        int ioUnit,
+        SelfTuning tuning,
         @Nullable Budget shared,
         @Nullable Background background) {
     /** How far a write has got when it returns. */
@@ -35,10 +36,10 @@ public record Settings(
     }
 
     public static final int MIN_QUEUE = 4 << 10;
- public static final int MAX_QUEUE = 256 << 20;
- public static final int USUAL_BCNT = 20_000;
+    public static final int MAX_QUEUE = 256 << 20;
+    public static final int USUAL_BCNT = 20_000;
 
- /** What one operation counts for in a batch, beyond its key and value. */
+    /** What one operation counts for in a batch, beyond its key and value. */
     private static final int OPERATION_OVERHEAD = Math.max(Operation.OVERHEAD, OperationQueue.OVERHEAD);
 
     /** Large enough for any one operation. */
@@ -57,10 +58,25 @@ public record Settings(
         if (chosen == null) {
             return this;
         }
-        long queue = tuning.queueBytes() ? Math.max(MIN_QUEUE, Math.min(queueBytes, chosen.queueBytesFor(memoryBudget))) : queueBytes;
-        int leaf = tuning.leafSize() ? Math.max(Shape.MIN_LEAF, Math.min(shape.leafSize(), chosen.leafSize())) : shape.leafSize();
-        return new Settings(memoryBudget, queue, tuning.logBytes() ? defaultLogBytes(queue) : logBytes, commit,
-                new Shape(leaf, shape.nodeSize(), shape.packedAppends()), speriod, bcnt, pioMax, ioUnit, tuning, shared, background);
+        long queue = tuning.queueBytes()
+                ? Math.max(MIN_QUEUE, Math.min(queueBytes, chosen.queueBytesFor(memoryBudget)))
+                : queueBytes;
+        int leaf = tuning.leafSize()
+                ? Math.max(Shape.MIN_LEAF, Math.min(shape.leafSize(), chosen.leafSize()))
+                : shape.leafSize();
+        return new Settings(
+                memoryBudget,
+                queue,
+                tuning.logBytes() ? defaultLogBytes(queue) : logBytes,
+                commit,
+                new Shape(leaf, shape.nodeSize(), shape.packedAppends()),
+                speriod,
+                bcnt,
+                pioMax,
+                ioUnit,
+                tuning,
+                shared,
+                background);
     }
 
     /** What one flush may hold: its entries, the nodes on their paths, and the appends that wait for the log. */
@@ -82,8 +98,6 @@ public record Settings(
     long pinnedLimit() {
         return 4 * Math.max(queueBytes, memoryBudget / 2);
     }
-
-    
 
     /** Small beside the OPQ, so that a tiny one is not filled by a page's slack. */
     int queuePageBytes() {

@@ -50,7 +50,8 @@ final class Share implements Closeable {
 
     /** About what this store's filters take of the cache: all have a part, by their data. */
     long filterBytes() {
-        return (long) ((double) Budget.filterBytes(budget.bytes()) * (double) heldBytes()
+        return (long) ((double) Budget.filterBytes(budget.bytes())
+                * (double) heldBytes()
                 / (double) Math.max(heldBytes(), budget.heldBytes()));
     }
 

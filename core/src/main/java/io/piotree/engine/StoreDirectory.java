@@ -1,8 +1,5 @@
 package io.piotree.engine;
 
-import org.jspecify.annotations.Nullable;
-import io.piotree.storage.Tuning;
-
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
@@ -13,11 +10,13 @@ import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataHeader;
 import io.piotree.storage.SpaceMap;
+import io.piotree.storage.Tuning;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Recognises, locks and if need be creates a store's directory. */
 final class StoreDirectory {
@@ -38,10 +37,11 @@ final class StoreDirectory {
     }
 
     private interface Tuner {
- @Nullable Tuning tune(DiskFile empty) throws IOException;
-}
+        @Nullable
+        Tuning tune(DiskFile empty) throws IOException;
+    }
 
- private StoreDirectory() {}
+    private StoreDirectory() {}
 
     /** Takes the lock, unless the directory holds someone else's files. A refusal changes nothing. */
     static Closeable lock(Disk disk) throws IOException {
@@ -65,7 +65,12 @@ final class StoreDirectory {
     /** Call with the lock. */
     static void createIfAbsent(Disk disk, Settings settings) throws IOException {
         if (!disk.list().contains(DATA)) {
-            create(disk, NEW_DATA, settings, file -> settings.tuning().choose(file, settings), (data, space) -> Catalogue.EMPTY);
+            create(
+                    disk,
+                    NEW_DATA,
+                    settings,
+                    file -> settings.tuning().choose(file, settings),
+                    (data, space) -> Catalogue.EMPTY);
         }
         // Even for a store that exists, since the process that made it may have been killed just before this.
         disk.sync();
@@ -87,7 +92,8 @@ final class StoreDirectory {
         }
     }
 
-    private static void create(Disk disk, String unfinished, Settings settings, Tuner tuner, Filler filler) throws IOException {
+    private static void create(Disk disk, String unfinished, Settings settings, Tuner tuner, Filler filler)
+            throws IOException {
         if (!disk.list().contains(unfinished)) {
             disk.create(unfinished, LogSizes.MIN);
         }
@@ -95,8 +101,13 @@ final class StoreDirectory {
         byte[] state;
         try (DiskFile file = disk.open(unfinished, Disk.Access.DIRECT)) {
             BufferPool buffers = new BufferPool(settings.flushBytes() / 4, file.tearUnit());
-            try (DataFile data =
-                    new DataFile(file, DataHeader.create(file, tuner.tune(file)), buffers, settings.pioMax(), settings.ioUnit(), new Counters())) {
+            try (DataFile data = new DataFile(
+                    file,
+                    DataHeader.create(file, tuner.tune(file)),
+                    buffers,
+                    settings.pioMax(),
+                    settings.ioUnit(),
+                    new Counters())) {
                 SpaceMap space = SpaceMap.ofNewFile(data);
                 state = StoreState.encode(data.storeId(), filler.fill(data, space), space);
                 data.sync();

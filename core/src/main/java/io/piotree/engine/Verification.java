@@ -47,8 +47,8 @@ final class Verification {
             DataReader reader = DataReader.forCallers(data);
             TreeVerifier trees = new TreeVerifier(reader);
             for (Root root : version.catalogue().roots()) {
- trees.verify(root);
-}
+                trees.verify(root);
+            }
             for (QueuedValues.Queued each : queued) {
                 each.value().verify(reader);
             }

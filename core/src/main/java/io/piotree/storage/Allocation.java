@@ -1,10 +1,9 @@
 package io.piotree.storage;
 
-import org.jspecify.annotations.Nullable;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Fresh space that one flush, load or write is taking. Closing it gives all back, unless it has been kept. */
 public final class Allocation implements AutoCloseable {
@@ -47,7 +46,9 @@ public final class Allocation implements AutoCloseable {
     private Extent record(Extent extent) {
         int last = extents.size() - 1;
         if (last >= 0 && extents.get(last).end() == extent.block()) {
-            extents.set(last, new Extent(extents.get(last).block(), extents.get(last).blocks() + extent.blocks()));
+            extents.set(
+                    last,
+                    new Extent(extents.get(last).block(), extents.get(last).blocks() + extent.blocks()));
         } else {
             extents.add(extent);
         }

@@ -16,7 +16,7 @@ public final class DataFile implements Closeable {
     private final DataHeader header;
     private final BufferPool pool;
     private final int pioMax;
- private final IoUnit unit;
+    private final IoUnit unit;
     private final Counters counters;
     private volatile List<UndoImage> atRisk = List.of();
     private final ReentrantLock syncLock = new ReentrantLock();
@@ -24,8 +24,8 @@ public final class DataFile implements Closeable {
     private @Nullable IOException syncFailure;
 
     public DataFile(DiskFile file, DataHeader header, BufferPool pool, int pioMax, int unitBytes, Counters counters) {
- Tuning tuning = header.tuning();
- this.unit = new IoUnit(unitBytes, tuning == null ? IoUnit.USUAL_GAP : tuning.gap());
+        Tuning tuning = header.tuning();
+        this.unit = new IoUnit(unitBytes, tuning == null ? IoUnit.USUAL_GAP : tuning.gap());
         this.file = file;
         this.header = header;
         this.pool = pool;
@@ -54,14 +54,14 @@ public final class DataFile implements Closeable {
     }
 
     public IoUnit unit() {
- return unit;
-}
+        return unit;
+    }
 
- public @Nullable Tuning tuning() {
- return header.tuning();
-}
+    public @Nullable Tuning tuning() {
+        return header.tuning();
+    }
 
- /** The most that one batch moves. Two can be in flight, and one fits in the processor's cache. */
+    /** The most that one batch moves. Two can be in flight, and one fits in the processor's cache. */
     public int batchBytes() {
         return Math.min(pool.buffer().capacity() / 2, 512 << 10);
     }

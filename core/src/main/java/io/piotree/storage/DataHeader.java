@@ -1,7 +1,5 @@
 package io.piotree.storage;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.piotree.entry.Bytes;
@@ -14,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The start of the data file, written once.
@@ -22,7 +21,8 @@ import java.util.concurrent.ThreadLocalRandom;
  * @param storeId random, and also in each checkpoint, so that files of different stores are not taken for one
  * @param tuning null unless the store was tuned
  */
-public record DataHeader(int blockSize, long storeId, @Nullable Tuning tuning) {
+public record DataHeader(
+        int blockSize, long storeId, @Nullable Tuning tuning) {
     public static final int FORMAT_VERSION = 1;
 
     static final int MIN_BLOCK = 4096;
@@ -82,7 +82,8 @@ public record DataHeader(int blockSize, long storeId, @Nullable Tuning tuning) {
         if (blockSize < MIN_BLOCK || blockSize > MAX_BLOCK || Integer.bitCount(blockSize) != 1) {
             throw new DamagedFileException(file.path(), BLOCK_SIZE, "no store has blocks of " + blockSize + " bytes");
         }
-        Tuning tuning = new Tuning(fields.getInt(LEAF_SIZE), fields.getInt(QUEUE_BYTES), fields.getLong(BUDGET), fields.getInt(GAP));
+        Tuning tuning = new Tuning(
+                fields.getInt(LEAF_SIZE), fields.getInt(QUEUE_BYTES), fields.getLong(BUDGET), fields.getInt(GAP));
         return new DataHeader(blockSize, fields.getLong(STORE_ID), tuning.leafSize() == 0 ? null : tuning);
     }
 }

@@ -17,13 +17,13 @@ public record IoUnit(int bytes, int gap) {
     /** For a device that has not been measured. A request costs any SSD, or its driver, more than one more block does. */
     public static final int USUAL_GAP = 4096;
 
-    
-
     /** Both reads as one, or null if that does not pay. */
-    @Nullable Span join(Span a, Span b) {
+    @Nullable
+    Span join(Span a, Span b) {
         long start = Math.min(a.position(), b.position());
         long length = Math.max(a.end(), b.end()) - start;
-        boolean pays = length <= Math.max(bytes, Math.max(a.length(), b.length())) && length - a.length() - b.length() <= gap;
+        boolean pays =
+                length <= Math.max(bytes, Math.max(a.length(), b.length())) && length - a.length() - b.length() <= gap;
         return pays ? new Span(start, (int) length) : null;
     }
 }

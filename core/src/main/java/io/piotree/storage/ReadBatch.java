@@ -1,12 +1,12 @@
 package io.piotree.storage;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.piotree.io.AlignedBuffer;
-import org.jspecify.annotations.Nullable;
 import io.piotree.io.Direction;
 import io.piotree.io.IoBatch;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The requests that read some spans, with neighbours joined in whatever order they come. One user at a time. */
 final class ReadBatch {
@@ -14,7 +14,8 @@ final class ReadBatch {
         Span span;
 
         /** Set once a neighbour has taken it in. */
-        @Nullable Request joinedTo;
+        @Nullable
+        Request joinedTo;
 
         int offset;
 
@@ -44,11 +45,16 @@ final class ReadBatch {
         Span aligned = span.alignedTo(data.file().alignment());
         int next = firstAfter(aligned.position());
         Span withPrevious = next > 0 ? data.unit().join(requests.get(next - 1).span, aligned) : null;
-        Span withNext = withPrevious == null && next < requests.size() ? data.unit().join(requests.get(next).span, aligned) : null;
+        Span withNext = withPrevious == null && next < requests.size()
+                ? data.unit().join(requests.get(next).span, aligned)
+                : null;
         Span joined = withPrevious != null ? withPrevious : withNext;
         int at = withPrevious != null ? next - 1 : next;
-        int more = joined == null ? aligned.length() : joined.length() - requests.get(at).span.length();
-        if (!spans.isEmpty() && (bytes + more > data.batchBytes() || (joined == null && requests.size() == data.pioMax()))) {
+        int more = joined == null
+                ? aligned.length()
+                : joined.length() - requests.get(at).span.length();
+        if (!spans.isEmpty()
+                && (bytes + more > data.batchBytes() || (joined == null && requests.size() == data.pioMax()))) {
             return false;
         }
         if (joined == null) {

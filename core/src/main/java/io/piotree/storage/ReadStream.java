@@ -1,11 +1,8 @@
 package io.piotree.storage;
 
-import io.piotree.io.Direction;
 import io.piotree.io.IoBatch;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Spans that lie near each other are read {@linkplain IoUnit together}.
  */
 public final class ReadStream implements AutoCloseable {
-    
 
     private record Batch(int end, Transfer transfer) {}
-
-    
 
     private final DataReader reader;
     private final List<Span> spans;
@@ -77,7 +71,8 @@ public final class ReadStream implements AutoCloseable {
         int lease = pool.lease(reads.bytes());
         IoBatch batch = reads.into(pool.buffer(), lease);
         Runnable copyOut = () -> reads.copyOut(pool.buffer().bytes(), arrived, first);
-        inFlight.addLast(new Batch(submitted, Transfer.submit(data.file(), batch, pool, lease, reads.bytes(), copyOut)));
+        inFlight.addLast(
+                new Batch(submitted, Transfer.submit(data.file(), batch, pool, lease, reads.bytes(), copyOut)));
         reader.count(reads.requests(), reads.bytes());
     }
 }

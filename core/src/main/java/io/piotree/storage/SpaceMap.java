@@ -225,7 +225,8 @@ public final class SpaceMap {
     }
 
     /** The first free extent that lies before the last block in use, or null. It is no longer than an I/O unit. */
-    @Nullable Extent takeHole(int blocks) {
+    @Nullable
+    Extent takeHole(int blocks) {
         lock.lock();
         try {
             int start = Runs.firstClear(held, searchFrom[blocks], held.length(), blocks);

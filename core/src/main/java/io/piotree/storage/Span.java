@@ -1,7 +1,6 @@
 package io.piotree.storage;
 
 import io.piotree.io.Alignment;
-import org.jspecify.annotations.Nullable;
 
 /** Bytes of the data file, which need not be aligned. */
 public record Span(long position, int length) {
@@ -9,8 +8,8 @@ public record Span(long position, int length) {
     public static final int MAX_LENGTH = 64 << 10;
 
     long end() {
- return position + length;
-}
+        return position + length;
+    }
 
     Span alignedTo(int alignment) {
         long start = Alignment.down(position, alignment);

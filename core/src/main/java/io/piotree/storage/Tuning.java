@@ -9,6 +9,8 @@ package io.piotree.storage;
 public record Tuning(int leafSize, int queueBytes, long budget, int gap) {
     /** The same share of another budget. */
     public long queueBytesFor(long otherBudget) {
-        return otherBudget == budget ? queueBytes : (long) ((double) queueBytes / (double) budget * (double) otherBudget);
+        return otherBudget == budget
+                ? queueBytes
+                : (long) ((double) queueBytes / (double) budget * (double) otherBudget);
     }
 }

@@ -94,8 +94,12 @@ public final class WriteStream {
 
     private void add(List<IoBatch.Request> requests, IoBatch.Request next) {
         IoBatch.Request last = requests.isEmpty() ? null : requests.get(requests.size() - 1);
-        if (last != null && last.position() + last.length() == next.position() && last.length() + next.length() <= data.unit().bytes()) {
-            requests.set(requests.size() - 1, new IoBatch.Request(last.position(), last.offset(), last.length() + next.length()));
+        if (last != null
+                && last.position() + last.length() == next.position()
+                && last.length() + next.length() <= data.unit().bytes()) {
+            requests.set(
+                    requests.size() - 1,
+                    new IoBatch.Request(last.position(), last.offset(), last.length() + next.length()));
         } else {
             requests.add(next);
         }

@@ -73,24 +73,30 @@ public final class NodeWriter implements AutoCloseable {
     }
 
     /** Writes the leaves that end at these indexes, next to each other as far as the free space allows. */
-    List<Child> writeLeaves(EntryList entries, byte[] fence, List<Integer> ends, IntPredicate withRoom, boolean hot) throws IOException {
+    List<Child> writeLeaves(EntryList entries, byte[] fence, List<Integer> ends, IntPredicate withRoom, boolean hot)
+            throws IOException {
         List<NewLeaf> leaves = new ArrayList<>();
         int from = 0;
         for (int to : ends) {
-            leaves.add(new NewLeaf(entries, from, to, withRoom.test(to), from == 0 ? fence : entries.fenceBefore(from)));
+            leaves.add(
+                    new NewLeaf(entries, from, to, withRoom.test(to), from == 0 ? fence : entries.fenceBefore(from)));
             from = to;
         }
         List<Child> written = new ArrayList<>();
         for (int first = 0, end; first < leaves.size(); first = end) {
             int blocks = leaves.get(first).blocks();
-            for (end = first + 1; end < leaves.size() && blocks + leaves.get(end).blocks() <= data.unit().bytes() / data.blockSize(); end++) {
+            for (end = first + 1;
+                    end < leaves.size()
+                            && blocks + leaves.get(end).blocks() <= data.unit().bytes() / data.blockSize();
+                    end++) {
                 blocks += leaves.get(end).blocks();
             }
             // With no hole for all, they fill smaller ones: a longer file would cost more than a scan gains.
             Extent group = end - first > 1 ? space.takeHole(blocks) : null;
             int next = group == null ? 0 : group.block();
             for (NewLeaf leaf : leaves.subList(first, end)) {
-                written.add(leaf.writeTo(group == null ? space.take(leaf.blocks()) : new Extent(next, leaf.blocks()), hot));
+                written.add(
+                        leaf.writeTo(group == null ? space.take(leaf.blocks()) : new Extent(next, leaf.blocks()), hot));
                 next += leaf.blocks();
             }
         }

@@ -39,7 +39,7 @@ public final class RangeCut {
 
     private List<Child> cut(List<Child> siblings, byte @Nullable [] high, int level) throws IOException {
         List<Child> left = new ArrayList<>();
-        
+
         for (int i = 0; i < siblings.size(); i++) {
             Child child = siblings.get(i);
             byte[] end = Child.endOf(siblings, i, high);
@@ -51,7 +51,7 @@ public final class RangeCut {
                 left.addAll(level == 0 ? cutLeaf(child) : cutInternal(child, end, level));
             }
         }
-        
+
         return left;
     }
 

@@ -1,17 +1,17 @@
 package io.piotree.tree;
 
+import io.piotree.entry.Bounds;
+import io.piotree.entry.Entry;
+import io.piotree.entry.EntryCursor;
+import io.piotree.entry.Keys;
+import io.piotree.io.DamagedFileException;
+import io.piotree.recovery.Operation.Kind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import io.piotree.recovery.Operation.Kind;
-import java.io.IOException;
-import java.util.HashMap;
-import io.piotree.entry.EntryCursor;
-import io.piotree.entry.Bounds;
-import io.piotree.entry.Keys;
-import io.piotree.entry.Entry;
-import io.piotree.io.DamagedFileException;
-import java.util.ArrayList;
 import java.util.stream.Stream;
 
 /**
@@ -75,7 +75,10 @@ public final class Reclaim {
         int level = stack.get(stack.size() - 1).level();
         int most = level > 1 ? 1 : nodes.reader().data().pioMax();
         List<Root> batch = new ArrayList<>();
-        while (batch.size() < most && bytesLeft > 0 && !stack.isEmpty() && stack.get(stack.size() - 1).level() == level) {
+        while (batch.size() < most
+                && bytesLeft > 0
+                && !stack.isEmpty()
+                && stack.get(stack.size() - 1).level() == level) {
             Root top = stack.remove(stack.size() - 1);
             if (knownDamaged.test(top)) {
                 setAside.add(top);
@@ -89,11 +92,16 @@ public final class Reclaim {
     }
 
     private void free(List<Root> batch) throws IOException {
-        try (NodeReader.Segments read = nodes.streamNodes(batch.stream().map(Root::ref).toList(), batch.get(0).level())) {
+        try (NodeReader.Segments read = nodes.streamNodes(
+                batch.stream().map(Root::ref).toList(), batch.get(0).level())) {
             for (Root node : batch) {
                 // All of its segments, so that the stream stays in step.
                 List<Segment> segments = new ArrayList<>();
-                for (int left = node.level() == 0 ? new Leaf(node.ref()).segments().size() : 1; left > 0; left--) {
+                for (int left = node.level() == 0
+                                ? new Leaf(node.ref()).segments().size()
+                                : 1;
+                        left > 0;
+                        left--) {
                     try {
                         segments.add(read.next());
                     } catch (DamagedFileException e) {

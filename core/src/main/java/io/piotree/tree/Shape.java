@@ -12,10 +12,10 @@ import io.piotree.io.Alignment;
 public record Shape(int leafSize, int nodeSize, boolean packedAppends) {
     public static final int MIN_LEAF = 256;
 
- /** Its leaves are the largest. */
- public static final Shape USUAL = new Shape(64 << 10, 8 << 10, true);
+    /** Its leaves are the largest. */
+    public static final Shape USUAL = new Shape(64 << 10, 8 << 10, true);
 
- /** Each run adds a search to a lookup that reaches the runs, and a cursor to a scan. */
+    /** Each run adds a search to a lookup that reaches the runs, and a cursor to a scan. */
     public static final int MAX_APPENDS = 24;
 
     /** A scan has to skip the deletes in a leaf's runs. So many, and the next flush to reach it shrinks it. */

@@ -1,13 +1,12 @@
 package io.piotree.tree;
 
-import java.util.Iterator;
-
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -78,7 +77,10 @@ public final class TreeLoader {
         void write(boolean all) throws IOException {
             List<Integer> ends = Cuts.full(entries, size, index == 0 ? 1 : Shape.MIN_FANOUT);
             List<Integer> taken = all ? ends : ends.subList(0, ends.size() - 1);
-            Iterator<Child> leaves = index == 0 ? writer.writeLeaves(entries, fence, taken, to -> false, false).iterator() : null;
+            Iterator<Child> leaves = index == 0
+                    ? writer.writeLeaves(entries, fence, taken, to -> false, false)
+                            .iterator()
+                    : null;
             int from = 0;
             for (int to : taken) {
                 NodeRef ref = leaves != null ? leaves.next().ref() : writer.writeParent(entries, from, to);

@@ -1,10 +1,10 @@
 package io.piotree.tuning;
 
-import java.util.stream.LongStream;
-import java.util.List;
-import java.util.stream.IntStream;
 import io.piotree.opq.OperationQueue;
 import io.piotree.tree.Shape;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * The paper's formulas 8 to 10, adapted to this tree, in the steady state of uniformly random operations.
@@ -56,11 +56,15 @@ public final class CostModel {
     }
 
     public List<Integer> leafSizes() {
-        return IntStream.iterate(LARGEST_LEAF, size -> size >= SMALLEST_LEAF, size -> size / 2).boxed().toList();
+        return IntStream.iterate(LARGEST_LEAF, size -> size >= SMALLEST_LEAF, size -> size / 2)
+                .boxed()
+                .toList();
     }
 
     public List<Long> queueSizes() {
-        return LongStream.iterate(memory.largestQueue(), size -> size >= SMALLEST_QUEUE, size -> size * 3 / 4).boxed().toList();
+        return LongStream.iterate(memory.largestQueue(), size -> size >= SMALLEST_QUEUE, size -> size * 3 / 4)
+                .boxed()
+                .toList();
     }
 
     /**
@@ -68,14 +72,21 @@ public final class CostModel {
      * scan faster, and absorb more of a burst.
      */
     public Prediction best(List<Integer> leafSizes, List<Long> queueSizes) {
-        List<Prediction> all = leafSizes.stream().flatMap(leaf -> queueSizes.stream().map(queue -> predict(leaf, queue))).toList();
+        List<Prediction> all = leafSizes.stream()
+                .flatMap(leaf -> queueSizes.stream().map(queue -> predict(leaf, queue)))
+                .toList();
         double least = all.stream().mapToDouble(Prediction::nanos).min().orElseThrow();
-        return all.stream().filter(each -> each.nanos() <= 1.02 * least).findFirst().orElseThrow();
+        return all.stream()
+                .filter(each -> each.nanos() <= 1.02 * least)
+                .findFirst()
+                .orElseThrow();
     }
 
     public Prediction predict(int leafSize, long queueBytes) {
         Tree tree = new Tree(leafSize, queueBytes);
-        Cost mix = tree.search().times(1 - workload.insertRatio()).plus(tree.insert().times(workload.insertRatio()));
+        Cost mix = tree.search()
+                .times(1 - workload.insertRatio())
+                .plus(tree.insert().times(workload.insertRatio()));
         return new Prediction(leafSize, queueBytes, mix.reads, mix.writes, mix.nanos);
     }
 
@@ -149,15 +160,20 @@ public final class CostModel {
 
         Cost insert() {
             // The undo image goes to the log, where it costs only its bytes.
-            Cost append = Cost.read(device.batchedRead(), BLOCK / 2.0).times(leafMisses)
+            Cost append = Cost.read(device.batchedRead(), BLOCK / 2.0)
+                    .times(leafMisses)
                     .plus(Cost.write(device.batchedWrite(), BLOCK + run()))
                     .plus(Cost.time(device.batchedWrite().perByte() * BLOCK / 2));
-            Cost shrink = Cost.read(device.batchedRead(), base + room).times(leafMisses).plus(Cost.write(device.batchedWrite(), base + BLOCK / 2.0));
+            Cost shrink = Cost.read(device.batchedRead(), base + room)
+                    .times(leafMisses)
+                    .plus(Cost.write(device.batchedWrite(), base + BLOCK / 2.0));
             double shrinks = 1 / (appendsBetweenShrinks() + 1);
             Cost leaf = append.times(1 - shrinks).plus(shrink.times(shrinks)).times(1 / sharing(leaves));
 
             double node = UTILIZATION * nodeSize;
-            Cost parent = Cost.read(device.batchedRead(), node).times(internalMisses).plus(Cost.write(device.batchedWrite(), node));
+            Cost parent = Cost.read(device.batchedRead(), node)
+                    .times(internalMisses)
+                    .plus(Cost.write(device.batchedWrite(), node));
             Cost parents = parent.times(1 / Math.min(entriesAFlush(), sharing(leaves / fanout)));
             return leaf.plus(parents).plus(Cost.time(SYNCS_A_FLUSH * device.sync() / entriesAFlush()));
         }

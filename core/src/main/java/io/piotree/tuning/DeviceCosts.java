@@ -1,11 +1,14 @@
 package io.piotree.tuning;
 
-import io.piotree.io.DiskFile;
-import java.io.IOException;
+import io.piotree.io.AlignedBuffer;
 import io.piotree.io.DeviceTimer;
 import io.piotree.io.Direction;
-import io.piotree.io.AlignedBuffer;
+import io.piotree.io.Disk;
+import io.piotree.io.DiskFile;
 import io.piotree.storage.DataHeader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * The micro-benchmark of the paper's section 3.6. All times are in nanoseconds.
@@ -18,7 +21,7 @@ import io.piotree.storage.DataHeader;
  */
 public record DeviceCosts(Line read, Line write, Line batchedRead, Line batchedWrite, double sync) {
     /** How long the probe makes its file. */
-    public static final int PROBE_BYTES = 32 << 20;
+    private static final int PROBE_BYTES = 32 << 20;
 
     private static final int LARGE = 64 << 10;
     private static final int BATCH = 64;
@@ -36,6 +39,18 @@ public record DeviceCosts(Line read, Line write, Line batchedRead, Line batchedW
 
         public double at(double bytes) {
             return perRequest + perByte * bytes;
+        }
+    }
+
+    /** Measures in a file of its own, which it removes. */
+    public static DeviceCosts measure(Path directory) throws IOException {
+        Path scratch = Files.createTempFile(directory, "piotree-tune-", "");
+        scratch.toFile().deleteOnExit();
+        try (DiskFile file =
+                Disk.local(directory, null).open(String.valueOf(scratch.getFileName()), Disk.Access.DIRECT)) {
+            return measure(file);
+        } finally {
+            Files.delete(scratch);
         }
     }
 

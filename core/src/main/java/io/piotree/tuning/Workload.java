@@ -17,8 +17,8 @@ public record Workload(double insertRatio, long entries, int entryBytes) {
             throw new IllegalArgumentException("the expected entries must be at least 1, not " + entries);
         }
         if (entryBytes < 1 || entryBytes > Operation.MAX_INLINE_VALUE) {
-            throw new IllegalArgumentException("an entry's size must be from 1 to " + Operation.MAX_INLINE_VALUE + " bytes, not "
-                    + entryBytes + ": larger values lie outside the leaves, and are not modelled");
+            throw new IllegalArgumentException("an entry's size must be from 1 to " + Operation.MAX_INLINE_VALUE
+                    + " bytes, not " + entryBytes + ": larger values lie outside the leaves, and are not modelled");
         }
     }
 }

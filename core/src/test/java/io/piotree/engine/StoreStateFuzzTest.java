@@ -1,7 +1,5 @@
 package io.piotree.engine;
 
-import io.piotree.storage.IoUnit;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,6 +19,7 @@ import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataHeader;
 import io.piotree.storage.Extent;
+import io.piotree.storage.IoUnit;
 import io.piotree.storage.OutsideValue;
 import io.piotree.storage.SpaceChange;
 import io.piotree.storage.SpaceMap;
@@ -39,7 +38,8 @@ class StoreStateFuzzTest extends FuzzTarget {
     private final SimulatedDisk disk =
             GoldenStore.read(DataHeader.FORMAT_VERSION).onSimulatedDisk();
     private final DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
-    private final DataFile data = new DataFile(file, DataHeader.read(file), new BufferPool(0, 512), 4, IoUnit.USUAL_BYTES, new Counters());
+    private final DataFile data =
+            new DataFile(file, DataHeader.read(file), new BufferPool(0, 512), 4, IoUnit.USUAL_BYTES, new Counters());
 
     StoreStateFuzzTest() throws IOException {
         super(DamagedFileException.class);

@@ -1,7 +1,5 @@
 package io.piotree.tree;
 
-import io.piotree.storage.IoUnit;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.piotree.entry.Bounds;
@@ -22,6 +20,7 @@ import io.piotree.storage.DataFile;
 import io.piotree.storage.DataHeader;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
+import io.piotree.storage.IoUnit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,7 +44,10 @@ class NodeFuzzTest extends FuzzTarget {
         disk.create(FILE, (2 + MAX_LEAVES) * BLOCK);
         reader = DataReader.forCallers(new DataFile(
                 disk.open(FILE, Disk.Access.DIRECT),
-                new DataHeader(BLOCK, 1, null), new BufferPool(0, BLOCK), 4, IoUnit.USUAL_BYTES,
+                new DataHeader(BLOCK, 1, null),
+                new BufferPool(0, BLOCK),
+                4,
+                IoUnit.USUAL_BYTES,
                 new Counters()));
     }
 
