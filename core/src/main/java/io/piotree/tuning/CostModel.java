@@ -168,7 +168,7 @@ public final class CostModel {
                     .times(leafMisses)
                     .plus(Cost.write(device.batchedWrite(), base + BLOCK / 2.0));
             double shrinks = 1 / (appendsBetweenShrinks() + 1);
-            Cost leaf = append.times(1 - shrinks).plus(shrink.times(shrinks)).times(1 / sharing(leaves));
+            Cost leaf = append.times(1 - shrinks).plus(shrink.times(shrinks)).times(unjoined() / sharing(leaves));
 
             double node = UTILIZATION * nodeSize;
             Cost parent = Cost.read(device.batchedRead(), node)
@@ -182,6 +182,11 @@ public final class CostModel {
         double sharing(double nodes) {
             double each = 2 * queued / Math.max(1, nodes);
             return each / -Math.expm1(-each);
+        }
+
+        /** The halves of a split lie together, so leaves of one block often share a request with a neighbour. */
+        double unjoined() {
+            return base + room > BLOCK ? 1 : 1 + Math.expm1(-2 * queued / leaves) / 2;
         }
 
         double run() {
