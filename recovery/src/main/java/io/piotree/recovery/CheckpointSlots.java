@@ -33,6 +33,7 @@ final class CheckpointSlots {
     private DiskFile first;
     private DiskFile second;
     private long sequence;
+    private boolean secondMayBeUnsynced;
     private final LongAdder bytesWritten = new LongAdder();
 
     CheckpointSlots(DiskFile a, DiskFile b) {
@@ -55,15 +56,11 @@ final class CheckpointSlots {
             throw new DamagedFileException(first.path(), 0, "neither it nor its twin holds an intact checkpoint");
         }
         sequence = newest.getLong(SEQUENCE);
+        secondMayBeUnsynced = true;
 
         byte[] body = new byte[newest.capacity() - HEADER];
         newest.get(HEADER, body);
         return new Decoder(body, body.length, second.path(), HEADER);
-    }
-
-    /** A killed process may have left what was read unsynced, and it is all there is while the other is overwritten. */
-    void syncNewest() throws IOException {
-        second.sync();
     }
 
     /** Returns false, with nothing written, if the device has no room. */
@@ -71,6 +68,11 @@ final class CheckpointSlots {
         ByteBuffer slot = ByteBuffer.allocate(HEADER + body.length()).order(ByteOrder.LITTLE_ENDIAN);
         if (!makeRoom(first, slot.capacity()) || !makeRoom(second, slot.capacity())) {
             return false;
+        }
+        // A killed process may have left it so, and it is all there is while the other is overwritten.
+        if (secondMayBeUnsynced) {
+            second.sync();
+            secondMayBeUnsynced = false;
         }
         slot.putInt(LENGTH, body.length()).putLong(SEQUENCE, ++sequence);
         slot.put(HEADER, body.array(), 0, body.length());

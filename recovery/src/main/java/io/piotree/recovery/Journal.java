@@ -71,7 +71,7 @@ public final class Journal implements Closeable {
         DiskFile redoFile = files.redoLog(writesEachRecord ? Disk.Access.MAPPED : Disk.Access.BUFFERED);
         DiskFile flushFile = files.flushLog(Disk.Access.BUFFERED);
         if (!readOnly) {
-            slots.syncNewest();
+
             redoFile.sync();
             flushFile.sync();
         }

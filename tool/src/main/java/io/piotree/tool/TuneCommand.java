@@ -1,30 +1,32 @@
 package io.piotree.tool;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
-import java.util.List;
-import io.piotree.engine.Settings;
-import java.nio.file.Files;
-import io.piotree.tuning.CostModel;
-import java.io.IOException;
-import java.nio.file.Path;
-import io.piotree.engine.SelfTuning;
-import io.piotree.tree.Shape;
-import io.piotree.tuning.Prediction;
-import java.util.concurrent.Callable;
-import io.piotree.tuning.DeviceCosts;
 import io.piotree.StoreOptions;
-import java.util.Locale;
-import io.piotree.tuning.Workload;
+import io.piotree.engine.SelfTuning;
+import io.piotree.engine.Settings;
+import io.piotree.tree.Shape;
+import io.piotree.tuning.CostModel;
+import io.piotree.tuning.DeviceCosts;
 import io.piotree.tuning.PaperModel;
+import io.piotree.tuning.Prediction;
+import io.piotree.tuning.Workload;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "tune",
-        description = "Shows the leaf size and OPQ size that self-tuning would pick on a disk, and their predicted costs.",
+        description =
+                "Shows the leaf size and OPQ size that self-tuning would pick on a disk, and their predicted costs.",
         sortOptions = false,
         footerHeading = "%nExamples:%n",
-        footer = "  piotree-tool tune /var/lib --insert-ratio 0.3 --entries 50000000 --entry-bytes 120 --budget-mib 256")
+        footer =
+                "  piotree-tool tune /var/lib --insert-ratio 0.3 --entries 50000000 --entry-bytes 120 --budget-mib 256")
 final class TuneCommand implements Callable<Integer> {
     private static final String ROW = "%-9s %10s %10s %8s %8s %13s";
     private static final int PAGE = 4096;
@@ -32,13 +34,21 @@ final class TuneCommand implements Callable<Integer> {
     @Parameters(paramLabel = "DIR", description = "A directory on the disk. It is left as it was.")
     Path directory = Path.of("");
 
-    @Option(names = "--insert-ratio", required = true, paramLabel = "R", description = "The share of operations that are puts, from 0 to 1.")
+    @Option(
+            names = "--insert-ratio",
+            required = true,
+            paramLabel = "R",
+            description = "The share of operations that are puts, from 0 to 1.")
     double insertRatio;
 
     @Option(names = "--entries", required = true, paramLabel = "N", description = "How many the store will hold.")
     long entries;
 
-    @Option(names = "--entry-bytes", required = true, paramLabel = "N", description = "A key and its value, on average.")
+    @Option(
+            names = "--entry-bytes",
+            required = true,
+            paramLabel = "N",
+            description = "A key and its value, on average.")
     int entryBytes;
 
     @Option(names = "--budget-mib", paramLabel = "N", description = "The memory budget. Default: 64.")
@@ -76,7 +86,9 @@ final class TuneCommand implements Callable<Integer> {
         printCost("Write alone (Pw)", device.write());
         printCost("Read in a batch (P'r)", device.batchedRead());
         printCost("Write in a batch (P'w)", device.batchedWrite());
-        line("A sync takes %.0f microseconds. Reads are joined across gaps of up to %s.", device.sync() / 1000, Words.size(device.gap()));
+        line(
+                "A sync takes %.0f microseconds. Reads are joined across gaps of up to %s.",
+                device.sync() / 1000, Words.size(device.gap()));
     }
 
     private void printCost(String what, DeviceCosts.Line cost) throws IOException {
@@ -93,11 +105,20 @@ final class TuneCommand implements Callable<Integer> {
             printPrediction(leaf == best.leafSize() ? "Chosen" : "", each);
         }
         printPrediction("Untuned", model.predict(Shape.USUAL.leafSize(), Settings.defaultQueueBytes(budget)));
-        line("StoreOptions: withLeafSize(%d).withOpqSize(%d), or withTuning(%s, %dL, %d) for a new store.", best.leafSize(), best.queueBytes(), insertRatio, entries, entryBytes);
+        line(
+                "StoreOptions: withLeafSize(%d).withOpqSize(%d), or withTuning(%s, %dL, %d) for a new store.",
+                best.leafSize(), best.queueBytes(), insertRatio, entries, entryBytes);
     }
 
     private void printPrediction(String label, Prediction prediction) throws IOException {
-        line(ROW, label, Words.size(prediction.leafSize()), Words.size(prediction.queueBytes()), number(prediction.reads()), number(prediction.writes()), number(prediction.nanos() / 1000));
+        line(
+                ROW,
+                label,
+                Words.size(prediction.leafSize()),
+                Words.size(prediction.queueBytes()),
+                number(prediction.reads()),
+                number(prediction.writes()),
+                number(prediction.nanos() / 1000));
     }
 
     private void printPapers(PaperModel paper, long budget) throws IOException {
@@ -105,11 +126,22 @@ final class TuneCommand implements Callable<Integer> {
         int node = paper.bestNodeSize(budget);
         PaperModel.Pio pio = paper.bestPio(PAGE, budget);
         streams.println("");
-        streams.println("The paper's own trees, by its formulas, in microseconds an operation without and with the budget:");
+        streams.println(
+                "The paper's own trees, by its formulas, in microseconds an operation without and with the budget:");
         for (int size : byUtility == node ? List.of(node) : List.of(byUtility, node)) {
-            line("%8.1f %8.1f  B+-tree of %s nodes, by formula %s", paper.bTree(size) / 1000, paper.bTree(size, budget) / 1000, Words.size(size), size == node ? "6" : "3");
+            line(
+                    "%8.1f %8.1f  B+-tree of %s nodes, by formula %s",
+                    paper.bTree(size) / 1000,
+                    paper.bTree(size, budget) / 1000,
+                    Words.size(size),
+                    size == node ? "6" : "3");
         }
-        line("%8.1f %8.1f  PIO B-tree of %s leaves and an OPQ of %s, by formula 10", paper.pio(pio) / 1000, paper.pio(pio, budget) / 1000, Words.size((long) pio.leafPages() * PAGE), Words.size(pio.queueBytes()));
+        line(
+                "%8.1f %8.1f  PIO B-tree of %s leaves and an OPQ of %s, by formula 10",
+                paper.pio(pio) / 1000,
+                paper.pio(pio, budget) / 1000,
+                Words.size((long) pio.leafPages() * PAGE),
+                Words.size(pio.queueBytes()));
     }
 
     private static String number(double value) {

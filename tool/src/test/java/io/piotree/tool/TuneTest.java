@@ -1,13 +1,14 @@
 package io.piotree.tool;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.piotree.PioStore;
+import io.piotree.StoreOptions;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import io.piotree.StoreOptions;
-import io.piotree.PioStore;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class TuneTest {
     @TempDir
@@ -17,10 +18,15 @@ class TuneTest {
     void itShowsAChoiceThatAStoreAcceptsAndLeavesTheDirectoryAsItWas(@TempDir Path elsewhere) {
         String shown = tune(directory, "0.5", "50000000", "120").output();
         assertThat(directory).isEmptyDirectory();
-        assertThat(shown).contains("Chosen", "Untuned", "B+-tree of", "by formula 10").doesNotContain("NaN", "Infinity");
-        Matcher choice = Pattern.compile("withLeafSize\\((\\d+)\\).withOpqSize\\((\\d+)\\)").matcher(shown);
+        assertThat(shown)
+                .contains("Chosen", "Untuned", "B+-tree of", "by formula 10")
+                .doesNotContain("NaN", "Infinity");
+        Matcher choice = Pattern.compile("withLeafSize\\((\\d+)\\).withOpqSize\\((\\d+)\\)")
+                .matcher(shown);
         assertThat(choice.find()).isTrue();
-        StoreOptions options = StoreOptions.defaults().withLeafSize(Integer.parseInt(choice.group(1))).withOpqSize(Long.parseLong(choice.group(2)));
+        StoreOptions options = StoreOptions.defaults()
+                .withLeafSize(Integer.parseInt(choice.group(1)))
+                .withOpqSize(Long.parseLong(choice.group(2)));
         PioStore.open(elsewhere, options).close();
     }
 
