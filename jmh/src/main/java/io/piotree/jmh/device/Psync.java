@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.SplittableRandom;
 
-/** Batches of random direct requests, of 4 KiB unless it is told otherwise, each submitted at once and awaited whole. */
+/** Batches of random direct requests, of 4 KiB by default, each submitted at once and awaited whole. */
 public final class Psync implements Step, AutoCloseable {
     public static final int BLOCK = 4096;
 

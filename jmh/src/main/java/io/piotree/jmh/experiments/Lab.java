@@ -31,7 +31,7 @@ public final class Lab {
     private final Set<IndexKind> warm = new HashSet<>();
     private @Nullable DeviceCosts device;
 
-    /** {@code seconds} is how long an index is timed at each point where it only reads. A null trace is the built-in one. */
+    /** An index is timed for {@code seconds} at each point where it only reads. A null trace is the built-in one. */
     public Lab(Path directory, int entries, double seconds, @Nullable Path trace, Consumer<String> progress) {
         this.trace = trace;
         this.directory = directory;
@@ -63,10 +63,8 @@ public final class Lab {
         if (warm.add(setup.kind())) {
             Dataset few = entries(Math.min(WARM_UP_ENTRIES, data.entries()));
             try (LoadedIndex rehearsal = new LoadedIndex(directory, setup, few)) {
-                new Race(
-                                List.of(Contender.repeating(Step.single(() -> rehearsal.client.insertOrSearch(95)))),
-                                seconds / 2)
-                        .run();
+                Step step = Step.single(() -> rehearsal.client.insertOrSearch(95));
+                new Race(List.of(Contender.repeating(step)), seconds).warmUp();
             }
         }
         return new LoadedIndex(directory, setup, data);

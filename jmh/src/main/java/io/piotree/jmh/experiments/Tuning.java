@@ -25,6 +25,9 @@ record Tuning(DeviceCosts device, long entries, long memory) {
     private static final double LOADED_FILL = 0.9;
     private static final double RANDOM_FILL = 0.69;
 
+    /** The bytes of a node that pass between an I/O buffer and the heap in a microsecond. */
+    private static final double COPIED_PER_MICRO = 8000;
+
     /** So many operations, of which this share are inserts. */
     record Mix(long operations, double insertRatio) {
         double inserts() {
@@ -35,17 +38,17 @@ record Tuning(DeviceCosts device, long entries, long memory) {
     /** The paper's formula 3: the node size with the most utility for its read's cost. */
     Setup bTreeByUtility() {
         return cheapest(
-                        DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
-                        options -> device.read(options.nodeSize()) / Math.log(LOADED_FILL * options.nodeSize() / ENTRY))
+                        bTrees(),
+                        options -> read(options.nodeSize()) / Math.log(LOADED_FILL * options.nodeSize() / ENTRY))
                 .named("B+-tree, formula 3");
     }
 
     /** Formula 6. */
     Setup bTree(double insertRatio) {
         return cheapest(
-                DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
-                options -> misses(options.nodeSize(), (double) memory) * device.read(options.nodeSize())
-                        + insertRatio * device.write(options.nodeSize()));
+                bTrees(),
+                options -> misses(options.nodeSize(), (double) memory) * read(options.nodeSize())
+                        + insertRatio * write(options.nodeSize()));
     }
 
     /** Formula 10, for the OPQ alone: a larger leaf costs our searches nothing, so it is always the largest. */
@@ -99,6 +102,18 @@ record Tuning(DeviceCosts device, long entries, long memory) {
         return Arrays.stream(levels).map(pages -> Math.exp(-remembered / pages)).sum();
     }
 
+    private Stream<Setup> bTrees() {
+        return DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size));
+    }
+
+    private double read(int nodeSize) {
+        return device.read(nodeSize) + nodeSize / COPIED_PER_MICRO;
+    }
+
+    private double write(int nodeSize) {
+        return device.write(nodeSize) + nodeSize / COPIED_PER_MICRO;
+    }
+
     private double leaves(int nodeSize) {
         return entries * ENTRY / (LOADED_FILL * nodeSize);
     }
@@ -129,8 +144,7 @@ record Tuning(DeviceCosts device, long entries, long memory) {
             length += chance * (1 + changes % c);
             compactions += changes % c == c - 1 ? chance : 0;
         }
-        return (misses(size, pool) + length - 1) * device.read(size)
-                + mix.insertRatio() * compactions * device.write(size);
+        return (misses(size, pool) + length - 1) * read(size) + mix.insertRatio() * compactions * write(size);
     }
 
     // A level is taken at its mean size over the run. A merge's work in memory takes about as long as its I/O.
@@ -156,7 +170,7 @@ record Tuning(DeviceCosts device, long entries, long memory) {
         }
         double reads = lruMisses(pages, pool / size);
         double perByte = 2 * (device.read(DeviceCosts.LARGE) + device.write(DeviceCosts.LARGE)) / DeviceCosts.LARGE;
-        return (1 - mix.insertRatio()) * reads * device.read(size) + merged * perByte / mix.operations();
+        return (1 - mix.insertRatio()) * reads * read(size) + merged * perByte / mix.operations();
     }
 
     private static Setup cheapest(Stream<Setup> candidates, ToDoubleFunction<IndexOptions> model) {
