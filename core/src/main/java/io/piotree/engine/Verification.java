@@ -4,6 +4,7 @@ import io.piotree.io.DamagedFileException;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
+import io.piotree.tree.Root;
 import io.piotree.tree.TreeVerifier;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -45,10 +46,8 @@ final class Verification {
         try {
             DataReader reader = DataReader.forCallers(data);
             TreeVerifier trees = new TreeVerifier(reader);
-            for (TreeState tree : version.trees()) {
-                if (tree.root() != null) {
-                    trees.verify(tree.root());
-                }
+            for (Root root : version.catalogue().roots()) {
+                trees.verify(root);
             }
             for (QueuedValues.Queued each : queued) {
                 each.value().verify(reader);

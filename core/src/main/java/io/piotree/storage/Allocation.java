@@ -3,17 +3,25 @@ package io.piotree.storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Fresh space that one flush, load or write is taking. Closing it gives all back, unless it has been kept. */
 public final class Allocation implements AutoCloseable {
     private final SpaceMap space;
     private final boolean mayUseReserve;
     private final List<Extent> extents = new ArrayList<>();
+    private int floor;
     private boolean ended;
 
     Allocation(SpaceMap space, boolean mayUseReserve) {
         this.space = space;
         this.mayUseReserve = mayUseReserve;
+    }
+
+    /** Keeps clear of this many bytes at the start of the file, for as long as there is room beyond them. */
+    public Allocation beyond(long bytes) {
+        floor = space.blockAt(bytes);
+        return this;
     }
 
     /**
@@ -22,12 +30,25 @@ public final class Allocation implements AutoCloseable {
      * @throws OutOfRoomException if it cannot grow
      */
     public Extent take(int blocks) throws IOException {
-        Extent extent = space.take(blocks, mayUseReserve);
+        Extent extent = floor == 0 ? null : space.takeFrom(floor, blocks);
+        if (extent == null) {
+            extent = space.take(blocks, mayUseReserve);
+        }
+        return record(extent);
+    }
+
+    /** Takes an extent of this size only if that lengthens the part of the file in use by nothing; or returns null. */
+    public @Nullable Extent takeHole(int blocks) {
+        Extent extent = floor == 0 ? space.takeHole(blocks) : null;
+        return extent == null ? null : record(extent);
+    }
+
+    private Extent record(Extent extent) {
         int last = extents.size() - 1;
         if (last >= 0 && extents.get(last).end() == extent.block()) {
             extents.set(
                     last,
-                    new Extent(extents.get(last).block(), extents.get(last).blocks() + blocks));
+                    new Extent(extents.get(last).block(), extents.get(last).blocks() + extent.blocks()));
         } else {
             extents.add(extent);
         }

@@ -16,17 +16,19 @@ public final class DataFile implements Closeable {
     private final DataHeader header;
     private final BufferPool pool;
     private final int pioMax;
+    private final IoUnit unit;
     private final Counters counters;
     private volatile List<UndoImage> atRisk = List.of();
     private final ReentrantLock syncLock = new ReentrantLock();
     // Guarded by syncLock.
     private @Nullable IOException syncFailure;
 
-    public DataFile(DiskFile file, DataHeader header, int bufferBytes, int pioMax, Counters counters) {
+    public DataFile(DiskFile file, DataHeader header, BufferPool pool, int pioMax, int unitBytes, Counters counters) {
+        Tuning tuning = header.tuning();
+        this.unit = new IoUnit(unitBytes, tuning == null ? IoUnit.USUAL_GAP : tuning.gap());
         this.file = file;
         this.header = header;
-        this.pool = new BufferPool(
-                Math.max(bufferBytes, 2 * Span.MAX_LENGTH), Math.max(DataHeader.MIN_BLOCK, file.tearUnit()));
+        this.pool = pool;
         this.pioMax = pioMax;
         this.counters = counters;
     }
@@ -49,6 +51,14 @@ public final class DataFile implements Closeable {
 
     public int pioMax() {
         return pioMax;
+    }
+
+    public IoUnit unit() {
+        return unit;
+    }
+
+    public @Nullable Tuning tuning() {
+        return header.tuning();
     }
 
     /** The most that one batch moves. Two can be in flight, and one fits in the processor's cache. */
