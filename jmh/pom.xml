@@ -33,6 +33,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.piotree</groupId>
+      <artifactId>piotree-tpcc-trace</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
@@ -115,6 +120,13 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>**/module-info.class</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <!-- Its jar is shaded too, and would bring a second copy of all that it needs. -->
+                  <artifact>io.piotree:piotree-tpcc-trace</artifact>
+                  <includes>
+                    <include>io/piotree/trace/**</include>
+                  </includes>
                 </filter>
               </filters>
               <transformers>

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.piotree.engine.Engine;
+import io.piotree.engine.Catalogue;
 import io.piotree.sim.SimulatedDisk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,6 +37,9 @@ class ApiTest {
                     () -> tree.put(tooLong, EMPTY),
                     () -> tree.delete(tooLong),
                     () -> tree.get(tooLong),
+                    () -> tree.getAsync(tooLong).join(),
+                    () -> tree.putIfAbsent(tooLong, EMPTY),
+                    () -> tree.compareAndSet(tooLong, null, null),
                     () -> tree.getAll(List.of(EMPTY, tooLong)),
                     () -> new WriteBatch().put(tree, tooLong, EMPTY))) {
                 assertThatThrownBy(call::run)
@@ -101,7 +104,7 @@ class ApiTest {
     @Test
     void theNumberOfTreesHasALimit() {
         try (PioStore store = Fixtures.stepped(new SimulatedDisk(), Fixtures.SMALL)) {
-            for (int i = 0; i < Engine.MAX_TREES; i++) {
+            for (int i = 0; i < Catalogue.MAX_TREES; i++) {
                 store.tree("t" + i).put(EMPTY, key(i));
             }
             assertThatThrownBy(() -> store.tree("one more")).hasMessage("a store holds at most 4096 trees");
@@ -179,6 +182,16 @@ class ApiTest {
                 () -> view.get(EMPTY),
                 () -> loader.add(EMPTY, EMPTY),
                 loader::commit,
+                () -> tree.getAsync(EMPTY).join(),
+                () -> tree.putIfAbsent(EMPTY, EMPTY),
+                () -> tree.deleteRange(KeyRange.all()),
+                () -> tree.approximateCount(KeyRange.all()),
+                () -> cursor.seek(EMPTY),
+                () -> store.dropTree("t"),
+                () -> store.backup(directory.resolve("copy")),
+                tree::first,
+                store::begin,
+                store::compact,
                 tree::bulkLoader,
                 cursor::next,
                 cursor::value,

@@ -35,7 +35,7 @@ public final class SpaceMap {
     private final BitSet owned = new BitSet();
     private final BitSet held = new BitSet();
     /** At index n, a block before which no free run of n blocks starts. */
-    private final int[] searchFrom = new int[17];
+    private final int[] searchFrom = new int[IoUnit.MAX_BYTES / DataHeader.MIN_BLOCK + 1];
 
     private volatile int fileBlocks;
     private final AtomicInteger heldBlocks = new AtomicInteger();
@@ -51,9 +51,12 @@ public final class SpaceMap {
         this.untouched = new AtomicInteger(fileBlocks);
     }
 
-    /** Encodes the map of a new store, which owns only the header's block. */
-    public static void encodeEmpty(Encoder out) {
-        out.bytes(new byte[] {1});
+    /** The map of a new file, which owns only the header's block. */
+    public static SpaceMap ofNewFile(DataFile data) throws IOException {
+        SpaceMap space = new SpaceMap(data);
+        space.hold(new Extent(0, 1));
+        space.owned.set(0);
+        return space;
     }
 
     public void encode(Encoder out) {
@@ -219,6 +222,45 @@ public final class SpaceMap {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** The first free extent that lies before the last block in use, or null. It is no longer than an I/O unit. */
+    @Nullable
+    Extent takeHole(int blocks) {
+        lock.lock();
+        try {
+            int start = Runs.firstClear(held, searchFrom[blocks], held.length(), blocks);
+            searchFrom[blocks] = start < 0 ? Math.max(searchFrom[blocks], held.length()) : start + blocks;
+            if (start < 0) {
+                return null;
+            }
+            Extent extent = new Extent(start, blocks);
+            hold(extent);
+            return extent;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The first free extent at or after a block, or null if the file cannot grow to have one. */
+    @Nullable
+    Extent takeFrom(int floor, int blocks) throws IOException {
+        lock.lock();
+        try {
+            int start = Runs.firstClear(held, floor, MAX_BLOCKS, blocks);
+            if (start < 0 || !growTo((long) start + blocks + reserve)) {
+                return null;
+            }
+            Extent extent = new Extent(start, blocks);
+            hold(extent);
+            return extent;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    int blockAt(long position) {
+        return (int) (position / data.blockSize());
     }
 
     void allocationEnded() {

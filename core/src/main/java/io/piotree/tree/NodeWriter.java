@@ -1,6 +1,7 @@
 package io.piotree.tree;
 
 import io.piotree.entry.EntryList;
+import io.piotree.io.Alignment;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Allocation;
 import io.piotree.storage.Counters;
@@ -12,6 +13,7 @@ import io.piotree.storage.WriteStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /** Writes fresh nodes for one flush or load, and keeps account of the space that it takes and frees. */
 public final class NodeWriter implements AutoCloseable {
@@ -62,36 +64,43 @@ public final class NodeWriter implements AutoCloseable {
     List<Child> writeLeaves(EntryList entries, byte[] fence, boolean ascending, boolean hot) throws IOException {
         int size = shape.splitSize(0);
         List<Integer> ends = ascending ? Cuts.full(entries, size, 1) : Cuts.even(entries, size, 1);
-        List<Child> leaves = new ArrayList<>();
-        int from = 0;
-        for (int to : ends) {
-            boolean finished = ascending && to < entries.size();
-            NodeRef ref = writeLeaf(entries, from, to, !finished, hot);
-            leaves.add(new Child(from == 0 ? fence : entries.fenceBefore(from), ref, false));
-            from = to;
-        }
-        return leaves;
+        return writeLeaves(entries, fence, ends, to -> !ascending || to == entries.size(), hot);
     }
 
-    NodeRef writeLeaf(EntryList entries, int from, int to, boolean withRoom, boolean hot) throws IOException {
-        Base base = new Base(entries, from, to, shape.segmentSize());
-        // A run could hide an outside value, whose space only a shrink frees. So such a leaf takes no runs.
-        int appends = entries.count(Kind.PUT_OUTSIDE, from, to) == 0 ? Shape.MAX_APPENDS : 0;
-        // Fewer than its entries, so deletes never leave a leaf empty without shrinking it away.
-        int deletes = Math.min((to - from) / 4, Shape.MANY_DELETES - 1);
-        int room = withRoom && appends > 0 ? shape.roomFor(base.length(), data.tearUnit()) : base.length();
-        byte[] filter = new byte[filters.forBase(to - from, base.length(), room)];
-        Filter.addAll(filter, 0, filter.length, entries, from, to);
-        Extent extent = space.take(data.blocksFor(room));
-        // Unwritten room would cut the file into thousands of the file system's extents, which slows every request.
-        write(extent, base.toArray(space.touch(extent) ? room : base.length()));
-        Leaf leaf = new Leaf(Leaf.describe(extent, base, filter, appends, deletes));
-        if (hot || cache.hasRoomFor(base.length())) {
-            for (int i = 0; i < base.pieces().size(); i++) {
-                cache.put(leaf.base(i), base.pieces().get(i).bytes());
+    /** Writes entries as full leaves, with no room for runs. */
+    List<Child> writeFullLeaves(EntryList entries, byte[] fence) throws IOException {
+        return writeLeaves(entries, fence, Cuts.full(entries, fullSize(0), 1), to -> false, false);
+    }
+
+    /** Writes the leaves that end at these indexes, next to each other as far as the free space allows. */
+    List<Child> writeLeaves(EntryList entries, byte[] fence, List<Integer> ends, IntPredicate withRoom, boolean hot)
+            throws IOException {
+        List<NewLeaf> leaves = new ArrayList<>();
+        int from = 0;
+        for (int to : ends) {
+            leaves.add(
+                    new NewLeaf(entries, from, to, withRoom.test(to), from == 0 ? fence : entries.fenceBefore(from)));
+            from = to;
+        }
+        List<Child> written = new ArrayList<>();
+        for (int first = 0, end; first < leaves.size(); first = end) {
+            int blocks = leaves.get(first).blocks();
+            for (end = first + 1;
+                    end < leaves.size()
+                            && blocks + leaves.get(end).blocks() <= data.unit().bytes() / data.blockSize();
+                    end++) {
+                blocks += leaves.get(end).blocks();
+            }
+            // With no hole for all, they fill smaller ones: a longer file would cost more than a scan gains.
+            Extent group = end - first > 1 ? space.takeHole(blocks) : null;
+            int next = group == null ? 0 : group.block();
+            for (NewLeaf leaf : leaves.subList(first, end)) {
+                written.add(
+                        leaf.writeTo(group == null ? space.take(leaf.blocks()) : new Extent(next, leaf.blocks()), hot));
+                next += leaf.blocks();
             }
         }
-        return leaf.ref();
+        return written;
     }
 
     /** Writes the internal nodes, at this level, that list these children; none if there are no children. */
@@ -126,8 +135,21 @@ public final class NodeWriter implements AutoCloseable {
         return OutsideValue.write(value, data, space, writes);
     }
 
-    void free(Extent extent) {
+    public void free(Extent extent) {
         freed.add(extent);
+    }
+
+    void freeValue(byte[] reference) throws IOException {
+        free(OutsideValue.decode(reference, data).extent(data));
+    }
+
+    /** The size to which nodes of this level are filled when no more entries are expected. */
+    int fullSize(int level) {
+        int splitSize = shape.splitSize(level);
+        int wholeBlocks = Alignment.down(splitSize, data.blockSize());
+        int full = wholeBlocks > 0 ? wholeBlocks : splitSize;
+        // Cutting a leaf into segments lengthens it a little, which must not cost it another block.
+        return level == 0 ? full - full / 32 : full;
     }
 
     DataFile data() {
@@ -152,5 +174,43 @@ public final class NodeWriter implements AutoCloseable {
 
     private void write(Extent extent, byte[] bytes) throws IOException {
         writes.write(data.positionOf(extent.block()), bytes);
+    }
+
+    /** A leaf whose size is known, but not yet its place. */
+    private final class NewLeaf {
+        private final byte[] fence;
+        private final Base base;
+        private final int appends;
+        private final int deletes;
+        private final int room;
+        private final byte[] filter;
+
+        NewLeaf(EntryList entries, int from, int to, boolean withRoom, byte[] fence) {
+            this.fence = fence;
+            base = new Base(entries, from, to, shape.segmentSize());
+            // A run could hide an outside value, whose space only a shrink frees. So such a leaf takes no runs.
+            appends = entries.count(Kind.PUT_OUTSIDE, from, to) == 0 ? Shape.MAX_APPENDS : 0;
+            // Fewer than its entries, so deletes never leave a leaf empty without shrinking it away.
+            deletes = Math.min((to - from) / 4, Shape.MANY_DELETES - 1);
+            room = withRoom && appends > 0 ? shape.roomFor(base.length(), data.tearUnit()) : base.length();
+            filter = new byte[filters.forBase(to - from, base.length(), room)];
+            Filter.addAll(filter, 0, filter.length, entries, from, to);
+        }
+
+        int blocks() {
+            return data.blocksFor(room);
+        }
+
+        Child writeTo(Extent extent, boolean hot) throws IOException {
+            // Unwritten room would cut the file into thousands of the file system's extents, which slows every request.
+            write(extent, base.toArray(space.touch(extent) ? room : base.length()));
+            Leaf leaf = new Leaf(Leaf.describe(extent, base, filter, appends, deletes));
+            if (hot || cache.hasRoomFor(base.length())) {
+                for (int i = 0; i < base.pieces().size(); i++) {
+                    cache.put(leaf.base(i), base.pieces().get(i).bytes());
+                }
+            }
+            return new Child(fence, leaf.ref(), false);
+        }
     }
 }

@@ -2,11 +2,11 @@ package io.piotree.tree;
 
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
-import io.piotree.io.Alignment;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -64,11 +64,7 @@ public final class TreeLoader {
 
         Level(int index) {
             this.index = index;
-            int splitSize = writer.shape().splitSize(index);
-            int wholeBlocks = Alignment.down(splitSize, writer.data().blockSize());
-            int full = wholeBlocks > 0 ? wholeBlocks : splitSize;
-            // Cutting a leaf into segments lengthens it a little, which must not cost it another block.
-            this.size = index == 0 ? full - full / 32 : full;
+            this.size = writer.fullSize(index);
         }
 
         void add(Kind kind, byte[] key, byte[] value) throws IOException {
@@ -80,11 +76,14 @@ public final class TreeLoader {
 
         void write(boolean all) throws IOException {
             List<Integer> ends = Cuts.full(entries, size, index == 0 ? 1 : Shape.MIN_FANOUT);
+            List<Integer> taken = all ? ends : ends.subList(0, ends.size() - 1);
+            Iterator<Child> leaves = index == 0
+                    ? writer.writeLeaves(entries, fence, taken, to -> false, false)
+                            .iterator()
+                    : null;
             int from = 0;
-            for (int to : all ? ends : ends.subList(0, ends.size() - 1)) {
-                NodeRef ref = index == 0
-                        ? writer.writeLeaf(entries, from, to, false, false)
-                        : writer.writeParent(entries, from, to);
+            for (int to : taken) {
+                NodeRef ref = leaves != null ? leaves.next().ref() : writer.writeParent(entries, from, to);
                 level(index + 1).add(Kind.PUT, fence, ref.encoded());
                 if (to < entries.size()) {
                     fence = index == 0 ? entries.fenceBefore(to) : entries.key(to);

@@ -12,6 +12,7 @@ import io.piotree.jmh.workload.WrongAnswerException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -55,14 +57,28 @@ public final class Experiments implements Callable<Integer> {
     @Option(names = "--out", required = true, paramLabel = "DIR", description = "For NAME.csv, NAME.md and NAME.svg.")
     Path out;
 
-    @Option(names = "--dir", paramLabel = "D", description = "A directory on the disk to measure. It is left as it was.")
+    @Option(
+            names = "--dir",
+            paramLabel = "D",
+            description = "A directory on the disk to measure. It is left as it was.")
     Path parent = Path.of(System.getProperty("java.io.tmpdir"));
 
-    @Option(names = "--entries", paramLabel = "N", description = "The size of each index. The paper's is 1e9.")
-    double entries = 4e7;
+    @Option(
+            names = "--entries",
+            paramLabel = "N",
+            showDefaultValue = Visibility.NEVER,
+            description = "The size of each index: 2^25 by default, and 1e9 in the paper.")
+    double entries = 1 << 25;
 
     @Option(names = "--seconds", paramLabel = "S", description = "How long an index is timed at a point of reads.")
     double seconds = 2;
+
+    @Option(
+            names = "--trace",
+            paramLabel = "FILE",
+            description = "For TPC-C in 4 MiB. Else the built-in one, in 1 MiB.")
+    @Nullable
+    Path trace;
 
     @Option(names = "--at", split = ",", paramLabel = "X", description = "Only these points of the horizontal axis.")
     @Nullable
@@ -88,10 +104,13 @@ public final class Experiments implements Callable<Integer> {
         if (!(entries >= MIN_ENTRIES && entries <= MAX_ENTRIES && seconds > 0 && seconds <= 3600)) {
             throw misuse("--entries must be from 1e4 to 2e9, and --seconds above 0 and at most 3600");
         }
+        if (trace != null && !(Files.isRegularFile(trace) && Files.isReadable(trace))) {
+            throw misuse("--trace " + trace + " is not a file that can be read");
+        }
         Map<String, Experiment> chosen = chosen();
         PrintWriter err = spec.commandLine().getErr();
         try (Scratch scratch = new Scratch(parent, "piotree-experiments")) {
-            Lab lab = new Lab(scratch.path(), (int) entries, seconds, err::println);
+            Lab lab = new Lab(scratch.path(), (int) entries, seconds, trace, err::println);
             for (Map.Entry<String, Experiment> named : chosen.entrySet()) {
                 scratch.requireFree(named.getValue().diskBytes(lab), named.getKey());
             }
@@ -99,13 +118,20 @@ public final class Experiments implements Callable<Integer> {
             if (!noFork) {
                 return fork(scratch);
             }
+            for (Experiment experiment : chosen.values()) {
+                experiment.check(lab);
+            }
             for (Map.Entry<String, Experiment> named : chosen.entrySet()) {
                 Experiment experiment = named.getValue();
                 write(named.getKey(), experiment.run(lab, at == null ? experiment.points() : at), scratch.path());
             }
             return 0;
-        } catch (IOException | UncheckedIOException | StoreException | WrongAnswerException e) {
-            err.println("error: " + e);
+        } catch (IOException
+                | UncheckedIOException
+                | StoreException
+                | WrongAnswerException
+                | IllegalArgumentException e) {
+            err.println("error: " + (e instanceof FileSystemException ? e : e.getMessage()));
             return 1;
         }
     }

@@ -4,7 +4,6 @@ import io.piotree.IoBackend;
 import io.piotree.StoreOptions;
 import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexOptions;
-import io.piotree.jmh.device.DeviceCosts;
 
 /** An index with its parameters, under the name that a figure gives it. */
 record Setup(String name, IndexKind kind, IndexOptions options, String parameters) {
@@ -14,20 +13,12 @@ record Setup(String name, IndexKind kind, IndexOptions options, String parameter
 
     static Setup pio(long memory, long opq) {
         return of(
-                IndexKind.PIO,
-                options(memory).withPio(StoreOptions.defaults().withOpqSize(opq)),
-                "OPQ of " + kib(opq));
+                IndexKind.PIO, options(memory).withPio(StoreOptions.defaults().withOpqSize(opq)), "OPQ of " + kib(opq));
     }
 
     /** A B+-tree or a B-link tree. */
     static Setup inPlace(IndexKind kind, long memory, int nodeSize) {
         return of(kind, options(memory).withNodeSize(nodeSize), "nodes of " + kib(nodeSize));
-    }
-
-    /** A B+-tree that is not tuned: its nodes are the size that ours reads. */
-    static Setup pageBTree(long memory) {
-        Setup tree = inPlace(IndexKind.BTREE, memory, DeviceCosts.PAGE);
-        return new Setup(tree.name + ", 4 KiB", tree.kind, tree.options, tree.parameters);
     }
 
     static Setup bftl(long memory, int sectorSize, int c) {
@@ -42,6 +33,10 @@ record Setup(String name, IndexKind kind, IndexOptions options, String parameter
                 IndexKind.FDTREE,
                 options(memory).withNodeSize(pageSize).withK(k),
                 "pages of " + kib(pageSize) + ", k = " + k);
+    }
+
+    Setup named(String other) {
+        return new Setup(other, kind, options, parameters);
     }
 
     private static Setup of(IndexKind kind, IndexOptions options, String parameters) {

@@ -1,0 +1,72 @@
+package io.piotree.recovery;
+
+import io.piotree.io.DamagedFileException;
+import io.piotree.io.Disk;
+import io.piotree.io.DiskFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The three passes for a store that will not open: they pass over what is damaged in the logs. It writes nothing. */
+public final class Scavenger {
+    /** Hears, once for each log, that some of it was passed over. */
+    public interface Losses {
+        /** A later flush's root makes up for a lost one. Failing that, the root is older and more is redone. */
+        void flushLog(IOException cause);
+
+        void redoLog(IOException cause);
+    }
+
+    private interface Opener {
+        DiskFile open() throws IOException;
+    }
+
+    private interface Pass {
+        void run(LogReader log) throws IOException;
+    }
+
+    private Scavenger() {}
+
+    /** Throws only if there is no checkpoint to start from. No outside value is reserved. */
+    public static void run(Disk disk, Recoverable store, Redo.Target target, Losses losses) throws IOException {
+        try (JournalFiles files = new JournalFiles(disk)) {
+            Decoder slot = files.survivingSlots().read();
+            Checkpoint last = Checkpoint.decode(slot);
+            store.restore(slot.nested(last.state()));
+            Coverage coverage = last.coverage();
+            follow(() -> files.flushLog(Disk.Access.DIRECT), last.flushLog(), losses::flushLog, log -> {
+                List<UndoImage> unfinished = Analysis.applyFlushes(log, coverage, store);
+                if (unfinished != null) {
+                    store.writeBack(unfinished);
+                }
+            });
+            follow(() -> files.redoLog(Disk.Access.DIRECT), last.redoLog(), losses::redoLog, log -> {
+                Redo.run(log, coverage, target);
+                Analysis.requireReach(log, coverage);
+            });
+        }
+    }
+
+    private static void follow(Opener file, LogLayout layout, Consumer<IOException> loss, Pass pass) {
+        IOException first = null;
+        try {
+            LogReader log = new LogReader(file.open(), layout);
+            for (boolean more = true; more; ) {
+                long from = log.end();
+                try {
+                    pass.run(log);
+                    more = false;
+                } catch (DamagedFileException e) {
+                    first = first == null ? e : first;
+                    // A record that was read but made no sense is behind us already.
+                    more = log.end() > from || log.skipDamage();
+                }
+            }
+        } catch (IOException e) {
+            first = first == null ? e : first;
+        }
+        if (first != null) {
+            loss.accept(first);
+        }
+    }
+}
