@@ -2,6 +2,7 @@ package io.piotree.trace.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.piotree.trace.Run;
 import io.piotree.trace.Traces;
@@ -155,9 +156,8 @@ class ModuleTest extends ServerTest {
 
     @Test
     void textInACollationsOrderStillReplays() throws Exception {
-        sql(
-                "CREATE COLLATION english (provider = icu, locale = 'en')",
-                "CREATE TABLE t (k text COLLATE english PRIMARY KEY)");
+        assumeTrue(number("SELECT count(*) FROM pg_collation WHERE collname = 'en-x-icu'") > 0, "built without ICU");
+        sql("CREATE TABLE t (k text COLLATE \"en-x-icu\" PRIMARY KEY)");
         sql("INSERT INTO t VALUES ('a'), ('B'), ('c'), ('D')");
 
         String notes =

@@ -6,6 +6,7 @@ import io.piotree.trace.Run;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.junit.jupiter.api.AfterAll;
@@ -52,6 +53,14 @@ abstract class ServerTest {
             for (String text : statements) {
                 statement.execute(text);
             }
+        }
+    }
+
+    int number(String query) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet answer = statement.executeQuery(query)) {
+            assertThat(answer.next()).isTrue();
+            return answer.getInt(1);
         }
     }
 

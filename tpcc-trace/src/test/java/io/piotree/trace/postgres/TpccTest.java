@@ -8,9 +8,6 @@ import io.piotree.trace.tpcc.Population;
 import io.piotree.trace.tpcc.Scale;
 import io.piotree.trace.tpcc.Workload;
 import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -57,14 +54,6 @@ class TpccTest extends ServerTest {
                     .hasMessageContaining(
                             "condition " + (damage.indexOf(statement) + 1) + " does not hold in warehouse 2");
             connection.rollback();
-        }
-    }
-
-    private int number(String query) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet answer = statement.executeQuery(query)) {
-            assertThat(answer.next()).isTrue();
-            return answer.getInt(1);
         }
     }
 }
