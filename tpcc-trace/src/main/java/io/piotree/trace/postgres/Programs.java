@@ -28,8 +28,10 @@ final class Programs {
             Process process = builder.start();
             process.getOutputStream().close();
             String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
-            if (process.onExit().join().exitValue() != 0) {
-                throw new FailureException(failure + " (" + lastLines(output) + ")" + advice);
+            int status = process.onExit().join().exitValue();
+            if (status != 0) {
+                String cause = output.isEmpty() ? "exit status " + status : lastLines(output);
+                throw new FailureException(failure + " (" + cause + ")" + advice);
             }
             return output;
         } catch (IOException e) {

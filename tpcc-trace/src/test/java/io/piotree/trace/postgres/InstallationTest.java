@@ -23,6 +23,8 @@ class InstallationTest {
         Runnable check = () -> Installation.find(pgConfig, compiler).requireComplete();
 
         assertFails(check, "PostgreSQL was not found", "install postgresql and postgresql-server-dev-all");
+        script("pg_config", "exit 3");
+        assertFails(check, "PostgreSQL was not found (exit status 3)");
         script("pg_config", "echo PostgreSQL 14.2; echo /a; echo /b");
         assertFails(check, "PostgreSQL 14.2, and 15 or later is needed");
         script("pg_config", "echo 'PostgreSQL 16.3 (Debian)'; dirname \"$0\"; dirname \"$0\"");
