@@ -1,0 +1,11 @@
+/**
+ * B+-trees for raw NAND, on a simulated chip: those of "Dynamic In-Page Logging for Flash-Aware B-Tree Index" and of
+ * "Improving Search Performance of B-Tree on Flash Devices", and their rivals. Start at
+ * {@link io.piotree.baselines.flash.FlashIndexKind}.
+ *
+ * <p>All share one {@code BTree}, and differ in the {@code NodeStore} under it.
+ */
+@NullMarked
+package io.piotree.baselines.flash;
+
+import org.jspecify.annotations.NullMarked;
