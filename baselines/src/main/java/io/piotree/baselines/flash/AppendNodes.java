@@ -18,7 +18,8 @@ final class AppendNodes extends SortedNodes {
                 layout.options.frames(),
                 bytes -> bytes[0] == Image.APPEND_LEAF ? format.apply(layout, bytes) : new SortedNode(layout, bytes)));
         if (blocks.chip.spec().programming() != Programming.BITS) {
-            throw new IllegalArgumentException("this index programs pages again, and needs a chip with Programming.BITS");
+            throw new IllegalArgumentException(
+                    "this index programs pages again, and needs a chip with Programming.BITS");
         }
         this.layout = layout;
         this.format = format;

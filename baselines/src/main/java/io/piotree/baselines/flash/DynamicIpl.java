@@ -72,7 +72,8 @@ final class DynamicIpl extends InPageLogging {
     /** The cut nearest the middle that parts no block's nodes (B.b). A full node's children fill more than a block. */
     private int blockBoundary(SortedNode parent) {
         return IntStream.range(1, parent.count())
-                .filter(i -> home(parent.child(i)).block() != home(parent.child(i - 1)).block())
+                .filter(i -> home(parent.child(i)).block()
+                        != home(parent.child(i - 1)).block())
                 .boxed()
                 .min(Comparator.comparingInt(i -> Math.abs(2 * i - parent.count())))
                 .orElseThrow();

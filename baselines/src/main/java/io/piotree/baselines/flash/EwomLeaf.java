@@ -97,7 +97,9 @@ final class EwomLeaf extends AppendLeaf {
         int array = metadata + END[g - 1];
         int first = (g - SPAN[g]) * GROUP;
         return first
-                + (isWide(g) ? view.getChar(array + index * Character.BYTES) : Byte.toUnsignedInt(bytes[array + index]));
+                + (isWide(g)
+                        ? view.getChar(array + index * Character.BYTES)
+                        : Byte.toUnsignedInt(bytes[array + index]));
     }
 
     private static boolean isWide(int g) {

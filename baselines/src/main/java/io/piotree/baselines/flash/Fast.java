@@ -25,7 +25,8 @@ final class Fast extends BlockMapped {
             closeSequential();
             sequential = new LogBlock(blocks.take());
         }
-        if (sequential != null && (sequential.used() == 0 || id == sequential.ids().get(0) + sequential.used())) {
+        if (sequential != null
+                && (sequential.used() == 0 || id == sequential.ids().get(0) + sequential.used())) {
             place(id, sequential.claim(id), node);
             if (sequential.used() == blocks.slots) {
                 closeSequential();

@@ -41,25 +41,23 @@ public enum FlashIndexKind {
      * @throws IllegalArgumentException if the chip is not erased, or does not suit this index with these options
      */
     public FlashIndex create(Chip chip, FlashOptions options) {
-        int leafBytes =
-                switch (this) {
-                    case FLASH_FRIENDLY -> FlashFriendlyLeaf.bytes(options);
-                    case EWOM -> EwomLeaf.bytes(options);
-                    default -> SortedNode.leafBytes(options);
-                };
+        int leafBytes = switch (this) {
+            case FLASH_FRIENDLY -> FlashFriendlyLeaf.bytes(options);
+            case EWOM -> EwomLeaf.bytes(options);
+            default -> SortedNode.leafBytes(options);
+        };
         Layout layout = new Layout(chip.spec(), options, leafBytes);
         Blocks blocks = new Blocks(chip, layout);
-        Tree tree =
-                switch (this) {
-                    case D_IPL -> new BTree(new DynamicIpl(blocks, layout), layout);
-                    case IPL -> new BTree(new PlainIpl(blocks, layout), layout);
-                    case FAST -> conventional(new Fast(blocks, options.logBlocks()), layout);
-                    case FMAX -> conventional(new Fmax(blocks, options.logBlocks()), layout);
-                    case FLASH_FRIENDLY -> new BTree(new AppendNodes(blocks, layout, FlashFriendlyLeaf::new), layout);
-                    case EWOM -> new BTree(new AppendNodes(blocks, layout, EwomLeaf::new), layout);
-                    case SORTED -> conventional(new NodeMapped(blocks), layout);
-                    case LA_TREE -> new LaTree(blocks, layout);
-                };
+        Tree tree = switch (this) {
+            case D_IPL -> new BTree(new DynamicIpl(blocks, layout), layout);
+            case IPL -> new BTree(new PlainIpl(blocks, layout), layout);
+            case FAST -> conventional(new Fast(blocks, options.logBlocks()), layout);
+            case FMAX -> conventional(new Fmax(blocks, options.logBlocks()), layout);
+            case FLASH_FRIENDLY -> new BTree(new AppendNodes(blocks, layout, FlashFriendlyLeaf::new), layout);
+            case EWOM -> new BTree(new AppendNodes(blocks, layout, EwomLeaf::new), layout);
+            case SORTED -> conventional(new NodeMapped(blocks), layout);
+            case LA_TREE -> new LaTree(blocks, layout);
+        };
         return new FlashIndex(tree, layout);
     }
 

@@ -11,7 +11,8 @@ package io.piotree.baselines.flash;
  * @param rangeKeys the keys of a flash-friendly leaf's sorted list that make one sorted range: 1 to 16,384
  * @param k the levels from one of the LA-tree's buffers to the next: at least 1
  */
-public record FlashOptions(int frames, int leafEntries, int fanout, int valueBytes, int logBlocks, int rangeKeys, int k) {
+public record FlashOptions(
+        int frames, int leafEntries, int fanout, int valueBytes, int logBlocks, int rangeKeys, int k) {
     static final int MAX_ENTRIES = 16_384;
 
     public FlashOptions {

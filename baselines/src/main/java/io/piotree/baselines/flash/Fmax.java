@@ -33,7 +33,9 @@ final class Fmax extends BlockMapped {
 
     /** The best victim: it is the nearest to needing a merge anyway. */
     private int fullest() {
-        return Collections.max(replacements.entrySet(), Comparator.comparingInt(entry -> entry.getValue().used()))
+        return Collections.max(
+                        replacements.entrySet(),
+                        Comparator.comparingInt(entry -> entry.getValue().used()))
                 .getKey();
     }
 

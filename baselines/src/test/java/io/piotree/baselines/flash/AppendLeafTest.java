@@ -41,18 +41,25 @@ class AppendLeafTest {
                 .mapToObj(leaf::orderArray)
                 .filter(slots -> slots[0] != slots[1])
                 .toList();
-        assertThat(Stream.of(32, 96, 288).map(size -> (int) written.stream().filter(slots -> slots.length == size).count()))
+        assertThat(Stream.of(32, 96, 288).map(size -> (int)
+                        written.stream().filter(slots -> slots.length == size).count()))
                 .containsExactly(l1, l2, l3);
-        assertThat(newKeys - written.stream().flatMapToInt(Arrays::stream).distinct().count())
+        assertThat(newKeys
+                        - written.stream()
+                                .flatMapToInt(Arrays::stream)
+                                .distinct()
+                                .count())
                 .isEqualTo(unsorted);
-        written.forEach(slots -> assertThat(Arrays.stream(slots).map(leaf::keyIn).toArray()).isSorted());
+        written.forEach(slots ->
+                assertThat(Arrays.stream(slots).map(leaf::keyIn).toArray()).isSorted());
     }
 
     /** The paper's 30 counts two arrays of 96 as one, counts one of 32 that they cover, and omits the unsorted keys. */
     @Test
     void anEwomMissSearchesEachUncoveredArrayAndScansTheRest() {
         double predicted = log2(512) + log2(288) + 2 * log2(96) + 31;
-        assertThat(comparisonsToMiss(withRandomKeys(halfFull(EwomLeaf::new), 511))).isCloseTo(predicted, within(0.7));
+        assertThat(comparisonsToMiss(withRandomKeys(halfFull(EwomLeaf::new), 511)))
+                .isCloseTo(predicted, within(0.7));
     }
 
     /** The paper's 13 takes the range to be searched by halves, which a linked list cannot be. */
@@ -66,7 +73,8 @@ class AppendLeafTest {
     void theSecondSortedRangeRunsFromAboveThe32ndKeyToThe64th() {
         AppendLeaf leaf = halfFull(FlashFriendlyLeaf::new);
         int[] probes = {30_999, 31_002, 62_999, 63_001};
-        long[] before = Arrays.stream(probes).mapToLong(key -> comparisons(leaf, key)).toArray();
+        long[] before =
+                Arrays.stream(probes).mapToLong(key -> comparisons(leaf, key)).toArray();
         leaf.put(31_001, NO_VALUE);
         leaf.put(63_000, NO_VALUE);
         assertThat(IntStream.range(0, 4).mapToLong(i -> comparisons(leaf, probes[i]) - before[i]))
@@ -96,7 +104,8 @@ class AppendLeafTest {
         AppendLeaf leaf = halfFull(EwomLeaf::new);
         IntStream.range(0, 288).forEach(i -> leaf.put(1 + i % 5, NO_VALUE));
         leaf.remove(3);
-        assertThat(IntStream.rangeClosed(1, 6).filter(key -> leaf.get(key) != null)).containsExactly(1, 2, 4, 5);
+        assertThat(IntStream.rangeClosed(1, 6).filter(key -> leaf.get(key) != null))
+                .containsExactly(1, 2, 4, 5);
     }
 
     @ParameterizedTest
@@ -132,7 +141,10 @@ class AppendLeafTest {
     }
 
     private double comparisonsToMiss(AppendLeaf leaf) {
-        return IntStream.range(0, 5110).mapToLong(i -> comparisons(leaf, 100 * i + 2)).average().orElseThrow();
+        return IntStream.range(0, 5110)
+                .mapToLong(i -> comparisons(leaf, 100 * i + 2))
+                .average()
+                .orElseThrow();
     }
 
     private long comparisons(AppendLeaf leaf, int absentKey) {

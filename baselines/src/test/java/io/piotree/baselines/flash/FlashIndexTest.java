@@ -52,7 +52,10 @@ class FlashIndexTest {
         }
 
         FlashOptions options(int frames) {
-            return FlashOptions.of(frames).withNodes(leafEntries, fanout, 4).withLogBlocks(3).withRangeKeys(3);
+            return FlashOptions.of(frames)
+                    .withNodes(leafEntries, fanout, 4)
+                    .withLogBlocks(3)
+                    .withRangeKeys(3);
         }
     }
 
@@ -84,7 +87,8 @@ class FlashIndexTest {
                 if (random.nextInt(100) < reads) {
                     assertThat(number(index.search(key))).as(name).isEqualTo(model.get(key));
                     if (random.nextInt(8) == 0) {
-                        assertRange(name, index, model, key, (int) Math.min(Integer.MAX_VALUE, key + random.nextLong(40)));
+                        assertRange(
+                                name, index, model, key, (int) Math.min(Integer.MAX_VALUE, key + random.nextLong(40)));
                     }
                 } else if (random.nextInt(100) < deletes) {
                     index.delete(key);

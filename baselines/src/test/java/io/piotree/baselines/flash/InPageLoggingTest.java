@@ -35,7 +35,8 @@ class InPageLoggingTest {
 
         leaf(nodes, 1);
         assertThat(nodes.home(id).usedSectors()).isOne();
-        assertThat(new SortedNode(rig.layout, nodes.home(id).readRegular(id)).count()).isEqualTo(4);
+        assertThat(new SortedNode(rig.layout, nodes.home(id).readRegular(id)).count())
+                .isEqualTo(4);
         assertThat(Rig.keys(nodes.read(id))).containsExactly(0, 1, 2, 3, 10);
         assertThat(rig.cost(nodes::evictAll)).as("clean frames").isEqualTo(NOTHING);
     }
@@ -120,14 +121,17 @@ class InPageLoggingTest {
         for (int level = tree.rootLevel(); level > 0; level--) {
             for (int id : tree.nodesAt(level, Integer.MIN_VALUE, Integer.MAX_VALUE)) {
                 SortedNode parent = nodes.read(id);
-                List<Integer> children =
-                        IntStream.range(0, parent.count()).mapToObj(parent::child).toList();
-                List<IplBlock> blocks = children.stream().map(nodes::home).distinct().toList();
+                List<Integer> children = IntStream.range(0, parent.count())
+                        .mapToObj(parent::child)
+                        .toList();
+                List<IplBlock> blocks =
+                        children.stream().map(nodes::home).distinct().toList();
                 assertThat(blocks.stream().flatMap(block -> block.members.stream()))
                         .as("B.b")
                         .containsExactlyElementsOf(children);
                 for (IplBlock block : blocks) {
-                    int regular = (int) block.members.stream().filter(block::isRegular).count();
+                    int regular = (int)
+                            block.members.stream().filter(block::isRegular).count();
                     assertThat(rig.chip.nextPage(block.block()))
                             .as("B.a, with no page skipped")
                             .isEqualTo(regular + (block.usedSectors() + 3) / 4);
@@ -159,8 +163,12 @@ class InPageLoggingTest {
         int id = leaf(nodes, 8);
         int ghost = nodes.split(id).right();
         IntStream.range(0, 8).forEach(unused -> logOneSector(nodes, id));
-        assertThat(rig.cost(() -> nodes.read(id)).reads()).as("the node and three log pages").isEqualTo(4);
-        assertThat(rig.cost(() -> nodes.read(ghost)).reads()).as("the source and the split").isEqualTo(2);
+        assertThat(rig.cost(() -> nodes.read(id)).reads())
+                .as("the node and three log pages")
+                .isEqualTo(4);
+        assertThat(rig.cost(() -> nodes.read(ghost)).reads())
+                .as("the source and the split")
+                .isEqualTo(2);
 
         nodes.cleanse();
         nodes.evictAll();
@@ -211,8 +219,8 @@ class InPageLoggingTest {
             erases += cleansings;
             programs += cleansings * (n - 1);
         }
-        ChipCounts cost = rig.cost(
-                () -> random.ints(updates, 0, leaves.size()).forEach(i -> logOneSector(store, leaves.get(i))));
+        ChipCounts cost =
+                rig.cost(() -> random.ints(updates, 0, leaves.size()).forEach(i -> logOneSector(store, leaves.get(i))));
         assertThat((double) cost.erases()).isCloseTo(erases, withinPercentage(3));
         assertThat((double) cost.programs()).isCloseTo(programs, withinPercentage(3));
     }

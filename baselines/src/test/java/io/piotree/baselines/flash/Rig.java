@@ -26,7 +26,9 @@ final class Rig {
 
     /** Blocks of so many one-page nodes, of 8 entries. A log sector holds three inserts. */
     static Rig small(int blocks, int slots, int frames) {
-        return new Rig(new ChipSpec(blocks, slots, 128, Programming.SECTORS), FlashOptions.of(frames).withNodes(8, 15, 4));
+        return new Rig(
+                new ChipSpec(blocks, slots, 128, Programming.SECTORS),
+                FlashOptions.of(frames).withNodes(8, 15, 4));
     }
 
     static byte[] value(int number) {

@@ -97,7 +97,8 @@ class TranslationTest {
 
     /** Every merge, of whatever kind, copies close to one block. */
     private static double mergesPerWrite(Rig rig, Translation ftl, int logicalBlocks) {
-        int[] ids = new Random(1).ints(20_000, 0, logicalBlocks * rig.blocks.slots).toArray();
+        int[] ids =
+                new Random(1).ints(20_000, 0, logicalBlocks * rig.blocks.slots).toArray();
         write(ftl, ids);
         return (double) write(ftl, ids).reads() / rig.blocks.slots / ids.length;
     }
