@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.piotree.baselines.flash.chip.Chip;
 import io.piotree.baselines.flash.chip.ChipSpec;
 import io.piotree.baselines.flash.chip.Programming;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +47,27 @@ class LaTreeTest {
         }
         assertThat(tree.search(-1)).isNull();
         assertThat(tree.waiting().get(0)).isZero();
+    }
+
+    /** ADAPT may empty a buffer below one that is not empty, whose node may then split with updates waiting at it. */
+    @Test
+    void aSplitNodeSharesOutItsBuffer() {
+        Random random = new Random(1);
+        for (int round = 0; round < 40; round++) {
+            LaTree tree = tree(OPTIONS.withNodes(4, 4, 4), 0);
+            List<Integer> keys = new ArrayList<>();
+            for (int step = 0; step < 2000; step++) {
+                keys.add(random.nextInt());
+                tree.insert(keys.get(step), Rig.value(step));
+                if (step % 10 == 0) {
+                    int old = random.nextInt(step + 1);
+                    assertThat(tree.search(keys.get(old))).isEqualTo(Rig.value(old));
+                }
+            }
+            for (int step = 0; step < keys.size(); step++) {
+                assertThat(tree.search(keys.get(step))).isEqualTo(Rig.value(step));
+            }
+        }
     }
 
     /** A buffer of 560 updates over at most 16 leaves gives each leaf 35 of them or more for one write. */
