@@ -19,10 +19,11 @@ import java.util.Map;
 /** The paper's P_r and P_w by size, and P'_r and P'_w: what a random request costs on this disk, in microseconds. */
 public final class DeviceCosts {
     public static final int PAGE = 4096;
-    public static final int PIO_MAX = 64;
+
     public static final int LARGE = 512 << 10;
     public static final List<Integer> NODE_SIZES = List.of(PAGE, 2 * PAGE, 4 * PAGE, 8 * PAGE);
 
+    private static final int PIO_MAX = 64;
     private static final int TURNS = 10;
 
     /** Requests of one size, so many at a time. */
@@ -73,23 +74,18 @@ public final class DeviceCosts {
     }
 
     public double read(int bytes) {
-        return cost(Direction.READ, bytes, 1);
+        return cost(Direction.READ, bytes);
     }
 
     public double write(int bytes) {
-        return cost(Direction.WRITE, bytes, 1);
-    }
-
-    /** A page's share of a batch of PioMax. */
-    public double batched(Direction direction) {
-        return cost(direction, PAGE, PIO_MAX);
+        return cost(Direction.WRITE, bytes);
     }
 
     public double sync() {
         return sync;
     }
 
-    private double cost(Direction direction, int bytes, int batch) {
-        return requireNonNull(costs.get(new Access(direction, bytes, batch)), "not measured");
+    private double cost(Direction direction, int bytes) {
+        return requireNonNull(costs.get(new Access(direction, bytes, 1)), "not measured");
     }
 }

@@ -8,12 +8,15 @@ import io.piotree.baselines.IndexOptions;
 /** An index with its parameters, under the name that a figure gives it. */
 record Setup(String name, IndexKind kind, IndexOptions options, String parameters) {
     static Setup pio(long memory) {
-        return of(IndexKind.PIO, options(memory), "defaults");
+        return pio(memory, StoreOptions.defaults(), "defaults");
     }
 
     static Setup pio(long memory, long opq) {
-        return of(
-                IndexKind.PIO, options(memory).withPio(StoreOptions.defaults().withOpqSize(opq)), "OPQ of " + kib(opq));
+        return pio(memory, StoreOptions.defaults().withOpqSize(opq), "OPQ of " + kib(opq));
+    }
+
+    static Setup pio(long memory, StoreOptions store, String parameters) {
+        return of(IndexKind.PIO, options(memory).withPio(store), parameters);
     }
 
     /** A B+-tree or a B-link tree. */

@@ -1,16 +1,14 @@
 package io.piotree.jmh.experiments;
 
+import io.piotree.StoreOptions;
 import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexOptions;
-import io.piotree.io.Direction;
 import io.piotree.jmh.device.DeviceCosts;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -51,12 +49,10 @@ record Tuning(DeviceCosts device, long entries, long memory) {
                         + insertRatio * write(options.nodeSize()));
     }
 
-    /** Formula 10, for the OPQ alone: a larger leaf costs our searches nothing, so it is always the largest. */
+    /** The store has a model of its own, after formula 10. */
     Setup pio(Mix mix) {
-        long opq = Collections.min(
-                LongStream.of(2, 4, 8, 16, 32).mapToObj(part -> memory / part).toList(),
-                Comparator.comparingDouble(size -> pioCost(mix, size)));
-        return Setup.pio(memory, opq);
+        return Setup.pio(
+                memory, StoreOptions.defaults().withTuning(mix.insertRatio(), entries, 2 * Long.BYTES), "self-tuned");
     }
 
     Setup bftl(Mix mix) {
@@ -116,17 +112,6 @@ record Tuning(DeviceCosts device, long entries, long memory) {
 
     private double leaves(int nodeSize) {
         return entries * ENTRY / (LOADED_FILL * nodeSize);
-    }
-
-    // Our leaves hold about 2,700 entries and their parents 170 bytes for each. Buffers take 30% of the budget, and
-    // the OPQ stays three quarters full. A visit reads and writes a page, and its log and its work cost as much again.
-    private double pioCost(Mix mix, long opq) {
-        double leaves = entries / 2700.0;
-        double parentMisses = Math.max(0, 1 - (0.7 * memory - 0.75 * opq) / (170 * leaves));
-        double insertsPerVisit = 1 + 2 * (opq / 28.0) / leaves;
-        double visit = 2 * (device.batched(Direction.READ) + device.batched(Direction.WRITE));
-        return (1 - mix.insertRatio()) * (1 + parentMisses) * device.read(DeviceCosts.PAGE)
-                + mix.insertRatio() * visit / insertsPerVisit;
     }
 
     // A leaf's changes arrive at random, and its list is their count modulo C, plus one.

@@ -28,7 +28,6 @@ class TuningTest {
             Stream.concat(DeviceCosts.NODE_SIZES.stream(), Stream.of(DeviceCosts.LARGE))
                     .forEach(size ->
                             costs.put(new DeviceCosts.Access(direction, size, 1), fixed + perKib * size / 1024));
-            costs.put(new DeviceCosts.Access(direction, DeviceCosts.PAGE, DeviceCosts.PIO_MAX), fixed / 4);
         }
         return new Tuning(new DeviceCosts(costs, 0), entries, Lab.MEMORY);
     }
@@ -52,14 +51,12 @@ class TuningTest {
     }
 
     @Test
-    void moreInsertsGiveTheFdTreeASmallerKAndOursALargerOpq() {
+    void moreInsertsGiveTheFdTreeASmallerK() {
         Tuning tuning = onDisk(45, 55, 0.6, 200_000_000);
         Tuning.Mix searches = new Tuning.Mix(10 * OPERATIONS, 0.01);
         Tuning.Mix inserts = new Tuning.Mix(10 * OPERATIONS, 0.99);
         assertThat(tuning.fdTree(inserts).options().k())
                 .isLessThan(tuning.fdTree(searches).options().k());
-        assertThat(tuning.pio(inserts).parameters()).isEqualTo("OPQ of 8192 KiB");
-        assertThat(tuning.pio(searches).parameters()).isEqualTo("OPQ of 512 KiB");
     }
 
     @ParameterizedTest
