@@ -4,13 +4,14 @@ import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.LogSizes;
 import io.piotree.recovery.Operation;
 import io.piotree.storage.OutsideValue;
+import io.piotree.storage.Tuning;
 import io.piotree.tree.Shape;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A store's options with every default worked out.
  *
+ * @param shared the budget of {@code memoryBudget} bytes that it shares with other stores, or null for one of its own
  * @param background where flushes and their helpers run; null to do all on the callers' threads, and to have flushes
  *     wait for {@link Engine#step} or for a writer that needs room
  */
@@ -23,7 +24,10 @@ public record Settings(
         int speriod,
         int bcnt,
         int pioMax,
-        @Nullable Executor background) {
+        int ioUnit,
+        SelfTuning tuning,
+        @Nullable Budget shared,
+        @Nullable Background background) {
     /** How far a write has got when it returns. */
     public enum Commit {
         SYNCED,
@@ -31,46 +35,63 @@ public record Settings(
         LOGGED
     }
 
+    public static final int MIN_QUEUE = 4 << 10;
+    public static final int MAX_QUEUE = 256 << 20;
+    public static final int USUAL_BCNT = 20_000;
+
     /** What one operation counts for in a batch, beyond its key and value. */
     private static final int OPERATION_OVERHEAD = Math.max(Operation.OVERHEAD, OperationQueue.OVERHEAD);
-
-    /** The logs' and the checkpoint's buffers. */
-    private static final int JOURNAL_BYTES = 192 << 10;
 
     /** Large enough for any one operation. */
     private static final int MIN_BATCH_LIMIT = 16 << 10;
 
-    /** As much as leaves the cache a quarter of the budget, which the internal nodes can need; and at least half. */
     public static long defaultQueueBytes(long memoryBudget) {
-        return Math.max(memoryBudget / 2, sharedBytes(memoryBudget) - memoryBudget / 4);
+        return Math.min(Budget.queueBytes(memoryBudget, 1), MAX_QUEUE);
     }
 
-    /** The aligned buffers for the data file. */
-    int ioBytes() {
-        return ioBytes(memoryBudget);
+    public static int defaultLogBytes(long queueBytes) {
+        return (int) Math.max(3 * queueBytes, 4 << 20);
     }
 
-    private static int ioBytes(long memoryBudget) {
-        return (int) Math.max(128 << 10, Math.min(memoryBudget / 8, 4 << 20));
+    /** With what the store remembers in place of the sizes that the caller left open. */
+    Settings tunedBy(@Nullable Tuning chosen) {
+        if (chosen == null) {
+            return this;
+        }
+        long queue = tuning.queueBytes()
+                ? Math.max(MIN_QUEUE, Math.min(queueBytes, chosen.queueBytesFor(memoryBudget)))
+                : queueBytes;
+        int leaf = tuning.leafSize()
+                ? Math.max(Shape.MIN_LEAF, Math.min(shape.leafSize(), chosen.leafSize()))
+                : shape.leafSize();
+        return new Settings(
+                memoryBudget,
+                queue,
+                tuning.logBytes() ? defaultLogBytes(queue) : logBytes,
+                commit,
+                new Shape(leaf, shape.nodeSize(), shape.packedAppends()),
+                speriod,
+                bcnt,
+                pioMax,
+                ioUnit,
+                tuning,
+                shared,
+                background);
     }
 
     /** What one flush may hold: its entries, the nodes on their paths, and the appends that wait for the log. */
     int flushBytes() {
-        return ioBytes();
+        return Budget.ioBytes(memoryBudget);
+    }
+
+    /** What one step of a compaction rewrites: several times what a flush takes, so that writers cannot outrun it. */
+    long stepBytes() {
+        return Math.min(flushBytes(), 4 * queueBytes);
     }
 
     /** What the OPQ, the space map and the cache share. The cache has whatever the others leave. */
     public long sharedBytes() {
-        return sharedBytes(memoryBudget);
-    }
-
-    private static long sharedBytes(long memoryBudget) {
-        return memoryBudget - 2L * ioBytes(memoryBudget) - JOURNAL_BYTES;
-    }
-
-    /** About what the leaves' filters take of the cache. */
-    long filterBytes() {
-        return memoryBudget / 6;
+        return Budget.sharedBytes(memoryBudget, 1);
     }
 
     /** How much memory that the OPQ has let go of may be kept by snapshots and cursors. */

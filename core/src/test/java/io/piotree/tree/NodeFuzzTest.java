@@ -14,11 +14,13 @@ import io.piotree.recovery.Decoder;
 import io.piotree.recovery.Encoder;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.sim.SimulatedDisk;
+import io.piotree.storage.BufferPool;
 import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataHeader;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
+import io.piotree.storage.IoUnit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,8 +42,13 @@ class NodeFuzzTest extends FuzzTarget {
     NodeFuzzTest() throws IOException {
         super(DamagedFileException.class);
         disk.create(FILE, (2 + MAX_LEAVES) * BLOCK);
-        reader = DataReader.forCallers(
-                new DataFile(disk.open(FILE, Disk.Access.DIRECT), new DataHeader(BLOCK, 1), 0, 4, new Counters()));
+        reader = DataReader.forCallers(new DataFile(
+                disk.open(FILE, Disk.Access.DIRECT),
+                new DataHeader(BLOCK, 1, null),
+                new BufferPool(0, BLOCK),
+                4,
+                IoUnit.USUAL_BYTES,
+                new Counters()));
     }
 
     @Override

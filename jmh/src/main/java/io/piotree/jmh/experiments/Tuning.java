@@ -1,16 +1,14 @@
 package io.piotree.jmh.experiments;
 
+import io.piotree.StoreOptions;
 import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexOptions;
-import io.piotree.io.Direction;
 import io.piotree.jmh.device.DeviceCosts;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -25,6 +23,9 @@ record Tuning(DeviceCosts device, long entries, long memory) {
     private static final double LOADED_FILL = 0.9;
     private static final double RANDOM_FILL = 0.69;
 
+    /** The bytes of a node that pass between an I/O buffer and the heap in a microsecond. */
+    private static final double COPIED_PER_MICRO = 8000;
+
     /** So many operations, of which this share are inserts. */
     record Mix(long operations, double insertRatio) {
         double inserts() {
@@ -35,25 +36,23 @@ record Tuning(DeviceCosts device, long entries, long memory) {
     /** The paper's formula 3: the node size with the most utility for its read's cost. */
     Setup bTreeByUtility() {
         return cheapest(
-                        DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
-                        options -> device.read(options.nodeSize()) / Math.log(LOADED_FILL * options.nodeSize() / ENTRY))
+                        bTrees(),
+                        options -> read(options.nodeSize()) / Math.log(LOADED_FILL * options.nodeSize() / ENTRY))
                 .named("B+-tree, formula 3");
     }
 
     /** Formula 6. */
     Setup bTree(double insertRatio) {
         return cheapest(
-                DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size)),
-                options -> misses(options.nodeSize(), (double) memory) * device.read(options.nodeSize())
-                        + insertRatio * device.write(options.nodeSize()));
+                bTrees(),
+                options -> misses(options.nodeSize(), (double) memory) * read(options.nodeSize())
+                        + insertRatio * write(options.nodeSize()));
     }
 
-    /** Formula 10, for the OPQ alone: a larger leaf costs our searches nothing, so it is always the largest. */
+    /** The store has a model of its own, after formula 10. */
     Setup pio(Mix mix) {
-        long opq = Collections.min(
-                LongStream.of(2, 4, 8, 16, 32).mapToObj(part -> memory / part).toList(),
-                Comparator.comparingDouble(size -> pioCost(mix, size)));
-        return Setup.pio(memory, opq);
+        return Setup.pio(
+                memory, StoreOptions.defaults().withTuning(mix.insertRatio(), entries, 2 * Long.BYTES), "self-tuned");
     }
 
     Setup bftl(Mix mix) {
@@ -99,19 +98,20 @@ record Tuning(DeviceCosts device, long entries, long memory) {
         return Arrays.stream(levels).map(pages -> Math.exp(-remembered / pages)).sum();
     }
 
-    private double leaves(int nodeSize) {
-        return entries * ENTRY / (LOADED_FILL * nodeSize);
+    private Stream<Setup> bTrees() {
+        return DeviceCosts.NODE_SIZES.stream().map(size -> Setup.inPlace(IndexKind.BTREE, memory, size));
     }
 
-    // Our leaves hold about 2,700 entries and their parents 170 bytes for each. Buffers take 30% of the budget, and
-    // the OPQ stays three quarters full. A visit reads and writes a page, and its log and its work cost as much again.
-    private double pioCost(Mix mix, long opq) {
-        double leaves = entries / 2700.0;
-        double parentMisses = Math.max(0, 1 - (0.7 * memory - 0.75 * opq) / (170 * leaves));
-        double insertsPerVisit = 1 + 2 * (opq / 28.0) / leaves;
-        double visit = 2 * (device.batched(Direction.READ) + device.batched(Direction.WRITE));
-        return (1 - mix.insertRatio()) * (1 + parentMisses) * device.read(DeviceCosts.PAGE)
-                + mix.insertRatio() * visit / insertsPerVisit;
+    private double read(int nodeSize) {
+        return device.read(nodeSize) + nodeSize / COPIED_PER_MICRO;
+    }
+
+    private double write(int nodeSize) {
+        return device.write(nodeSize) + nodeSize / COPIED_PER_MICRO;
+    }
+
+    private double leaves(int nodeSize) {
+        return entries * ENTRY / (LOADED_FILL * nodeSize);
     }
 
     // A leaf's changes arrive at random, and its list is their count modulo C, plus one.
@@ -129,8 +129,7 @@ record Tuning(DeviceCosts device, long entries, long memory) {
             length += chance * (1 + changes % c);
             compactions += changes % c == c - 1 ? chance : 0;
         }
-        return (misses(size, pool) + length - 1) * device.read(size)
-                + mix.insertRatio() * compactions * device.write(size);
+        return (misses(size, pool) + length - 1) * read(size) + mix.insertRatio() * compactions * write(size);
     }
 
     // A level is taken at its mean size over the run. A merge's work in memory takes about as long as its I/O.
@@ -156,7 +155,7 @@ record Tuning(DeviceCosts device, long entries, long memory) {
         }
         double reads = lruMisses(pages, pool / size);
         double perByte = 2 * (device.read(DeviceCosts.LARGE) + device.write(DeviceCosts.LARGE)) / DeviceCosts.LARGE;
-        return (1 - mix.insertRatio()) * reads * device.read(size) + merged * perByte / mix.operations();
+        return (1 - mix.insertRatio()) * reads * read(size) + merged * perByte / mix.operations();
     }
 
     private static Setup cheapest(Stream<Setup> candidates, ToDoubleFunction<IndexOptions> model) {
