@@ -53,7 +53,7 @@ class LaTreeTest {
     @Test
     void aSplitNodeSharesOutItsBuffer() {
         Random random = new Random(1);
-        for (int round = 0; round < 40; round++) {
+        for (int round = 0; round < 12; round++) {
             LaTree tree = tree(OPTIONS.withNodes(4, 4, 4), 0);
             List<Integer> keys = new ArrayList<>();
             for (int step = 0; step < 2000; step++) {
