@@ -172,6 +172,9 @@ public final class Experiments implements Callable<Integer> {
         spec.commandLine().getOut().println(table.markdown());
         table.write(out, name);
         Files.writeString(out.resolve(name + ".svg"), report.chart());
+        for (Map.Entry<String, String> file : report.files().entrySet()) {
+            Files.writeString(out.resolve(file.getKey()), file.getValue());
+        }
     }
 
     private ParameterException misuse(String message) {

@@ -59,7 +59,9 @@ class ExperimentsTest {
                 "tpcc",
                 3,
                 "tpcc-threads",
-                12);
+                12,
+                "raw-flash",
+                19);
         assertThat(rows).containsOnlyKeys(Experiment.all().keySet());
         for (String name : rows.keySet()) {
             assertThat(Files.readAllLines(out.resolve(name + ".csv"))).as(name).hasSize(1 + rows.get(name));

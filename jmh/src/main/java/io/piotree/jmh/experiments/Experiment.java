@@ -18,6 +18,7 @@ public interface Experiment {
         all.put("mixes", new Mixes());
         all.put("tpcc", new Tpcc());
         all.put("tpcc-threads", new TpccThreads());
+        all.put("raw-flash", new RawFlash());
         return all;
     }
 
@@ -33,6 +34,10 @@ public interface Experiment {
     /** Measures some of its points. */
     Report run(Lab lab, List<Integer> points) throws IOException;
 
-    /** What an experiment found, with its chart as SVG. */
-    record Report(Table table, String chart) {}
+    /** What an experiment found, with its chart as SVG, and the text of any further files by name. */
+    record Report(Table table, String chart, Map<String, String> files) {
+        public Report(Table table, String chart) {
+            this(table, chart, Map.of());
+        }
+    }
 }
