@@ -14,9 +14,11 @@ import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -36,6 +38,7 @@ class SharedBudgetTest {
                 "-Xms56m",
                 "-Xmx56m",
                 "-XX:+AlwaysPreTouch",
+                "-XX:MarkSweepDeadRatio=0",
                 "-XX:MaxDirectMemorySize=24m",
                 "-XX:ActiveProcessorCount=2");
         try (ChildJvm child = new ChildJvm(limits, ManyStores.class, directory)) {
@@ -140,10 +143,10 @@ class SharedBudgetTest {
         public static void main(String[] args) throws Exception {
             MemoryBudget budget = MemoryBudget.of(BUDGET);
             StoreOptions options = Fixtures.SMALL.withMemoryBudget(budget);
-            long heapBefore = liveHeap();
+
             List<PioStore> stores = IntStream.range(0, STORES)
                     .mapToObj(i -> PioStore.open(Path.of(args[0], "store " + i), options))
-                    .toList();
+                    .collect(Collectors.toCollection(ArrayList::new));
             long residentAtHalf = 0;
             for (int round = 0; round < ROUNDS; round++) {
                 writeAndRead(stores, round);
@@ -158,17 +161,21 @@ class SharedBudgetTest {
                     .hasSizeLessThan(20);
             assertThat(rings()).isBetween(stores.get(0).statistics().backend() == IoBackend.PORTABLE ? 0L : 1L, 32L);
 
-            stores.forEach(PioStore::checkpoint);
+            while (stores.stream().anyMatch(store -> store.statistics().queueFill() >= 0.75)) {
+                Thread.sleep(1);
+            }
             long accounted = stores.stream()
                     .map(PioStore::statistics)
                     .mapToLong(each -> each.memoryBytes() - each.bufferBytes())
                     .sum();
-            assertThat(liveHeap() - heapBefore).as("heap").isBetween(accounted - BUDGET / 8, accounted + BUDGET / 8);
+            long heap = liveHeap();
             long buffers = stores.stream()
                     .mapToLong(store -> store.statistics().bufferBytes())
                     .sum();
             assertThat(directMemory()).as("direct memory").isLessThan(buffers);
             stores.forEach(PioStore::close);
+            stores.clear();
+            assertThat(heap - liveHeap()).as("heap").isBetween(accounted - BUDGET / 8, accounted + BUDGET / 8);
             System.out.print("done");
         }
 

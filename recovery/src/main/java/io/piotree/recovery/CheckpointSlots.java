@@ -33,7 +33,7 @@ final class CheckpointSlots {
     private DiskFile first;
     private DiskFile second;
     private long sequence;
-    private boolean secondMayBeUnsynced;
+
     private final LongAdder bytesWritten = new LongAdder();
 
     CheckpointSlots(DiskFile a, DiskFile b) {
@@ -41,8 +41,16 @@ final class CheckpointSlots {
         second = b;
     }
 
-    /** The body of the newest intact checkpoint. */
+    /** The body of the newest intact checkpoint, which is then durable. */
     Decoder read() throws IOException {
+        Decoder body = peek();
+        // A killed process may have left it unsynced, and it is all there is while the other is overwritten.
+        second.sync();
+        return body;
+    }
+
+    /** The same, for whoever will write nothing. */
+    Decoder peek() throws IOException {
         ByteBuffer a = readIntact(first);
         ByteBuffer b = readIntact(second);
         ByteBuffer newest = b;
@@ -56,7 +64,6 @@ final class CheckpointSlots {
             throw new DamagedFileException(first.path(), 0, "neither it nor its twin holds an intact checkpoint");
         }
         sequence = newest.getLong(SEQUENCE);
-        secondMayBeUnsynced = true;
 
         byte[] body = new byte[newest.capacity() - HEADER];
         newest.get(HEADER, body);
@@ -69,11 +76,7 @@ final class CheckpointSlots {
         if (!makeRoom(first, slot.capacity()) || !makeRoom(second, slot.capacity())) {
             return false;
         }
-        // A killed process may have left it so, and it is all there is while the other is overwritten.
-        if (secondMayBeUnsynced) {
-            second.sync();
-            secondMayBeUnsynced = false;
-        }
+
         slot.putInt(LENGTH, body.length()).putLong(SEQUENCE, ++sequence);
         slot.put(HEADER, body.array(), 0, body.length());
         slot.putInt(CHECKSUM, checksum(slot));

@@ -62,7 +62,7 @@ public final class Journal implements Closeable {
         this.sizes = sizes;
         this.readOnly = readOnly;
         slots = files.slots();
-        Decoder slot = slots.read();
+        Decoder slot = readOnly ? slots.peek() : slots.read();
         Checkpoint last = Checkpoint.decode(slot);
         store.restore(slot.nested(last.state()));
 

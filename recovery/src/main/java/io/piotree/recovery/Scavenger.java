@@ -30,7 +30,7 @@ public final class Scavenger {
     /** Throws only if there is no checkpoint to start from. No outside value is reserved. */
     public static void run(Disk disk, Recoverable store, Redo.Target target, Losses losses) throws IOException {
         try (JournalFiles files = new JournalFiles(disk)) {
-            Decoder slot = files.survivingSlots().read();
+            Decoder slot = files.survivingSlots().peek();
             Checkpoint last = Checkpoint.decode(slot);
             store.restore(slot.nested(last.state()));
             Coverage coverage = last.coverage();

@@ -60,8 +60,8 @@ final class IoUnitExperiment implements Experiment {
                 "Gain",
                 "Requests for 1,000 without",
                 "Requests for 1,000 with");
-        String method = data + ", in 8 MiB. Rates are of entries. Near keys come from a random stretch of " + Cell.whole(NEAR).shown()
-                + " entries.";
+        String method = data + ", in 8 MiB. Rates are of entries. Near keys come from a random stretch of "
+                + Cell.whole(NEAR).shown() + " entries.";
         return new Report(new Table(TITLE, header, rows, List.of(method)), chart.svg());
     }
 
