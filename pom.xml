@@ -25,6 +25,8 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <javac.lint>all,-processing</javac.lint>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
+    <netty.version>4.2.21.Final</netty.version>
+    <netty.classifier>linux-x86_64</netty.classifier>
   </properties>
 
   <dependencyManagement>
@@ -57,6 +59,17 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-transport-classes-io_uring</artifactId>
+        <version>${netty.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-transport-native-io_uring</artifactId>
+        <version>${netty.version}</version>
+        <classifier>${netty.classifier}</classifier>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -232,6 +245,17 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>aarch64</id>
+      <activation>
+        <os>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <netty.classifier>linux-aarch_64</netty.classifier>
+      </properties>
+    </profile>
     <profile>
       <!-- What the scripts in tools/ need on top of the tests' class path. -->
       <id>tools</id>

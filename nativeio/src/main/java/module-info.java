@@ -2,6 +2,9 @@
 @SuppressWarnings({"module", "requires-automatic"}) // Its users are built after it, and JNA's jar has only a name.
 module io.piotree.nativeio {
     requires com.sun.jna;
+    requires static io.netty.common;
+    requires static io.netty.transport;
+    requires static io.netty.transport.classes.io_uring;
     requires static org.jspecify;
 
     exports io.piotree.io to

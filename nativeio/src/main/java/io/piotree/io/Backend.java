@@ -9,7 +9,9 @@ public enum Backend {
     /** Linux kernel AIO, through JNA. */
     AIO,
     /** Pure Java: a shared pool of threads, each with one request in flight. */
-    PORTABLE;
+    PORTABLE,
+    /** Linux io_uring, through Netty's transport, which is optional. It is never chosen, only asked for. */
+    NETTY;
 
     /** The name that users see and type. */
     public String label() {

@@ -13,9 +13,9 @@ final class BackendProbe {
     static BackendChoice choose(Path file, boolean readOnly, Geometry geometry, @Nullable Backend forced)
             throws IOException {
         List<String> notes = new ArrayList<>();
-        for (Backend backend : List.of(Backend.IO_URING, Backend.AIO)) {
-            if (forced != null && forced != backend) {
-                continue;
+        for (Backend backend : forced == null ? List.of(Backend.IO_URING, Backend.AIO) : List.of(forced)) {
+            if (backend == Backend.PORTABLE) {
+                break;
             }
             try {
                 probe(file, readOnly, geometry, backend);

@@ -8,6 +8,9 @@ import java.nio.ByteOrder;
 
 /** An io_uring, driven through its shared rings. The layouts are those of {@code linux/io_uring.h}. */
 final class IoUringQueue implements KernelQueue {
+    static final byte OP_READ = 22;
+    static final byte OP_WRITE = 23;
+
     private static final VarHandle INT = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
 
     // struct io_uring_params
@@ -27,8 +30,6 @@ final class IoUringQueue implements KernelQueue {
     private static final int FEAT_SINGLE_MMAP = 1;
     private static final long OFF_SQES = 0x10000000L;
     private static final int ENTER_GETEVENTS = 1;
-    private static final byte OP_READ = 22;
-    private static final byte OP_WRITE = 23;
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED_POPULATE = 0x8001;
 

@@ -2,7 +2,7 @@ package io.piotree.io;
 
 import java.io.IOException;
 
-/** An io_uring or an AIO context. It serves one batch, and one thread, at a time. */
+/** An io_uring, an AIO context or a share of Netty's ring. It serves one batch, and one thread, at a time. */
 interface KernelQueue {
     /** The most requests in flight. */
     int DEPTH = 256;

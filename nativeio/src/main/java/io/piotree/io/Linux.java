@@ -10,6 +10,7 @@ import java.nio.ByteOrder;
 /** The only class that touches JNA. It makes raw system calls, so it needs neither liburing nor libaio. */
 final class Linux {
     static final int EINTR = 4;
+    static final int EIO = 5;
     static final int EINVAL = 22;
     static final int ENOSPC = 28;
     static final int EOPNOTSUPP = 95;

@@ -27,6 +27,7 @@ final class NativeFile extends DiskFile {
     private final Abi abi;
     private final int descriptor;
     private final QueuePool queues;
+    private final boolean pollsLoneReads;
     private final @Nullable MappedWindow window;
     private final AtomicBoolean closed = new AtomicBoolean();
     // The descriptor outlives its last user, since the kernel gives its number to the next file that is opened.
@@ -38,6 +39,7 @@ final class NativeFile extends DiskFile {
         this.abi = abi;
         this.descriptor = descriptor;
         this.queues = queues;
+        this.pollsLoneReads = isDirect() && !queues.handsOver();
         this.window = mapped ? new MappedWindow(abi, descriptor, this) : null;
     }
 
@@ -110,7 +112,7 @@ final class NativeFile extends DiskFile {
         }
         long result;
         try {
-            result = read && isDirect()
+            result = read && pollsLoneReads
                     ? readDirectly(position, buffer, offset, length)
                     : call(read ? abi.pread() : abi.pwrite(), buffer.address() + offset, length, position);
         } finally {

@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
  * holds nobody up. The pool also keeps each batch's buffer reachable while the kernel may touch it.
  */
 final class QueuePool {
-    private static final int MAX_QUEUES = 32;
+    static final int MAX_QUEUES = 32;
+
     private static final QueuePool IO_URING = new QueuePool(Backend.IO_URING);
     private static final QueuePool AIO = new QueuePool(Backend.AIO);
+    private static final QueuePool NETTY = new QueuePool(Backend.NETTY);
 
     private final Backend backend;
     // All guarded by this object's monitor, which is never held while waiting for I/O.
@@ -30,7 +32,17 @@ final class QueuePool {
     }
 
     static QueuePool of(Backend backend) {
-        return backend == Backend.IO_URING ? IO_URING : AIO;
+        return switch (backend) {
+            case IO_URING -> IO_URING;
+            case AIO -> AIO;
+            case NETTY -> NETTY;
+            case PORTABLE -> throw new IllegalArgumentException("the portable backend has no kernel queues");
+        };
+    }
+
+    /** Whether requests reach the kernel by way of another thread, which costs a lone one more than polling saves. */
+    boolean handsOver() {
+        return backend == Backend.NETTY;
     }
 
     KernelBatch start(
@@ -65,6 +77,9 @@ final class QueuePool {
             return idle.pollLast();
         }
         try {
+            if (backend == Backend.NETTY) {
+                return OptionalNetty.newQueue();
+            }
             return backend == Backend.IO_URING ? new IoUringQueue() : new AioQueue();
         } catch (IOException e) {
             if (busy.isEmpty()) {
