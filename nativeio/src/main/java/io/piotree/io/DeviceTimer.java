@@ -13,6 +13,9 @@ public final class DeviceTimer {
     private final long bytes;
     private final SplittableRandom random = new SplittableRandom();
     private AlignedBuffer noise = new AlignedBuffer(0);
+    private int groupSize = 1;
+    private int leftInGroup;
+    private long next;
 
     /** Whatever the first {@code bytes} of the file hold may be lost. They are a multiple of its tear unit. */
     public DeviceTimer(DiskFile file, long bytes) {
@@ -33,43 +36,66 @@ public final class DeviceTimer {
     }
 
     /**
+     * From now on, only the first of each so many requests starts at a random place, and the rest follow it. A group
+     * that reaches the end of the range goes on at its start.
+     */
+    public void setGroupSize(int requests) {
+        if (requests <= 0) {
+            throw new IllegalArgumentException("a group cannot have " + requests + " requests");
+        }
+        groupSize = requests;
+        leftInGroup = 0;
+    }
+
+    /**
      * The mean time of a request, over one batch after another for about {@code forNanos}, and over one at least.
-     * Requests start on tear units, as a store's do. A batch of 1 is the lone call that a lookup makes.
+     * Random places are the starts of tear units, as a store's are. A batch of 1 is the lone call that a lookup makes.
      */
     public double nanosPerRequest(Direction direction, int requestBytes, int batchSize, long forNanos)
             throws IOException {
-        long batchBytes = (long) requestBytes * batchSize;
-        if (requestBytes <= 0 || requestBytes > bytes || batchSize <= 0 || batchBytes > MAX_BATCH_BYTES) {
-            throw new IllegalArgumentException("cannot time batches of " + batchSize + " requests of " + requestBytes
-                    + " bytes in a range of " + bytes);
-        }
-        AlignedBuffer buffer = noise((int) batchBytes);
-
+        AlignedBuffer buffer = bufferFor(requestBytes, batchSize);
         long requests = 0;
         long start = System.nanoTime();
         long elapsed;
         do {
-            transfer(direction, buffer, requestBytes, batchSize);
+            if (batchSize == 1) {
+                file.perform(direction, buffer, new IoBatch.Request(nextPosition(requestBytes), 0, requestBytes));
+            } else {
+                submit(direction, requestBytes, batchSize).await();
+            }
             requests += batchSize;
             elapsed = System.nanoTime() - start;
         } while (elapsed < forNanos);
         return (double) elapsed / requests;
     }
 
-    private void transfer(Direction direction, AlignedBuffer buffer, int length, int count) throws IOException {
-        if (count == 1) {
-            file.perform(direction, buffer, new IoBatch.Request(randomPosition(length), 0, length));
-            return;
+    /** Starts one batch, for a caller that times several at once. Await it before this timer is used again. */
+    public Pending submit(Direction direction, int requestBytes, int batchSize) throws IOException {
+        IoBatch batch = new IoBatch(direction, bufferFor(requestBytes, batchSize));
+        for (int i = 0; i < batchSize; i++) {
+            batch.add(nextPosition(requestBytes), i * requestBytes, requestBytes);
         }
-        IoBatch batch = new IoBatch(direction, buffer);
-        for (int i = 0; i < count; i++) {
-            batch.add(randomPosition(length), i * length, length);
-        }
-        file.submit(batch).await();
+        return file.submit(batch);
     }
 
-    private long randomPosition(int length) {
-        return Alignment.down(random.nextLong(bytes - length + 1), file.tearUnit());
+    private long nextPosition(int length) {
+        if (leftInGroup == 0) {
+            leftInGroup = groupSize;
+            next = Alignment.down(random.nextLong(bytes - length + 1), file.tearUnit());
+        }
+        long position = next + length <= bytes ? next : 0;
+        next = position + length;
+        leftInGroup--;
+        return position;
+    }
+
+    private AlignedBuffer bufferFor(int requestBytes, int batchSize) {
+        long batchBytes = (long) requestBytes * batchSize;
+        if (requestBytes <= 0 || requestBytes > bytes || batchSize <= 0 || batchBytes > MAX_BATCH_BYTES) {
+            throw new IllegalArgumentException("cannot time batches of " + batchSize + " requests of " + requestBytes
+                    + " bytes in a range of " + bytes);
+        }
+        return noise((int) batchBytes);
     }
 
     // Some devices compress, and some skip zeros.
