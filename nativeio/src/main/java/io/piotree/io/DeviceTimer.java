@@ -36,6 +36,17 @@ public final class DeviceTimer {
     }
 
     /**
+     * Takes a buffer for batches of up to so many bytes, in huge pages if the backend is native and the kernel has
+     * them. A large request costs more the more physical pieces its memory is in, which is otherwise luck.
+     */
+    public void useHugePages(int batchBytes) throws IOException {
+        if (file instanceof NativeFile) {
+            noise = AlignedBuffer.inHugePages(batchBytes);
+            randomise(noise);
+        }
+    }
+
+    /**
      * From now on, only the first of each so many requests starts at a random place, and the rest follow it. A group
      * that reaches the end of the range goes on at its start.
      */
@@ -98,15 +109,19 @@ public final class DeviceTimer {
         return noise((int) batchBytes);
     }
 
-    // Some devices compress, and some skip zeros.
     private AlignedBuffer noise(int length) {
         if (noise.capacity() < length) {
-            noise = new AlignedBuffer(Alignment.up(length, Long.BYTES));
-            ByteBuffer memory = noise.bytes();
-            for (int at = 0; at < length; at += Long.BYTES) {
-                memory.putLong(at, random.nextLong());
-            }
+            noise = new AlignedBuffer(length);
+            randomise(noise);
         }
         return noise;
+    }
+
+    // Some devices compress, and some skip zeros.
+    private void randomise(AlignedBuffer buffer) {
+        ByteBuffer memory = buffer.bytes();
+        for (int at = 0; at + Long.BYTES <= memory.capacity(); at += Long.BYTES) {
+            memory.putLong(at, random.nextLong());
+        }
     }
 }

@@ -1,0 +1,75 @@
+package io.piotree.tool.probe;
+
+import io.piotree.io.BackendChoice;
+import io.piotree.tool.probe.Trial.Method;
+import io.piotree.tool.probe.Trial.Operation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** What a probe found, in each of its forms. */
+public final class Report {
+    final Path directory;
+    final String fileSystem;
+    final BackendChoice backend;
+    /** Whether requests passed the page cache by, and reached a device. */
+    final boolean direct;
+
+    final long fileBytes;
+    final List<Rate> rates;
+
+    Report(Path directory, String fileSystem, BackendChoice backend, boolean direct, long fileBytes, List<Rate> rates) {
+        this.directory = directory;
+        this.fileSystem = fileSystem;
+        this.backend = backend;
+        this.direct = direct;
+        this.fileBytes = fileBytes;
+        this.rates = List.copyOf(rates);
+    }
+
+    /** The tables and the recommendation. The directory's name is in them as it is, and may need escaping. */
+    public List<String> lines() {
+        return new Tables(this).lines();
+    }
+
+    public String csv() {
+        return Exports.csv(this);
+    }
+
+    public String json() throws IOException {
+        return Exports.json(this);
+    }
+
+    public String svg() throws IOException {
+        return Charts.svg(this);
+    }
+
+    List<Rate> of(List<Method> methods) {
+        return methods.stream().flatMap(method -> of(method).stream()).toList();
+    }
+
+    List<Rate> of(Method method) {
+        return rates.stream().filter(rate -> rate.trial().method() == method).toList();
+    }
+
+    /** In ascending order of block size, then group size, then depth. */
+    List<Rate> sweep(Operation operation, Predicate<Trial> wanted) {
+        return of(Method.SWEEP).stream()
+                .filter(rate -> rate.trial().operation() == operation && wanted.test(rate.trial()))
+                .toList();
+    }
+
+    /** The microseconds of a lone random request, by its KiB. Empty if the sweep had no depth of 1. */
+    Grid latencies() {
+        List<Rate> lone = of(Method.SWEEP).stream()
+                .filter(rate -> rate.trial().depth() == 1 && rate.trial().group() == 1)
+                .toList();
+        return Grid.of(lone, trial -> trial.operation().label, trial -> trial.blockBytes() >> 10, Rate::batchMicros);
+    }
+
+    /** The sweep's smallest block, at its least depth. */
+    Trial least() {
+        return of(Method.SWEEP).get(0).trial();
+    }
+}
