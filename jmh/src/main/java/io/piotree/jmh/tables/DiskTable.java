@@ -47,7 +47,7 @@ final class DiskTable implements Plan {
 
     @Override
     public void measure(Run run, Results results) throws IOException {
-        if (run.wants(Row.URING_READ, Row.URING_WRITE, Row.AIO_READ, Row.AIO_WRITE)) {
+        if (run.wants(Row.URING_READ, Row.URING_WRITE, Row.AIO_READ, Row.AIO_WRITE, Row.NETTY_READ, Row.NETTY_WRITE)) {
             results.note("Random 4 KiB direct requests in batches of " + Fio.DEPTH + ", on a file of "
                     + (fileBytes(run) >> 20) + " MiB" + (Fio.isInstalled() ? "." : ". fio is not installed."));
             try (TestFile file = new TestFile(run.directory(), fileBytes(run))) {
@@ -55,6 +55,8 @@ final class DiskTable implements Plan {
                 psync(run, results, Row.URING_WRITE, file, Backend.IO_URING, Direction.WRITE);
                 psync(run, results, Row.AIO_READ, file, Backend.AIO, Direction.READ);
                 psync(run, results, Row.AIO_WRITE, file, Backend.AIO, Direction.WRITE);
+                psync(run, results, Row.NETTY_READ, file, Backend.NETTY, Direction.READ);
+                psync(run, results, Row.NETTY_WRITE, file, Backend.NETTY, Direction.WRITE);
             }
         }
         if (run.wants(Row.COLD_GETALL, Row.ASYNC_GET)) {

@@ -40,6 +40,8 @@ public enum Row {
     URING_WRITE("psync writes, io_uring", "writes/s"),
     AIO_READ("psync reads, aio", "reads/s"),
     AIO_WRITE("psync writes, aio", "writes/s"),
+    NETTY_READ("psync reads, netty", "reads/s"),
+    NETTY_WRITE("psync writes, netty", "writes/s"),
     COLD_GETALL("cold getAll of 256", "keys/s"),
 
     ASYNC_GET("cold getAsync, 256 outstanding", "keys/s"),
