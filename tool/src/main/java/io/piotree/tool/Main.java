@@ -66,6 +66,7 @@ public final class Main {
                 .addSubcommand(new BackupCommand(streams))
                 .addSubcommand(new CompactCommand(streams))
                 .addSubcommand(new SalvageCommand(streams))
+                .addSubcommand(new ProbeCommand(streams))
  .addSubcommand(new TuneCommand(streams))
                 .setOut(new PrintWriter(streams.out(), true, UTF_8))
                 .setErr(streams.err())
