@@ -67,7 +67,7 @@ public final class Main {
                 .addSubcommand(new CompactCommand(streams))
                 .addSubcommand(new SalvageCommand(streams))
                 .addSubcommand(new ProbeCommand(streams))
- .addSubcommand(new TuneCommand(streams))
+                .addSubcommand(new TuneCommand(streams))
                 .setOut(new PrintWriter(streams.out(), true, UTF_8))
                 .setErr(streams.err())
                 // A key may start with @.

@@ -58,11 +58,7 @@ final class ProbeCommand implements Callable<Integer> {
     @Option(names = "--size", paramLabel = "MIB", description = "The scratch space. Default: 1024.")
     int sizeMib = 1024;
 
-    @Option(
-            names = "--blocks",
-            split = ",",
-            paramLabel = "KIB",
-            description = "Block sizes. Default: 4,16,64,128,256.")
+    @Option(names = "--blocks", split = ",", paramLabel = "KIB", description = "Block sizes. Default: 4,16,64,128,256.")
     List<Integer> blocksKib = List.of(4, 16, 64, 128, 256);
 
     @Option(
@@ -101,7 +97,8 @@ final class ProbeCommand implements Callable<Integer> {
 
         AtomicReference<String> stage = new AtomicReference<>("starting");
         AtomicReference<Report> found = new AtomicReference<>();
-        Progress.during(streams, () -> requireNonNull(stage.get()), () -> found.set(Probe.run(directory, plan, stage::set)));
+        Progress.during(
+                streams, () -> requireNonNull(stage.get()), () -> found.set(Probe.run(directory, plan, stage::set)));
         Report report = requireNonNull(found.get());
 
         // Neither a reader that goes away nor a file that cannot be written should cost the other its result.
@@ -182,7 +179,8 @@ final class ProbeCommand implements Callable<Integer> {
 
     private void requireNewFiles() throws IOException {
         Set<Path> files = new LinkedHashSet<>();
-        for (Path file : Stream.concat(Stream.ofNullable(csv), Stream.ofNullable(chart)).toList()) {
+        for (Path file :
+                Stream.concat(Stream.ofNullable(csv), Stream.ofNullable(chart)).toList()) {
             Directories.requireParent(file);
             if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
                 throw new RefusedException(file + " exists, and nothing is overwritten: name a new file");
@@ -198,7 +196,8 @@ final class ProbeCommand implements Callable<Integer> {
     /** The disk may be a service's, which the probe must not fill. */
     private void requireRoom(long bytes) throws IOException {
         if (!Files.isDirectory(directory)) {
-            throw new RefusedException(directory + (Files.exists(directory) ? " is not a directory" : ": no such directory"));
+            throw new RefusedException(
+                    directory + (Files.exists(directory) ? " is not a directory" : ": no such directory"));
         }
         requireWritable(directory);
         long free = Files.getFileStore(directory).getUsableSpace();

@@ -58,7 +58,9 @@ class ProbeTest {
         List<String> rows = Files.readAllLines(csv);
         assertThat(rows.get(0)).startsWith("method,operation,block_bytes,group,depth,requests_per_second,");
         // Two directions, two blocks, three groups and two depths; six mixed loads at three depths; synced writes.
-        assertThat(rows).hasSize(1 + 2 * 2 * 3 * 2 + 6 * 3 + 1).anyMatch(row -> row.startsWith("sweep,write,65536,0,8,"));
+        assertThat(rows)
+                .hasSize(1 + 2 * 2 * 3 * 2 + 6 * 3 + 1)
+                .anyMatch(row -> row.startsWith("sweep,write,65536,0,8,"));
         Document svg = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(chart.toFile());
         assertThat(svg.getElementsByTagName("text").item(0).getTextContent()).contains("a <b> & \"c\", d:?[31m");
         assertThat(svg.getElementsByTagName("polyline").getLength()).isEqualTo(2 * 2 + 2 * 3 + 2 + 2 + 4 + 4);
@@ -67,14 +69,17 @@ class ProbeTest {
 
     @Test
     void theJsonNamesTheDirectoryAndTheBackendThatWasAskedFor() throws IOException {
-        JsonNode json = new ObjectMapper().readTree(probe("--json", "--backend=portable").output());
+        JsonNode json = new ObjectMapper()
+                .readTree(probe("--json", "--backend=portable").output());
 
         assertThat(json.get("directory").textValue()).isEqualTo(directory.toString());
         assertThat(json.get("backend").textValue()).isEqualTo("portable");
         assertThat(json.get("rates")).hasSize(43).allSatisfy(rate -> {
             assertThat(rate.get("slowest_turn").asDouble()).isPositive();
             assertThat(rate.get("requests_per_second").asDouble())
-                    .isBetween(rate.get("slowest_turn").asDouble(), rate.get("fastest_turn").asDouble());
+                    .isBetween(
+                            rate.get("slowest_turn").asDouble(),
+                            rate.get("fastest_turn").asDouble());
         });
         assertUntouched();
     }
@@ -131,7 +136,8 @@ class ProbeTest {
                         java, "-cp", System.getProperty("java.class.path"), Talkative.class.getName(), "" + directory)
                 .start();
         try (BufferedReader progress = child.errorReader(UTF_8)) {
-            assertThat(progress.lines().anyMatch(line -> line.contains("round 1"))).isTrue();
+            assertThat(progress.lines().anyMatch(line -> line.contains("round 1")))
+                    .isTrue();
             assertThat(Directories.names(directory)).hasSize(2);
             if (killed) {
                 child.toHandle().destroyForcibly();

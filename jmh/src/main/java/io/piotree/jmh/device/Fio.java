@@ -58,7 +58,8 @@ public final class Fio implements Contender {
                         "--filename=" + file.path().getFileName(),
                         "--size=" + file.bytes(),
                         "--direct=1",
-                        "--ioengine=" + (backend == Backend.IO_URING || backend == Backend.NETTY ? "io_uring" : "libaio"),
+                        "--ioengine="
+                                + (backend == Backend.IO_URING || backend == Backend.NETTY ? "io_uring" : "libaio"),
                         "--rw=" + (direction == Direction.READ ? "randread" : "randwrite"),
                         "--bs=" + requestBytes,
                         "--blockalign=" + Psync.BLOCK,

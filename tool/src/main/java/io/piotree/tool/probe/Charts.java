@@ -39,7 +39,8 @@ final class Charts {
         for (Operation operation : Operation.PURE) {
             List<Rate> small = report.sweep(operation, trial -> trial.blockBytes() == least.blockBytes());
             Grid grid = Grid.of(small, Trial::groupLabel, Trial::depth, Rate::mibPerSecond);
-            charts.add(new LineChart(least.blockLabel() + " " + operation.label + " by group size, MiB/s", DEPTH, grid));
+            charts.add(
+                    new LineChart(least.blockLabel() + " " + operation.label + " by group size, MiB/s", DEPTH, grid));
         }
         charts.add(new LineChart("One random request at a time, microseconds", "Block size, KiB", report.latencies()));
 

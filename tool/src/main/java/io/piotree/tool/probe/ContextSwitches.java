@@ -26,7 +26,10 @@ record ContextSwitches(Map<Path, Long> byThread) {
         try {
             for (String line : Files.readAllLines(thread.resolve("status"), StandardCharsets.ISO_8859_1)) {
                 if (line.startsWith("voluntary_ctxt_switches:") || line.startsWith("nonvoluntary_ctxt_switches:")) {
-                    counts.merge(thread, Long.parseLong(line.substring(line.indexOf(':') + 1).trim()), Long::sum);
+                    counts.merge(
+                            thread,
+                            Long.parseLong(line.substring(line.indexOf(':') + 1).trim()),
+                            Long::sum);
                 }
             }
         } catch (IOException ended) {

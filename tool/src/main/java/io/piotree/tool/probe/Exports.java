@@ -18,7 +18,8 @@ final class Exports {
 
     /** It holds only numbers and our own words, so nothing needs quoting. */
     static String csv(Report report) {
-        StringBuilder csv = new StringBuilder(String.join(",", fields(report.rates.get(0)).keySet()));
+        StringBuilder csv =
+                new StringBuilder(String.join(",", fields(report.rates.get(0)).keySet()));
         for (Rate rate : report.rates) {
             csv.append(fields(rate).values().stream()
                     .map(value -> value == null ? "" : value.toString())

@@ -25,8 +25,10 @@ record Fio(DiskFile file, long bytes, Backend backend) {
 
     /** The corners of the sweep, and its middle: enough to show a fault in any one of its parameters. */
     static List<Trial> choose(List<Trial> sweep) {
-        List<Integer> depths = sweep.stream().map(Trial::depth).distinct().sorted().toList();
-        List<Integer> groups = sweep.stream().map(Trial::group).distinct().sorted().toList();
+        List<Integer> depths =
+                sweep.stream().map(Trial::depth).distinct().sorted().toList();
+        List<Integer> groups =
+                sweep.stream().map(Trial::group).distinct().sorted().toList();
         int smallest = sweep.get(0).blockBytes();
         int largest = sweep.get(sweep.size() - 1).blockBytes();
         int middle = depths.get(depths.size() / 2);

@@ -10,7 +10,10 @@ import java.util.function.ToIntFunction;
 /** Figures by the name of a series and a whole number: the rows of a table, or the lines of a chart. */
 record Grid(Map<String, Map<Integer, Double>> series) {
     static Grid of(
-            List<Rate> rates, Function<Trial, String> name, ToIntFunction<Trial> column, ToDoubleFunction<Rate> figure) {
+            List<Rate> rates,
+            Function<Trial, String> name,
+            ToIntFunction<Trial> column,
+            ToDoubleFunction<Rate> figure) {
         Map<String, Map<Integer, Double>> series = new LinkedHashMap<>();
         for (Rate rate : rates) {
             series.computeIfAbsent(name.apply(rate.trial()), first -> new LinkedHashMap<>())
@@ -27,7 +30,9 @@ record Grid(Map<String, Map<Integer, Double>> series) {
     /** Empty where they were not counted. */
     static Grid ofSwitches(List<Rate> rates) {
         return byMethod(
-                rates.stream().filter(rate -> rate.switchesPerRequest().isPresent()).toList(),
+                rates.stream()
+                        .filter(rate -> rate.switchesPerRequest().isPresent())
+                        .toList(),
                 rate -> rate.switchesPerRequest().orElseThrow());
     }
 

@@ -77,7 +77,8 @@ public final class Probe {
         }
         boolean direct = large.alignment() > 1 && !IN_MEMORY.contains(fileSystem);
         if (plan.withFio() && scratch.backend().backend() == Backend.PORTABLE) {
-            throw new IOException("fio has no engine like the portable backend: " + scratch.backend().reason());
+            throw new IOException("fio has no engine like the portable backend: "
+                    + scratch.backend().reason());
         }
 
         status.accept("writing the scratch files");

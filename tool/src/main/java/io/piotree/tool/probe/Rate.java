@@ -6,7 +6,8 @@ import java.util.OptionalDouble;
 /** A trial's requests a second: the median of its turns, and the slowest and the fastest. */
 record Rate(Trial trial, double perSecond, double lowest, double highest, OptionalDouble switchesPerRequest) {
     static Rate of(Trial trial, List<Turn.Sample> samples) {
-        double[] rates = samples.stream().mapToDouble(Turn.Sample::perSecond).sorted().toArray();
+        double[] rates =
+                samples.stream().mapToDouble(Turn.Sample::perSecond).sorted().toArray();
         double[] switches = samples.stream()
                 .flatMapToDouble(sample -> sample.switchesPerRequest().stream())
                 .sorted()

@@ -24,8 +24,8 @@ final class Tables {
         lines.add("Directory  " + report.directory + " (" + report.fileSystem + ")");
         lines.add("Backend    " + report.backend.reason());
         for (Operation operation : Operation.PURE) {
-            Grid sweep = Grid.of(
-                    report.sweep(operation, trial -> true), Tables::setting, Trial::depth, Rate::mibPerSecond);
+            Grid sweep =
+                    Grid.of(report.sweep(operation, trial -> true), Tables::setting, Trial::depth, Rate::mibPerSecond);
             table((operation == Operation.READ ? "Reads" : "Writes") + ", MiB/s", "queue depth", sweep, 0);
         }
         table("One random request at a time, microseconds", "KiB", report.latencies(), 0);

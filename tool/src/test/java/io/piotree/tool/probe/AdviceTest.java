@@ -68,7 +68,8 @@ class AdviceTest {
         List<Rate> rates = new ArrayList<>();
         for (Trial trial : Sweep.trials(PLAN, 512)) {
             int channels = trial.operation() == Operation.READ ? readChannels : writeChannels;
-            double rate = Math.min(1e4 * Math.min(channels, trial.depth()), mibPerSecond * 1048576.0 / trial.blockBytes());
+            double rate =
+                    Math.min(1e4 * Math.min(channels, trial.depth()), mibPerSecond * 1048576.0 / trial.blockBytes());
             rates.add(new Rate(trial, rate, rate, rate, OptionalDouble.empty()));
         }
         rates.add(new Rate(new Trial(Method.SYNCED, Operation.WRITE, 4096, 1, 1), 1, 1, 1, OptionalDouble.empty()));
