@@ -1,25 +1,25 @@
 package io.piotree;
 
-import static java.util.Objects.requireNonNull;
-
 import io.piotree.engine.Engine;
 import io.piotree.engine.Gauges;
 import io.piotree.storage.Counter;
 import java.time.Duration;
-import java.util.EnumMap;
-import java.util.Map;
+import java.util.List;
 
 /** What a store has done since it was opened, and how it stands, at about one moment. Immutable. */
+@SuppressWarnings("EnumOrdinal") // An array, since callers may ask as often as they read.
 public final class Statistics {
+    private static final List<Counter> COUNTERS = List.of(Counter.values());
+
     private final Gauges gauges;
     private final int leafSize;
-    private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
+    private final long[] counts = new long[COUNTERS.size()];
 
     Statistics(Engine engine) {
         gauges = engine.gauges();
         leafSize = engine.settings().shape().leafSize();
-        for (Counter counter : Counter.values()) {
-            counts.put(counter, engine.count(counter));
+        for (Counter counter : COUNTERS) {
+            counts[counter.ordinal()] = engine.count(counter);
         }
     }
 
@@ -226,11 +226,14 @@ public final class Statistics {
     }
 
     private long count(Counter counter) {
-        return requireNonNull(counts.get(counter));
+        return counts[counter.ordinal()];
     }
 
     @Override
     public String toString() {
-        return gauges + " " + counts;
+        return gauges + " "
+                + COUNTERS.stream()
+                        .map(counter -> counter + "=" + count(counter))
+                        .toList();
     }
 }

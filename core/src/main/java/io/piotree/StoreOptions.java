@@ -141,9 +141,9 @@ public final class StoreOptions {
 
     /**
      * Tunes a store that this open makes, for uniformly random puts and gets. It probes the device for about half a
-     * second, with 32 MiB of it, and picks the leaf size and the OPQ size by a cost model. The store remembers them,
-     * the OPQ as a share of the budget, and later opens use them unless they set their own. A store that exists is not
-     * tuned again.
+     * second, with 32 MiB of it, and picks the leaf size, the OPQ size and how much of a leaf a lookup reads, by a cost
+     * model. The store remembers them, the OPQ as a share of the budget, and later opens use them unless they set their
+     * own. A store that exists is not tuned again.
      *
      * @param insertRatio the share of operations that are puts, from 0 to 1
      * @param entries how many the store is expected to hold
@@ -173,6 +173,7 @@ public final class StoreOptions {
         };
         Shape shape = new Shape(
                 values.leafSize == DERIVED ? Shape.USUAL.leafSize() : values.leafSize,
+                Shape.USUAL.segmentLimit(),
                 values.nodeSize,
                 values.packedAppends);
         SelfTuning tuning = new SelfTuning(

@@ -2,6 +2,7 @@ package io.piotree;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
@@ -13,18 +14,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files of every format so far can be read, and those of a later one are left alone. */
 class FormatTest {
     // Every format keeps the version and the header's checksum in these places.
     private static final int VERSION = 8;
     private static final int CHECKSUM = 60;
+
+    private static final int SEGMENT_SIZE = 44;
 
     static IntStream formats() {
         return IntStream.rangeClosed(1, DataHeader.FORMAT_VERSION);
@@ -50,15 +56,42 @@ class FormatTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {4 << 10, 8 << 10, 16 << 10})
+    void theSegmentSizeInATunedHeaderIsWhatALookupReads(int segmentSize, @TempDir Path directory) throws IOException {
+        PioStore.open(directory, Fixtures.SMALL.withTuning(0, 100_000, 108).withLeafSize(64 << 10))
+                .close();
+        byte[] file = Files.readAllBytes(directory.resolve(Fixtures.DATA));
+        setInHeader(file, SEGMENT_SIZE, segmentSize);
+        Files.write(directory.resolve(Fixtures.DATA), file);
+
+        try (PioStore store = PioStore.open(directory, Fixtures.SMALL.withOpqSize(256 << 10))) {
+            PioTree tree = Fixtures.load(store.tree("t"), 100_000, 100);
+            SplittableRandom random = new SplittableRandom(1);
+            Statistics before = store.statistics();
+            random.ints(500, 0, 100_000).forEach(i -> tree.get(Fixtures.key(i)));
+            Statistics after = store.statistics();
+            assertThat((after.bytesRead() - before.bytesRead()) / (after.reads() - before.reads()))
+                    .isCloseTo(segmentSize, withinPercentage(15));
+
+            NavigableMap<byte[], byte[]> model = Fixtures.contents(tree);
+            random.ints(5000, 0, 20_000).forEach(i -> {
+                byte[] value = Fixtures.value(i, random.nextInt(1 << random.nextInt(14)));
+                model.put(Fixtures.key(i), value);
+                tree.put(Fixtures.key(i), value);
+            });
+            store.checkpoint();
+            Fixtures.assertHolds(tree, model);
+            store.verify();
+        }
+    }
+
     @Test
     void aNewerFormatIsRefusedWithNoByteChanged(@TempDir Path directory) throws IOException {
         int newer = DataHeader.FORMAT_VERSION + 1;
         // It has yet to recover, so an open that went ahead would write at once.
         GoldenStore golden = GoldenStore.read(DataHeader.FORMAT_VERSION);
-        ByteBuffer header = ByteBuffer.wrap(golden.files().get(Fixtures.DATA)).order(ByteOrder.LITTLE_ENDIAN);
-        CRC32C crc = new CRC32C();
-        crc.update(header.putInt(VERSION, newer).slice(0, CHECKSUM));
-        header.putInt(CHECKSUM, (int) crc.getValue());
+        setInHeader(golden.files().get(Fixtures.DATA), VERSION, newer);
         golden.copyTo(directory);
         Files.createFile(directory.resolve("piotree.lock"));
         Map<String, String> before = RealFiles.fingerprint(directory);
@@ -70,5 +103,12 @@ class FormatTest {
                     .hasMessageContaining("has format version " + newer);
         }
         assertThat(RealFiles.fingerprint(directory)).isEqualTo(before);
+    }
+
+    private static void setInHeader(byte[] dataFile, int field, int value) {
+        ByteBuffer header = ByteBuffer.wrap(dataFile).order(ByteOrder.LITTLE_ENDIAN);
+        CRC32C crc = new CRC32C();
+        crc.update(header.putInt(field, value).slice(0, CHECKSUM));
+        header.putInt(CHECKSUM, (int) crc.getValue());
     }
 }

@@ -72,6 +72,16 @@ class SelfTuningTest {
                 .isEqualTo(budget / 2);
     }
 
+    @Test
+    void segmentsGrowOnlyWhereTheirFencesWouldNotFitInMemory() {
+        CostModel roomy = model(new Workload(0, 30_000_000, 16), 16 << 20);
+        CostModel tight = model(new Workload(0, 30_000_000, 16), 2 << 20);
+        assertThat(roomy.best(roomy.leafSizes(), roomy.queueSizes()).segmentSize())
+                .isEqualTo(4096);
+        assertThat(tight.best(tight.leafSizes(), tight.queueSizes()).segmentSize())
+                .isGreaterThan(4096);
+    }
+
     @Property(tries = 300, seed = "1")
     void anyWorkloadGetsSizesThatAStoreAcceptsAndFiniteCosts(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);

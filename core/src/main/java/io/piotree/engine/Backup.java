@@ -20,7 +20,7 @@ final class Backup {
         try (Reader snapshot = reads.snapshot()) {
             StoreDirectory.createBackup(target, settings, store.data().tuning(), (data, space) -> {
                 // The filters are sized as they would be for the whole, from the first leaf on.
-                FilterSizes filters = new FilterSizes(store.memory().filterBytes(), store.space());
+                FilterSizes filters = store.filterSizes();
                 Catalogue copy = Catalogue.EMPTY;
                 try (NodeWriter writer = new NodeWriter(
                         data, settings.shape(), filters, new NodeCache(), new Counters(), space.allocate(false))) {

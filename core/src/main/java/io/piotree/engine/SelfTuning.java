@@ -39,6 +39,12 @@ public record SelfTuning(@Nullable Workload workload, boolean leafSize, boolean 
         Prediction best = model.best(
                 leafSize ? model.leafSizes() : List.of(settings.shape().leafSize()),
                 queueBytes ? model.queueSizes() : List.of(settings.queueBytes()));
-        return new Tuning(best.leafSize(), (int) best.queueBytes(), settings.memoryBudget(), device.gap());
+        return new Tuning(
+                best.leafSize(),
+                best.segmentSize(),
+                (int) best.queueBytes(),
+                settings.memoryBudget(),
+                device.gap(),
+                workload.bytes());
     }
 }

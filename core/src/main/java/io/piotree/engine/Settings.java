@@ -69,7 +69,7 @@ public record Settings(
                 queue,
                 tuning.logBytes() ? defaultLogBytes(queue) : logBytes,
                 commit,
-                new Shape(leaf, shape.nodeSize(), shape.packedAppends()),
+                new Shape(leaf, chosen.segmentSize(), shape.nodeSize(), shape.packedAppends()),
                 speriod,
                 bcnt,
                 pioMax,

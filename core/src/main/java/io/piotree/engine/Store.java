@@ -14,6 +14,7 @@ import io.piotree.storage.OutOfRoomException;
 import io.piotree.storage.OutsideValue;
 import io.piotree.storage.SpaceChange;
 import io.piotree.storage.SpaceMap;
+import io.piotree.storage.Tuning;
 import io.piotree.tree.FilterSizes;
 import io.piotree.tree.NodeReader;
 import io.piotree.tree.NodeWriter;
@@ -46,13 +47,14 @@ record Store(
     }
 
     NodeWriter nodeWriter(Allocation allocation) {
-        return new NodeWriter(
-                data,
-                settings.shape(),
-                new FilterSizes(memory.filterBytes(), space),
-                caches().nodes(),
-                counters,
-                allocation);
+        return new NodeWriter(data, settings.shape(), filterSizes(), caches().nodes(), counters, allocation);
+    }
+
+    /** A tuned store knows how large it will be, so its first leaves do not take the memory of the later ones. */
+    FilterSizes filterSizes() {
+        Tuning tuning = data.tuning();
+        long expected = tuning == null ? 0 : tuning.expectedBytes();
+        return new FilterSizes(memory.filterBytes(), () -> Math.max(expected, space.heldBytes()));
     }
 
     void startFlush(FlushStart start, List<UndoImage> images) throws IOException {

@@ -37,6 +37,8 @@ public record DataHeader(
     private static final int QUEUE_BYTES = 28;
     private static final int BUDGET = 32;
     private static final int GAP = 40;
+    private static final int SEGMENT_SIZE = 44;
+    private static final int EXPECTED_BYTES = 48;
     private static final int CHECKSUM = 60;
     private static final int LENGTH = 64;
 
@@ -54,6 +56,7 @@ public record DataHeader(
         if (tuning != null) {
             fields.putInt(LEAF_SIZE, tuning.leafSize()).putInt(QUEUE_BYTES, tuning.queueBytes());
             fields.putLong(BUDGET, tuning.budget()).putInt(GAP, tuning.gap());
+            fields.putInt(SEGMENT_SIZE, tuning.segmentSize()).putLong(EXPECTED_BYTES, tuning.expectedBytes());
         }
         fields.putLong(STORE_ID, header.storeId).putInt(CHECKSUM, Bytes.checksum(fields.array(), 0, CHECKSUM));
         AlignedBuffer block = new AlignedBuffer(header.blockSize);
@@ -82,8 +85,17 @@ public record DataHeader(
         if (blockSize < MIN_BLOCK || blockSize > MAX_BLOCK || Integer.bitCount(blockSize) != 1) {
             throw new DamagedFileException(file.path(), BLOCK_SIZE, "no store has blocks of " + blockSize + " bytes");
         }
-        Tuning tuning = new Tuning(
-                fields.getInt(LEAF_SIZE), fields.getInt(QUEUE_BYTES), fields.getLong(BUDGET), fields.getInt(GAP));
-        return new DataHeader(blockSize, fields.getLong(STORE_ID), tuning.leafSize() == 0 ? null : tuning);
+        return new DataHeader(
+                blockSize, fields.getLong(STORE_ID), fields.getInt(LEAF_SIZE) == 0 ? null : tuningIn(fields));
+    }
+
+    private static Tuning tuningIn(ByteBuffer fields) {
+        return new Tuning(
+                fields.getInt(LEAF_SIZE),
+                Integer.highestOneBit(Math.max(MIN_BLOCK, fields.getInt(SEGMENT_SIZE))),
+                fields.getInt(QUEUE_BYTES),
+                fields.getLong(BUDGET),
+                fields.getInt(GAP),
+                fields.getLong(EXPECTED_BYTES));
     }
 }

@@ -1,6 +1,6 @@
 package io.piotree.tree;
 
-import io.piotree.storage.SpaceMap;
+import java.util.function.LongSupplier;
 
 /**
  * Sizes new filters so that all of them together take about a given amount of memory. They live in the internal nodes,
@@ -20,11 +20,12 @@ public final class FilterSizes {
     private static final double LARGEST_SHARE = 1.0 / 24;
 
     private final long memory;
-    private final SpaceMap space;
+    private final LongSupplier dataBytes;
 
-    public FilterSizes(long memory, SpaceMap space) {
+    /** {@code dataBytes} gives the size of all the leaves that share this memory. */
+    public FilterSizes(long memory, LongSupplier dataBytes) {
         this.memory = memory;
-        this.space = space;
+        this.dataBytes = dataBytes;
     }
 
     int forBase(int keys, int baseBytes, int leafBytes) {
@@ -37,7 +38,7 @@ public final class FilterSizes {
     }
 
     private int allowance(int leafBytes) {
-        return (int) (leafBytes * Math.min(LARGEST_SHARE, (double) memory / space.heldBytes()));
+        return (int) (leafBytes * Math.min(LARGEST_SHARE, (double) memory / dataBytes.getAsLong()));
     }
 
     private static int size(int keys, int bitsPerKey, int allowance) {

@@ -76,7 +76,7 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
         void start(Run fences) {
             byte[] high = bounds.high();
             int first = fences.floor(bounds.low(), 0, bounds.low().length);
-            int last = high == null ? fences.count() - 1 : Math.max(0, fences.ceiling(high) - 1);
+            int last = (high == null ? fences.count() : fences.ceilingFrom(first + 1, high)) - 1;
             next = bounds.descending() ? last : first;
             left = last - first + 1;
         }

@@ -132,11 +132,15 @@ final class Run {
         if (comparison != 0) {
             return comparison > 0 ? -1 : -count - 1;
         }
-        int low = 0;
+        return searchSuffixes(0, key, keyOffset, keyLength);
+    }
+
+    private int searchSuffixes(int from, byte[] key, int keyOffset, int keyLength) {
+        int low = from;
         int high = count - 1;
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            comparison = compareSuffix(middle, key, keyOffset, keyLength);
+            int comparison = compareSuffix(middle, key, keyOffset, keyLength);
             if (comparison == 0) {
                 return middle;
             } else if (comparison < 0) {
@@ -151,6 +155,22 @@ final class Run {
     /** The index of the first key at or above this one. */
     int ceiling(byte[] key) {
         int index = search(key, 0, key.length);
+        return index >= 0 ? index : -index - 1;
+    }
+
+    /** The same, among the keys from an index on. A short range ends within a step or two, so those are tried first. */
+    int ceilingFrom(int from, byte[] key) {
+        int comparison = comparePrefix(key, 0, key.length);
+        if (comparison != 0) {
+            return comparison > 0 ? from : count;
+        }
+        int next = from;
+        for (; next < Math.min(count, from + 2); next++) {
+            if (compareSuffix(next, key, 0, key.length) >= 0) {
+                return next;
+            }
+        }
+        int index = searchSuffixes(next, key, 0, key.length);
         return index >= 0 ? index : -index - 1;
     }
 
@@ -192,7 +212,7 @@ final class Run {
     Cursor cursor(Bounds bounds) {
         byte[] high = bounds.high();
         int from = bounds.low().length == 0 ? 0 : ceiling(bounds.low());
-        int to = high == null ? count : ceiling(high);
+        int to = high == null ? count : ceilingFrom(from, high);
         return new Cursor(bounds.descending() ? to - 1 : from, to - from, bounds.descending() ? -1 : 1);
     }
 
@@ -253,9 +273,13 @@ final class Run {
             this.step = step;
         }
 
+        boolean isDone() {
+            return left <= 0;
+        }
+
         @Override
         public @Nullable Entry next() {
-            if (left <= 0) {
+            if (isDone()) {
                 return null;
             }
             int at = entryAt(index);

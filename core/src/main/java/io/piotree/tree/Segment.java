@@ -70,7 +70,13 @@ final class Segment {
     /** The last entry of each key within the bounds, deletes included. */
     EntryCursor cursor(Bounds bounds) {
         List<EntryCursor> cursors = new ArrayList<>();
-        runs().forEach(run -> cursors.add(run.cursor(bounds)));
+        for (Run run : runs()) {
+            Run.Cursor cursor = run.cursor(bounds);
+            // Most runs have nothing within a short range.
+            if (!cursor.isDone()) {
+                cursors.add(cursor);
+            }
+        }
         return MergeCursor.of(cursors, bounds.descending());
     }
 }

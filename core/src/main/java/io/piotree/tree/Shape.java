@@ -6,14 +6,15 @@ import io.piotree.io.Alignment;
  * How nodes are sized.
  *
  * @param leafSize the most that a leaf grows to by appends, unless one entry is larger
+ * @param segmentLimit the most that a lookup reads of a leaf's base, unless one entry is larger: a power of two
  * @param nodeSize the size at which an internal node splits
  * @param packedAppends whether a run may go right after the last, or starts on a fresh tear unit
  */
-public record Shape(int leafSize, int nodeSize, boolean packedAppends) {
+public record Shape(int leafSize, int segmentLimit, int nodeSize, boolean packedAppends) {
     public static final int MIN_LEAF = 256;
 
     /** Its leaves are the largest. */
-    public static final Shape USUAL = new Shape(64 << 10, 8 << 10, true);
+    public static final Shape USUAL = new Shape(64 << 10, 4 << 10, 8 << 10, true);
 
     /** Each run adds a search to a lookup that reaches the runs, and a cursor to a scan. */
     public static final int MAX_APPENDS = 24;
@@ -23,8 +24,6 @@ public record Shape(int leafSize, int nodeSize, boolean packedAppends) {
 
     /** So that a tree of the longest keys still branches. */
     static final int MIN_FANOUT = 4;
-
-    private static final int SEGMENT_SIZE = 4096;
 
     /** The size at which a node of this level splits. A leaf's base leaves a quarter for runs. */
     int splitSize(int level) {
@@ -37,7 +36,7 @@ public record Shape(int leafSize, int nodeSize, boolean packedAppends) {
 
     /** What a lookup reads of a leaf's base. */
     int segmentSize() {
-        return Math.min(SEGMENT_SIZE, Integer.highestOneBit(leafSize / 4));
+        return Math.min(segmentLimit, Integer.highestOneBit(leafSize / 4));
     }
 
     int longestLeaf() {

@@ -10,8 +10,8 @@ import java.util.stream.LongStream;
  * The paper's formulas 8 to 10, adapted to this tree, in the steady state of uniformly random operations.
  *
  * <ul>
- *   <li>A search reads one segment of its leaf, so the paper's Pr(L) does not grow with L. It also reads the appended
- *       runs if the key is there, or if the leaves are too many to have filters.
+ *   <li>A search reads one segment of its leaf, so the paper's Pr(L) grows with the segment and not the leaf. It also
+ *       reads the appended runs if the key is there, or if the leaves are too many to have filters.
  *   <li>The sweep brings a leaf twice the entries of the paper's G, and leaves that get none are not visited.
  *   <li>A visit is an append, with its undo image, or now and then a shrink, which the paper leaves out.
  *   <li>Internal nodes are copied on write, hold the filters, and have only the memory that the OPQ is not using.
@@ -22,6 +22,9 @@ public final class CostModel {
     private static final int SMALLEST_LEAF = 4 << 10;
     private static final int LARGEST_LEAF = 64 << 10;
     private static final int SMALLEST_QUEUE = 64 << 10;
+
+    /** Larger segments cost a lookup more bytes, but have fewer fences to keep in memory. */
+    private static final List<Integer> SEGMENT_SIZES = List.of(BLOCK, 2 * BLOCK, 4 * BLOCK);
 
     /** How full a node is, between splits, after random inserts. */
     private static final double UTILIZATION = 0.72;
@@ -73,7 +76,8 @@ public final class CostModel {
      */
     public Prediction best(List<Integer> leafSizes, List<Long> queueSizes) {
         List<Prediction> all = leafSizes.stream()
-                .flatMap(leaf -> queueSizes.stream().map(queue -> predict(leaf, queue)))
+                .flatMap(leaf -> SEGMENT_SIZES.stream()
+                        .flatMap(segment -> queueSizes.stream().map(queue -> predict(leaf, segment, queue))))
                 .toList();
         double least = all.stream().mapToDouble(Prediction::nanos).min().orElseThrow();
         return all.stream()
@@ -82,12 +86,17 @@ public final class CostModel {
                 .orElseThrow();
     }
 
+    /** With the segments of a store that is not tuned. */
     public Prediction predict(int leafSize, long queueBytes) {
-        Tree tree = new Tree(leafSize, queueBytes);
+        return predict(leafSize, BLOCK, queueBytes);
+    }
+
+    public Prediction predict(int leafSize, int segmentSize, long queueBytes) {
+        Tree tree = new Tree(leafSize, segmentSize, queueBytes);
         Cost mix = tree.search()
                 .times(1 - workload.insertRatio())
                 .plus(tree.insert().times(workload.insertRatio()));
-        return new Prediction(leafSize, queueBytes, mix.reads, mix.writes, mix.nanos);
+        return new Prediction(leafSize, segmentSize, queueBytes, mix.reads, mix.writes, mix.nanos);
     }
 
     private record Cost(double reads, double writes, double nanos) {
@@ -126,10 +135,10 @@ public final class CostModel {
         final double internalMisses;
         final double leafMisses;
 
-        Tree(int leafSize, long queueBytes) {
+        Tree(int leafSize, int segmentSize, long queueBytes) {
             base = Math.max(entry, UTILIZATION * 0.75 * leafSize);
             room = Math.max(0, Math.min(leafSize, Math.max(BLOCK, base * 4 / 3 + BLOCK / 2.0)) - base);
-            segment = Math.max(entry, Math.min(BLOCK, leafSize / 4.0));
+            segment = Math.max(entry, Math.min(segmentSize, leafSize / 4.0));
             leaves = Math.max(1, data / base);
             double allowed = (base + room) * Math.min(1.0 / 24, (double) memory.filters() / (leaves * (base + room)));
             hasFilters = allowed * Byte.SIZE >= 3 * room / entry;

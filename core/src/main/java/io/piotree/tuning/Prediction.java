@@ -6,7 +6,7 @@ package io.piotree.tuning;
  * @param reads requests to the data file, for the caller or a flush
  * @param nanos the device's time, as if nothing overlapped
  */
-public record Prediction(int leafSize, long queueBytes, double reads, double writes, double nanos) {
+public record Prediction(int leafSize, int segmentSize, long queueBytes, double reads, double writes, double nanos) {
     public double requests() {
         return reads + writes;
     }

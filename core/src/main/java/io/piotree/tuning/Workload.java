@@ -21,4 +21,9 @@ public record Workload(double insertRatio, long entries, int entryBytes) {
                     + " bytes, not " + entryBytes + ": larger values lie outside the leaves, and are not modelled");
         }
     }
+
+    /** The size of all keys and values, or the largest long. */
+    public long bytes() {
+        return (long) ((double) entries * entryBytes);
+    }
 }

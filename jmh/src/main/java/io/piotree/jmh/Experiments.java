@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
 /** The command that reruns the papers' experiments. */
 @Command(
         name = "java -cp benchmarks.jar io.piotree.jmh.Experiments",
-        description = "Reruns section 4 of the PIO B-tree paper on your disk, and checks every answer.",
+        description = "Reruns the papers' experiments on your disk, and checks every answer.",
         sortOptions = false,
         showDefaultValues = true)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -51,7 +51,8 @@ public final class Experiments implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "NAME",
             completionCandidates = Names.class,
-            description = "all, or some of: ${COMPLETION-CANDIDATES}.")
+            description =
+                    "Some of: ${COMPLETION-CANDIDATES}. all stands for those up to tpcc-threads, which are section 4 of the PIO B-tree paper.")
     List<String> names;
 
     @Option(names = "--out", required = true, paramLabel = "DIR", description = "For NAME.csv, NAME.md and NAME.svg.")
@@ -143,9 +144,9 @@ public final class Experiments implements Callable<Integer> {
                 throw misuse("there is no experiment " + name + "; there are " + chosen.keySet());
             }
         }
-        if (!names.contains("all")) {
-            chosen.keySet().retainAll(names);
-        }
+        chosen.keySet()
+                .removeIf(name ->
+                        !names.contains(name) && !(names.contains("all") && Experiment.SECTION_4.contains(name)));
         chosen.forEach((name, experiment) -> {
             if (at != null && !experiment.points().containsAll(at)) {
                 throw misuse("--at " + at + " is not among the points of " + name + ": " + experiment.points());

@@ -1,5 +1,6 @@
 package io.piotree.jmh;
 
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -43,25 +44,26 @@ class ExperimentsTest {
     @Test
     void aTinyRunOfAllGivesEachATableAndAChartAndCleansUp() throws Exception {
         Path trace = Files.writeString(inputs.resolve("trace.tsv"), TRACE);
-        assertThat(run("all --no-fork --trace=" + trace)).as(errors::toString).isZero();
+        assertThat(run("all io-unit raw-flash --no-fork --trace=" + trace))
+                .as(errors::toString)
+                .isZero();
+        assertThat(out.resolve("self-tuning.csv")).doesNotExist();
+        assertThat(run("self-tuning --at=50 --no-fork")).as(errors::toString).isZero();
 
-        Map<String, Integer> rows = Map.of(
-                "device",
-                13,
-                "buffer-size",
-                15,
-                "range-size",
-                9,
-                "opq-size",
-                24,
-                "mixes",
-                20,
-                "tpcc",
-                3,
-                "tpcc-threads",
-                12,
-                "raw-flash",
-                19);
+        // The pick races three leaders, and may be one of them.
+        int selfTuning = Files.readAllLines(out.resolve("self-tuning.csv")).size() - 1;
+        assertThat(selfTuning).isBetween(25 + 3, 25 + 4);
+        Map<String, Integer> rows = Map.ofEntries(
+                entry("device", 15),
+                entry("buffer-size", 15),
+                entry("range-size", 9),
+                entry("opq-size", 24),
+                entry("mixes", 20),
+                entry("tpcc", 3),
+                entry("tpcc-threads", 12),
+                entry("io-unit", 12),
+                entry("self-tuning", selfTuning),
+                entry("raw-flash", 19));
         assertThat(rows).containsOnlyKeys(Experiment.all().keySet());
         for (String name : rows.keySet()) {
             assertThat(Files.readAllLines(out.resolve(name + ".csv"))).as(name).hasSize(1 + rows.get(name));
@@ -71,7 +73,7 @@ class ExperimentsTest {
                             .parse(out.resolve(name + ".svg").toFile())
                             .getElementsByTagName("rect")
                             .getLength())
-                    .isGreaterThan(rows.get(name));
+                    .isGreaterThan(name.equals("self-tuning") ? 0 : rows.get(name));
             assertThat(Files.readString(out.resolve(name + ".svg"))).doesNotContain("NaN", "Infinity");
         }
         assertThat(directory).isEmptyDirectory();

@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
         footer =
                 "  piotree-tool tune /var/lib --insert-ratio 0.3 --entries 50000000 --entry-bytes 120 --budget-mib 256")
 final class TuneCommand implements Callable<Integer> {
-    private static final String ROW = "%-9s %10s %10s %8s %8s %13s";
+    private static final String ROW = "%-9s %10s %10s %10s %8s %8s %13s";
     private static final int PAGE = 4096;
 
     @Parameters(paramLabel = "DIR", description = "A directory on the disk. It is left as it was.")
@@ -98,16 +98,16 @@ final class TuneCommand implements Callable<Integer> {
     private void printChoice(CostModel model, long budget) throws IOException {
         Prediction best = model.best(model.leafSizes(), model.queueSizes());
         streams.println("");
-        streams.println("Predicted for each operation, with the best OPQ for each leaf size:");
-        line(ROW, "", "Leaf", "OPQ", "Reads", "Writes", "Microseconds");
+        streams.println("Predicted for each operation, with the best segment and OPQ for each leaf size:");
+        line(ROW, "", "Leaf", "Segment", "OPQ", "Reads", "Writes", "Microseconds");
         for (int leaf : model.leafSizes()) {
             Prediction each = leaf == best.leafSize() ? best : model.best(List.of(leaf), model.queueSizes());
             printPrediction(leaf == best.leafSize() ? "Chosen" : "", each);
         }
         printPrediction("Untuned", model.predict(Shape.USUAL.leafSize(), Settings.defaultQueueBytes(budget)));
         line(
-                "StoreOptions: withLeafSize(%d).withOpqSize(%d), or withTuning(%s, %dL, %d) for a new store.",
-                best.leafSize(), best.queueBytes(), insertRatio, entries, entryBytes);
+                "StoreOptions: withTuning(%s, %dL, %d) for a new store, or withLeafSize(%d).withOpqSize(%d).",
+                insertRatio, entries, entryBytes, best.leafSize(), best.queueBytes());
     }
 
     private void printPrediction(String label, Prediction prediction) throws IOException {
@@ -115,6 +115,7 @@ final class TuneCommand implements Callable<Integer> {
                 ROW,
                 label,
                 Words.size(prediction.leafSize()),
+                Words.size(Math.min(prediction.segmentSize(), prediction.leafSize() / 4)),
                 Words.size(prediction.queueBytes()),
                 number(prediction.reads()),
                 number(prediction.writes()),

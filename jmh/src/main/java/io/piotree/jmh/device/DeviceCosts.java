@@ -44,6 +44,7 @@ public final class DeviceCosts {
         for (Direction direction : Direction.values()) {
             NODE_SIZES.forEach(size -> accesses.add(new Access(direction, size, 1)));
             accesses.add(new Access(direction, LARGE, 1));
+            accesses.add(new Access(direction, LARGE / 4, 8));
             accesses.add(new Access(direction, PAGE, PIO_MAX));
         }
         Backend backend = TestFile.automaticBackend(directory);
@@ -54,8 +55,13 @@ public final class DeviceCosts {
                 open.add(new Psync(file, backend, access.direction(), access.batch(), access.bytes()));
                 contenders.add(Contender.repeating(open.get(open.size() - 1)));
             }
-            open.add(new Psync(file, backend, Direction.WRITE, 1));
-            contenders.add(Contender.repeating(open.get(open.size() - 1)::runAndSync));
+            Psync syncing = new Psync(file, backend, Direction.WRITE, 1);
+            open.add(syncing);
+            contenders.add(nanos -> {
+                // The first sync of a turn also waits for all that the others have written.
+                syncing.runAndSync();
+                return Contender.repeating(syncing::runAndSync).runFor(nanos);
+            });
             Race race = new Race(contenders, seconds, TURNS);
             race.warmUp();
             Iterator<Tally> tallies = race.run().iterator();

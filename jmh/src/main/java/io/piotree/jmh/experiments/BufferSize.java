@@ -24,7 +24,7 @@ final class BufferSize implements Experiment {
             Tuning tuning = lab.tuning(memory);
             // The paper tunes by formula 3, which knows nothing of the pool.
             List<Setup> setups = List.of(
-                    Setup.pio(memory), tuning.bTreeByUtility(), tuning.bTree(0).named("B+-tree, formula 6"));
+                    tuning.pio(0), tuning.bTreeByUtility(), tuning.bTree(0).named("B+-tree, formula 6"));
             try (Field field = new Field(lab, setups)) {
                 figure.plot(mib, "search", field.read(IndexClient::search));
             }

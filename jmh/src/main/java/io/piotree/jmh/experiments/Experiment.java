@@ -18,9 +18,15 @@ public interface Experiment {
         all.put("mixes", new Mixes());
         all.put("tpcc", new Tpcc());
         all.put("tpcc-threads", new TpccThreads());
+        all.put("io-unit", new IoUnitExperiment());
+        all.put("self-tuning", new SelfTuningExperiment());
         all.put("raw-flash", new RawFlash());
         return all;
     }
+
+    /** Those that {@code all} stands for: section 4 of the PIO B-tree paper. */
+    List<String> SECTION_4 =
+            List.of("device", "buffer-size", "range-size", "opq-size", "mixes", "tpcc", "tpcc-threads");
 
     /** The values along its horizontal axis that a run can be narrowed to. */
     List<Integer> points();

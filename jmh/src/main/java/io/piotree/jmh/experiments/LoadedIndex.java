@@ -4,6 +4,7 @@ import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexStore;
 import io.piotree.baselines.IoCounts;
 import io.piotree.jmh.measure.Tally;
+import io.piotree.jmh.system.Directories;
 import io.piotree.jmh.system.Scratch;
 import io.piotree.jmh.workload.Dataset;
 import io.piotree.jmh.workload.IndexClient;
@@ -50,7 +51,7 @@ final class LoadedIndex implements AutoCloseable {
         for (long i = 0; i < times; i++) {
             operation.accept(client);
         }
-        long end = setup.kind() == IndexKind.PIO ? lastIo() : System.nanoTime();
+        long end = setup.kind() == IndexKind.PIO ? lastIo() : nowThenSync();
         return new Cost(new Tally(times, end - start), charge());
     }
 
@@ -72,6 +73,14 @@ final class LoadedIndex implements AutoCloseable {
         try (scratch) {
             store.close();
         }
+    }
+
+    // Untimed. A baseline never syncs, and the next sync of ours would otherwise wait for its writes in the disk's
+    // cache.
+    private long nowThenSync() {
+        long now = System.nanoTime();
+        Directories.sync(scratch.path());
+        return now;
     }
 
     private long lastIo() {

@@ -28,8 +28,11 @@ final class Mixes implements Experiment {
         Tuning tuning = lab.tuning(memory);
         for (int percent : points) {
             Tuning.Mix mix = new Tuning.Mix(operations, percent / 100.0);
-            List<Setup> setups =
-                    List.of(tuning.pio(mix), tuning.bTree(mix.insertRatio()), tuning.bftl(mix), tuning.fdTree(mix));
+            List<Setup> setups = List.of(
+                    tuning.pio(mix.insertRatio()),
+                    tuning.bTree(mix.insertRatio()),
+                    tuning.bftl(mix),
+                    tuning.fdTree(mix));
             try (Field field = new Field(lab, setups)) {
                 Map<Setup, Cost> costs = field.write(operations, client -> client.insertOrSearch(percent));
                 figure.plot(percent, "mix", field.flush(costs));

@@ -21,7 +21,7 @@ final class RangeSize implements Experiment {
     public Report run(Lab lab, List<Integer> points) throws IOException {
         Figure figure = new Figure(lab, "Figure 10. Range search time by range size", "Entries in the range");
         List<Setup> setups = List.of(
-                Setup.pio(Lab.MEMORY),
+                lab.tuning(Lab.MEMORY).pio(0),
                 lab.tuning(Lab.MEMORY).bTreeByUtility(),
                 Setup.inPlace(IndexKind.BTREE, Lab.MEMORY, DeviceCosts.PAGE).named("B+-tree, 4 KiB"));
         List<Integer> sizes = points.stream()

@@ -153,7 +153,7 @@ final class SelfTuningExperiment implements Experiment {
         List<Result> screened = race(lab, percent, grid, lab.seconds / 4);
         report(percent, screened, result -> "grid", model);
         for (Result result : screened) {
-            if (result.setting.opqSize == BUDGET / 2 && result.requests > 0) {
+            if (result.setting.opqSize == BUDGET / 2) {
                 String leaf = Integer.toString(result.setting.leafSize >> 10);
                 chart.add(leaf, percent + "% puts, measured", result.requests);
                 chart.add(

@@ -50,9 +50,9 @@ record Tuning(DeviceCosts device, long entries, long memory) {
     }
 
     /** The store has a model of its own, after formula 10. */
-    Setup pio(Mix mix) {
+    Setup pio(double insertRatio) {
         return Setup.pio(
-                memory, StoreOptions.defaults().withTuning(mix.insertRatio(), entries, 2 * Long.BYTES), "self-tuned");
+                memory, StoreOptions.defaults().withTuning(insertRatio, entries, 2 * Long.BYTES), "self-tuned");
     }
 
     Setup bftl(Mix mix) {

@@ -30,13 +30,15 @@ public final class LineChart {
         this.yTitle = yTitle;
     }
 
-    /** Adds a positive value. Points and series keep the order in which they first came. */
+    /** Points and series keep the order in which they first came. Zero has no place on the axis, and is left out. */
     public void add(String point, String name, double value) {
         if (!points.contains(point)) {
             points.add(point);
         }
-        series.computeIfAbsent(name, unused -> new LinkedHashMap<>()).put(point, value);
-        values.accept(value);
+        if (value > 0) {
+            series.computeIfAbsent(name, unused -> new LinkedHashMap<>()).put(point, value);
+            values.accept(value);
+        }
     }
 
     public String svg() {
@@ -67,6 +69,9 @@ public final class LineChart {
 
     /** At 1, 2 and 5 times the powers of ten, or at the powers alone if those are too many. */
     private List<Double> ticks() {
+        if (series.isEmpty()) {
+            return List.of(1.0, 10.0);
+        }
         List<Double> fine = ticks(1, 2, 5);
         return fine.size() <= MAX_TICKS ? fine : ticks(1);
     }
