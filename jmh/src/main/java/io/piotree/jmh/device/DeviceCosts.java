@@ -91,7 +91,13 @@ public final class DeviceCosts {
         return sync;
     }
 
+    // On a line between two sizes far apart. Neighbouring sizes differ by less than the noise, which would mistune.
     private double cost(Direction direction, int bytes) {
+        double page = measured(direction, PAGE);
+        return page + (measured(direction, LARGE) - page) * (bytes - PAGE) / (LARGE - PAGE);
+    }
+
+    private double measured(Direction direction, int bytes) {
         return requireNonNull(costs.get(new Access(direction, bytes, 1)), "not measured");
     }
 }

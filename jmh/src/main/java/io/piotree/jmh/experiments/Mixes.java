@@ -1,6 +1,7 @@
 package io.piotree.jmh.experiments;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -16,7 +17,7 @@ final class Mixes implements Experiment {
     /** An FD-tree's merge needs room for a second copy. */
     @Override
     public long diskBytes(Lab lab) {
-        return lab.diskBytes(5);
+        return lab.diskBytes(7);
     }
 
     @Override
@@ -28,11 +29,9 @@ final class Mixes implements Experiment {
         Tuning tuning = lab.tuning(memory);
         for (int percent : points) {
             Tuning.Mix mix = new Tuning.Mix(operations, percent / 100.0);
-            List<Setup> setups = List.of(
-                    tuning.pio(mix.insertRatio()),
-                    tuning.bTree(mix.insertRatio()),
-                    tuning.bftl(mix),
-                    tuning.fdTree(mix));
+            List<Setup> setups = new ArrayList<>(
+                    List.of(tuning.pio(mix.insertRatio()), tuning.bTree(mix.insertRatio()), tuning.bftl(mix)));
+            setups.addAll(tuning.fdTrees(mix));
             try (Field field = new Field(lab, setups)) {
                 Map<Setup, Cost> costs = field.write(operations, client -> client.insertOrSearch(percent));
                 figure.plot(percent, "mix", field.flush(costs));

@@ -62,11 +62,20 @@ record Tuning(DeviceCosts device, long entries, long memory) {
                 options -> bftlCost(mix, options.nodeSize(), options.c()));
     }
 
-    Setup fdTree(Mix mix) {
-        return cheapest(
+    /** The best setting, and the best with another page size: the model is too rough to choose between them. */
+    List<Setup> fdTrees(Mix mix) {
+        Setup best = fdTree(mix, DeviceCosts.NODE_SIZES.stream());
+        Setup second = fdTree(
+                mix,
                 DeviceCosts.NODE_SIZES.stream()
-                        .flatMap(
-                                size -> IntStream.rangeClosed(2, 10).mapToObj(i -> Setup.fdTree(memory, size, 1 << i))),
+                        .filter(size -> size != best.options().nodeSize()));
+        return List.of(best, second.named("FD-tree, runner-up"));
+    }
+
+    private Setup fdTree(Mix mix, Stream<Integer> pageSizes) {
+        return cheapest(
+                pageSizes.flatMap(
+                        size -> IntStream.rangeClosed(2, 10).mapToObj(i -> Setup.fdTree(memory, size, 1 << i))),
                 options -> fdTreeCost(mix, options.nodeSize(), options.k()));
     }
 

@@ -55,8 +55,8 @@ class TuningTest {
         Tuning tuning = onDisk(45, 55, 0.6, 200_000_000);
         Tuning.Mix searches = new Tuning.Mix(10 * OPERATIONS, 0.01);
         Tuning.Mix inserts = new Tuning.Mix(10 * OPERATIONS, 0.99);
-        assertThat(tuning.fdTree(inserts).options().k())
-                .isLessThan(tuning.fdTree(searches).options().k());
+        assertThat(tuning.fdTrees(inserts).get(0).options().k())
+                .isLessThan(tuning.fdTrees(searches).get(0).options().k());
     }
 
     @ParameterizedTest
