@@ -17,6 +17,7 @@
     <module>tpcc-trace</module>
     <module>jmh</module>
     <module>tool</module>
+    <module>kafka-streams</module>
   </modules>
 
   <properties>
@@ -25,6 +26,7 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <javac.lint>all,-processing</javac.lint>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
+    <kafka.version>4.4.0</kafka.version>
     <netty.version>4.2.21.Final</netty.version>
     <netty.classifier>linux-x86_64</netty.classifier>
   </properties>

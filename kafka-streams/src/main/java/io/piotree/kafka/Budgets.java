@@ -1,0 +1,54 @@
+package io.piotree.kafka;
+
+import static io.piotree.kafka.PioStores.MEMORY_BUDGET_CONFIG;
+
+import io.piotree.MemoryBudget;
+import java.lang.ref.WeakReference;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+
+/** One memory budget for each instance of Kafka Streams in this JVM. A budget lasts while a store refers to it. */
+final class Budgets {
+    private static final long LARGEST_DEFAULT = 256L << 20;
+
+    /** An instance may be closed, and another started in its directory with another size. */
+    private record Key(Path instance, long bytes) {}
+
+    // Guarded by the class.
+    private static final Map<Key, WeakReference<MemoryBudget>> BUDGETS = new HashMap<>();
+
+    private Budgets() {}
+
+    static synchronized MemoryBudget of(Path instance, Map<String, Object> config) {
+        BUDGETS.values().removeIf(reference -> reference.refersTo(null));
+        Key key = new Key(instance, bytes(config));
+        WeakReference<MemoryBudget> known = BUDGETS.get(key);
+        MemoryBudget budget = known == null ? null : known.get();
+        if (budget == null) {
+            try {
+                budget = MemoryBudget.of(key.bytes());
+            } catch (IllegalArgumentException e) {
+                throw new ConfigException(MEMORY_BUDGET_CONFIG, key.bytes(), e.getMessage());
+            }
+            BUDGETS.put(key, new WeakReference<>(budget));
+        }
+        return budget;
+    }
+
+    private static long bytes(Map<String, Object> config) {
+        long heap = Runtime.getRuntime().maxMemory();
+        Object set = config.get(MEMORY_BUDGET_CONFIG);
+        if (set == null) {
+            return Math.min(heap / 4, LARGEST_DEFAULT);
+        }
+        long bytes = (Long) ConfigDef.parseType(MEMORY_BUDGET_CONFIG, set, ConfigDef.Type.LONG);
+        if (bytes >= heap) {
+            throw new ConfigException(
+                    MEMORY_BUDGET_CONFIG, set, "it is taken from the Java heap, which has only " + heap + " bytes");
+        }
+        return bytes;
+    }
+}

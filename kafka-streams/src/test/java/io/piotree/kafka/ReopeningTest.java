@@ -1,0 +1,284 @@
+package io.piotree.kafka;
+
+import static io.piotree.kafka.Entries.bytes;
+import static io.piotree.kafka.Entries.key;
+import static io.piotree.kafka.TaskContext.CHANGELOG;
+import static io.piotree.kafka.TaskContext.PARTITION;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.piotree.PioStore;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.query.Position;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a store makes of the files that it finds. Closing with no commit is the worst crash: every write survives. */
+class ReopeningTest {
+    private static final KeyValueBytesStoreSupplier PLAIN = PioStores.persistentKeyValueStore("s");
+    private static final KeyValueBytesStoreSupplier TIMESTAMPED = PioStores.persistentTimestampedKeyValueStore("s");
+    private static final KeyValueBytesStoreSupplier ROCKS_DB = Stores.persistentKeyValueStore("s");
+
+    // Version 1, plain, committed; changelog-3 at 7; input-3 at 40.
+    private static final String LEDGER = "010000" + "00000001" + "00096368616e67656c6f67" + "00000003"
+            + "0000000000000007" + "00000001" + "0005696e707574" + "00000003" + "0000000000000028";
+
+    @TempDir
+    Path directory;
+
+    private TaskContext context;
+    private KeyValueStore<Bytes, byte[]> store;
+
+    @AfterEach
+    void close() {
+        if (store != null) {
+            store.close();
+        }
+    }
+
+    private void reopen(KeyValueBytesStoreSupplier supplier, boolean exactlyOnce, boolean logged) {
+        close();
+        String guarantee = exactlyOnce ? StreamsConfig.EXACTLY_ONCE_V2 : StreamsConfig.AT_LEAST_ONCE;
+        context = new TaskContext(directory, Map.of(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, guarantee));
+        store = logged ? context.open(supplier) : context.openUnlogged(supplier);
+    }
+
+    private void commitOneEntry() {
+        context.processing("input", 40);
+        store.put(key("a"), bytes("committed"));
+        store.commit(Map.of(CHANGELOG, 7L));
+    }
+
+    private void assertEmpty(Long offset) {
+        assertThat(Entries.of(store)).isEmpty();
+        assertThat(store.committedOffset(CHANGELOG)).isEqualTo(offset);
+        assertThat(store.getPosition()).isEqualTo(Position.emptyPosition());
+    }
+
+    private void assertHoldsTheCommit() {
+        assertThat(Entries.of(store)).containsEntry("a", "committed");
+        assertThat(store.committedOffset(CHANGELOG)).isEqualTo(7);
+        assertThat(store.getPosition()).isEqualTo(Position.emptyPosition().withComponent("input", PARTITION, 40));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, true", "true, false", "false, true"})
+    void uncommittedWritesAreDiscardedIfEitherRunIsExactlyOnce(boolean before, boolean after) {
+        reopen(PLAIN, before, true);
+        commitOneEntry();
+        store.put(key("b"), bytes("aborted"));
+        reopen(PLAIN, after, true);
+        assertEmpty(null);
+    }
+
+    @Test
+    void anUncommittedDeleteOrBatchCountsToo() {
+        reopen(PLAIN, true, true);
+        commitOneEntry();
+        store.delete(key("a"));
+        reopen(PLAIN, true, true);
+        assertEmpty(null);
+
+        commitOneEntry();
+        store.putAll(List.of(KeyValue.pair(key("b"), bytes("aborted"))));
+        reopen(PLAIN, true, true);
+        assertEmpty(null);
+    }
+
+    @Test
+    void atLeastOnceKeepsItsWritesAndResumesFromTheLastCommit() {
+        reopen(PLAIN, false, true);
+        commitOneEntry();
+        context.processing("input", 41);
+        store.put(key("b"), bytes("later"));
+        reopen(PLAIN, false, true);
+        assertHoldsTheCommit();
+        assertThat(Entries.of(store)).containsEntry("b", "later");
+    }
+
+    @Test
+    void exactlyOnceKeepsWhatWasCommittedOrRestored() {
+        reopen(PLAIN, true, true);
+        commitOneEntry();
+        context.restore(List.of(TaskContext.change(8, bytes("b"), bytes("restored"))));
+        reopen(PLAIN, true, true);
+        assertHoldsTheCommit();
+        assertThat(Entries.of(store)).containsEntry("b", "restored");
+    }
+
+    @Test
+    void aCommitIsInTheFilesWhenItReturns(@TempDir Path copy) throws IOException {
+        reopen(PLAIN, true, true);
+        commitOneEntry();
+        Files.createDirectory(copy.resolve("s"));
+        try (Stream<Path> files = Files.list(directory.resolve("s"))) {
+            for (Path file : files.toList()) {
+                Files.copy(file, copy.resolve("s").resolve(file.getFileName()));
+            }
+        }
+        directory = copy;
+        reopen(PLAIN, true, true);
+        assertHoldsTheCommit();
+    }
+
+    @Test
+    void givingUpOnATaskDoesNotCommitItsWrites() {
+        reopen(PLAIN, true, true);
+        commitOneEntry();
+        store.put(key("b"), bytes("aborted"));
+        store.commit(Map.of());
+        reopen(PLAIN, true, true);
+        assertEmpty(null);
+    }
+
+    @Test
+    void aStoreWithNoChangelogCommitsWithNoOffsets() {
+        reopen(PLAIN, true, false);
+        store.put(key("a"), bytes("committed"));
+        store.commit(Map.of());
+        reopen(PLAIN, true, false);
+        assertThat(Entries.of(store)).isEqualTo(Map.of("a", "committed"));
+    }
+
+    @Test
+    void anOffsetFromAnOldCheckpointFileIsNotBelieved() {
+        reopen(PLAIN, false, true);
+        store.commit(Map.of(CHANGELOG, 500L));
+        assertEmpty(null);
+        store.commit(Map.of(CHANGELOG, KafkaInternals.NO_OFFSET));
+        assertEmpty(KafkaInternals.NO_OFFSET);
+
+        commitOneEntry();
+        reopen(PLAIN, false, true);
+        store.commit(Map.of(CHANGELOG, 500L));
+        assertHoldsTheCommit();
+
+        context.restore(List.of(TaskContext.change(8, bytes("b"), null)));
+        store.commit(Map.of(CHANGELOG, 8L));
+        assertThat(store.committedOffset(CHANGELOG)).isEqualTo(8);
+    }
+
+    @Test
+    void eachSwitchStartsFromTheChangelogAndKeepsRocksDbsFiles() throws IOException {
+        for (String aside : List.of("s~replaced", "s~replaced-2")) {
+            reopen(ROCKS_DB, false, true);
+            assertEmpty(null);
+            commitOneEntry();
+
+            reopen(PLAIN, false, true);
+            assertEmpty(KafkaInternals.NO_OFFSET);
+            assertThat(directory.resolve("rocksdb").resolve(aside)).isNotEmptyDirectory();
+            commitOneEntry();
+            reopen(PLAIN, false, true);
+            assertHoldsTheCommit();
+        }
+
+        Files.move(directory.resolve("rocksdb/s~replaced"), directory.resolve("rocksdb/s"));
+        reopen(ROCKS_DB, false, true);
+        assertHoldsTheCommit();
+    }
+
+    @Test
+    void rocksDbsStateWithNoChangelogIsRefusedAndLeftAlone() {
+        reopen(ROCKS_DB, false, false);
+        commitOneEntry();
+        assertThatThrownBy(() -> reopen(PLAIN, false, false))
+                .isInstanceOf(ProcessorStateException.class)
+                .hasMessageContainingAll(directory.resolve("rocksdb/s").toString(), "no changelog");
+        assertThat(directory.resolve("s")).doesNotExist();
+        reopen(ROCKS_DB, false, false);
+        assertHoldsTheCommit();
+    }
+
+    @Test
+    void anotherValueFormatIsRebuiltOrRefused() {
+        reopen(PLAIN, false, true);
+        commitOneEntry();
+        assertThatThrownBy(() -> reopen(TIMESTAMPED, false, false))
+                .isInstanceOf(ProcessorStateException.class)
+                .hasMessageContainingAll("holds plain values", "opened for timestamped values", "no changelog");
+        reopen(PLAIN, false, true);
+        assertHoldsTheCommit();
+
+        reopen(TIMESTAMPED, false, true);
+        assertEmpty(KafkaInternals.NO_OFFSET);
+    }
+
+    @Test
+    void theReleasedFormatIsWrittenAndRead(@TempDir Path other) {
+        reopen(PLAIN, true, true);
+        commitOneEntry();
+        close();
+        try (PioStore raw = PioStore.open(directory.resolve("s"))) {
+            assertThat(raw.treeNames()).containsExactly("entries", "kafka-streams");
+            assertThat(HexFormat.of().formatHex(raw.tree("kafka-streams").get(bytes("ledger"))))
+                    .isEqualTo(LEDGER);
+        }
+        directory = other;
+        plant(LEDGER);
+        reopen(PLAIN, true, true);
+        assertHoldsTheCommit();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"010000, PLAIN, COMMITTED", "010101, TIMESTAMPED, AHEAD", "010202, WITH_HEADERS, IN_DOUBT"})
+    void theReleasedCodesKeepTheirMeanings(String head, ValueFormat format, Ledger.Status status) throws IOException {
+        assertThat(Ledger.decode(HexFormat.of().parseHex(head + "0000000000000000")))
+                .isEqualTo(Ledger.empty(format).with(status));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0200000000000000000000, format version 2",
+        "0107000000000000000000, unknown value format 7",
+        "0100030000000000000000, unknown status 3",
+        "010000ffffffff, cut short",
+        "010000000000000000000000, bytes after its end"
+    })
+    void aLedgerThatCannotBeReadIsRefusedWithNothingLost(String ledger, String reason) {
+        plant(ledger);
+        assertThatThrownBy(() -> reopen(PLAIN, true, true))
+                .isInstanceOf(ProcessorStateException.class)
+                .hasMessageContainingAll(directory.toString(), reason);
+        try (PioStore raw = PioStore.open(directory.resolve("s"))) {
+            assertThat(raw.tree("entries").get(bytes("a"))).isEqualTo(bytes("committed"));
+        }
+    }
+
+    @Test
+    void someoneElsesFilesAreRefused(@TempDir Path other) throws IOException {
+        Files.writeString(Files.createDirectory(directory.resolve("s")).resolve("segment"), "theirs");
+        assertThatThrownBy(() -> reopen(PLAIN, false, true))
+                .isInstanceOf(ProcessorStateException.class)
+                .hasMessageContaining("holds other files");
+
+        directory = other;
+        try (PioStore raw = PioStore.open(directory.resolve("s"))) {
+            raw.tree("entries").put(bytes("a"), bytes("theirs"));
+        }
+        assertThatThrownBy(() -> reopen(PLAIN, false, true)).hasMessageContaining("not one of Kafka Streams");
+    }
+
+    private void plant(String ledger) {
+        try (PioStore raw = PioStore.open(directory.resolve("s"))) {
+            raw.tree("kafka-streams").put(bytes("ledger"), HexFormat.of().parseHex(ledger));
+            raw.tree("entries").put(bytes("a"), bytes("committed"));
+        }
+    }
+}

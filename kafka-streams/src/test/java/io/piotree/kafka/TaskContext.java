@@ -1,0 +1,143 @@
+package io.piotree.kafka;
+
+import java.io.File;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.StreamsMetrics;
+import org.apache.kafka.streams.processor.CommitCallback;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
+import org.apache.kafka.streams.processor.internals.StateRestoreCallbackAdapter;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
+import org.apache.kafka.streams.state.KeyValueStore;
+
+/** Plays a task's part for one store. Kafka's own mock drops the restore callback, and knows of no changelog. */
+public final class TaskContext implements StateStoreContext {
+    public static final int PARTITION = 3;
+    public static final TopicPartition CHANGELOG = new TopicPartition("changelog", PARTITION);
+
+    private record Input(String topic, int partition, long offset) implements RecordMetadata {}
+
+    private final StateStoreContext mock;
+    private StateRestoreCallback callback;
+    private RecordMetadata input;
+
+    public TaskContext(Path taskDirectory, Map<String, ?> config) {
+        Properties properties = new Properties();
+        properties.putAll(config);
+        mock = new MockProcessorContext<>(properties, new TaskId(0, PARTITION), taskDirectory.toFile())
+                .getStateStoreContext();
+    }
+
+    /** Opens a store that has {@link #CHANGELOG}. */
+    public KeyValueStore<Bytes, byte[]> open(KeyValueBytesStoreSupplier supplier) {
+        KeyValueStore<Bytes, byte[]> store = supplier.get();
+        store.init(withChangelog(CHANGELOG.topic()), store);
+        return store;
+    }
+
+    public KeyValueStore<Bytes, byte[]> openUnlogged(KeyValueBytesStoreSupplier supplier) {
+        KeyValueStore<Bytes, byte[]> store = supplier.get();
+        store.init(this, store);
+        return store;
+    }
+
+    StateStoreContext withChangelog(String topic) {
+        Class<?>[] types = {InternalProcessorContext.class};
+        return (StateStoreContext) Proxy.newProxyInstance(getClass().getClassLoader(), types, (self, method, given) -> {
+            if (method.getName().equals("changelogFor")) {
+                return topic;
+            }
+            try {
+                return StateStoreContext.class
+                        .getMethod(method.getName(), method.getParameterTypes())
+                        .invoke(this, given);
+            } catch (InvocationTargetException e) {
+                throw e.getCause();
+            }
+        });
+    }
+
+    /** The record that later writes are made for. A punctuator has a null topic. */
+    public void processing(String topic, long offset) {
+        input = new Input(topic, PARTITION, offset);
+    }
+
+    public void restore(List<ConsumerRecord<byte[], byte[]>> records) {
+        StateRestoreCallbackAdapter.adapt(callback).restoreBatch(records);
+    }
+
+    public static ConsumerRecord<byte[], byte[]> change(long offset, byte[] key, byte[] value) {
+        return new ConsumerRecord<>(CHANGELOG.topic(), PARTITION, offset, key, value);
+    }
+
+    @Override
+    public void register(StateStore root, StateRestoreCallback restore) {
+        callback = restore;
+    }
+
+    @Override
+    public void register(StateStore root, StateRestoreCallback restore, CommitCallback commit) {
+        callback = restore;
+    }
+
+    @Override
+    public Optional<RecordMetadata> recordMetadata() {
+        return Optional.ofNullable(input);
+    }
+
+    @Override
+    public String applicationId() {
+        return mock.applicationId();
+    }
+
+    @Override
+    public TaskId taskId() {
+        return mock.taskId();
+    }
+
+    @Override
+    public Serde<?> keySerde() {
+        return mock.keySerde();
+    }
+
+    @Override
+    public Serde<?> valueSerde() {
+        return mock.valueSerde();
+    }
+
+    @Override
+    public File stateDir() {
+        return mock.stateDir();
+    }
+
+    @Override
+    public StreamsMetrics metrics() {
+        return mock.metrics();
+    }
+
+    @Override
+    public Map<String, Object> appConfigs() {
+        return new HashMap<>(mock.appConfigs());
+    }
+
+    @Override
+    public Map<String, Object> appConfigsWithPrefix(String prefix) {
+        return mock.appConfigsWithPrefix(prefix);
+    }
+}

@@ -1,0 +1,133 @@
+package io.piotree.kafka.benchmark;
+
+import io.piotree.kafka.PioStores;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
+import org.apache.kafka.streams.state.Stores;
+import org.rocksdb.Options;
+
+/** Times the store's part of restoring and running a count, beside Kafka's RocksDB store. See docs/kafka-streams.md. */
+public final class CountingBenchmark {
+    /** What Kafka gives a RocksDB store: a cache of 50 MiB, and three write buffers of 16. */
+    private static final long MEMORY = (50L + 3 * 16) << 20;
+
+    private static final int KEYS = (int) (5 * MEMORY / Counts.ENTRY_BYTES);
+    private static final int TURNS = 8;
+    private static final int WARM_UP_TURNS = 3;
+    private static final String NAME = "counts";
+
+    /** Leaves RocksDB only the memory that it is given, by keeping its files out of the kernel's cache. */
+    public static final class DirectIo implements RocksDBConfigSetter {
+        @Override
+        public void setConfig(String store, Options options, Map<String, Object> config) {
+            options.setUseDirectReads(true);
+            options.setUseDirectIoForFlushAndCompaction(true);
+        }
+
+        @Override
+        public void close(String store, Options options) {}
+    }
+
+    /** Records a second: piotree, RocksDB with direct I/O, and RocksDB with the page cache. */
+    record Row(String work, double ours, double direct, double cached) {
+        static Row of(String work, double[] rates) {
+            return new Row(work, rates[0], rates[1], rates[2]);
+        }
+    }
+
+    private CountingBenchmark() {}
+
+    public static void main(String[] arguments) throws IOException {
+        if (arguments.length != 1) {
+            System.err.println("usage: CountingBenchmark DIRECTORY   (on the disk to measure, with 4 GiB free)");
+            System.exit(2);
+        }
+        System.out.printf(
+                Locale.ROOT,
+                "%,d keys, %d MiB of state, %d MiB of memory, %d cores, Java %s%n%n",
+                KEYS,
+                ((long) KEYS * Counts.ENTRY_BYTES) >> 20,
+                MEMORY >> 20,
+                Runtime.getRuntime().availableProcessors(),
+                Runtime.version());
+        System.out.print(table(run(Path.of(arguments[0]), KEYS, 1_000_000_000)));
+    }
+
+    static List<Row> run(Path parent, int keys, long turnNanos) throws IOException {
+        Path scratch = Files.createTempDirectory(Files.createDirectories(parent), "counting-");
+        List<Counts> stores = new ArrayList<>();
+        try {
+            for (Counts small : lineUp(scratch.resolve("warm-up"), keys / 20)) {
+                small.restore();
+            }
+            stores.addAll(lineUp(scratch, keys));
+            // One after the other: in turns, each would do its background work in the others' time.
+            Row restore = Row.of(
+                    "Restore", stores.stream().mapToDouble(Counts::restore).toArray());
+            stores.forEach(Counts::open);
+            stores.forEach(Counts::checkAll);
+            return List.of(
+                    restore,
+                    Row.of("Count, uniform keys", race(stores, false, turnNanos)),
+                    Row.of("Count, Zipf keys", race(stores, true, turnNanos)));
+        } finally {
+            stores.forEach(Counts::close);
+            Utils.delete(scratch.toFile());
+        }
+    }
+
+    private static List<Counts> lineUp(Path directory, int keys) {
+        return List.of(
+                new Counts(
+                        PioStores.persistentTimestampedKeyValueStore(NAME),
+                        directory.resolve("piotree"),
+                        Map.of(PioStores.MEMORY_BUDGET_CONFIG, MEMORY),
+                        keys),
+                new Counts(
+                        Stores.persistentTimestampedKeyValueStore(NAME),
+                        directory.resolve("direct"),
+                        Map.of(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, DirectIo.class),
+                        keys),
+                new Counts(
+                        Stores.persistentTimestampedKeyValueStore(NAME), directory.resolve("cached"), Map.of(), keys));
+    }
+
+    /** The stores take turns, so that a slow spell of the machine falls on all alike. */
+    private static double[] race(List<Counts> stores, boolean skewed, long turnNanos) {
+        double[] rates = new double[stores.size()];
+        for (int turn = -WARM_UP_TURNS; turn < TURNS; turn++) {
+            for (int i = 0; i < rates.length; i++) {
+                double rate = stores.get(i).count(skewed, turnNanos);
+                rates[i] += turn < 0 ? 0 : rate / TURNS;
+            }
+        }
+        return rates;
+    }
+
+    static String table(List<Row> rows) {
+        StringBuilder table = new StringBuilder("""
+                | Records a second    | piotree | RocksDB, direct I/O | Ratio | RocksDB, page cache | Ratio |
+                |---------------------|--------:|--------------------:|------:|--------------------:|------:|
+                """);
+        for (Row row : rows) {
+            table.append(String.format(
+                    Locale.ROOT,
+                    "| %-19s | %,7.0f | %,19.0f | %5.2f | %,19.0f | %5.2f |%n",
+                    row.work(),
+                    row.ours(),
+                    row.direct(),
+                    row.ours() / row.direct(),
+                    row.cached(),
+                    row.ours() / row.cached()));
+        }
+        return table.toString();
+    }
+}
