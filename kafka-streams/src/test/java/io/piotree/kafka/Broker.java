@@ -71,8 +71,9 @@ final class Broker implements AutoCloseable {
         properties.load(new StringReader(settings));
         server = new KafkaRaftServer(KafkaConfig.fromProps(properties), Time.SYSTEM);
         server.startup();
-        producer = new KafkaProducer<>(
-                Map.of("bootstrap.servers", address), new StringSerializer(), new StringSerializer());
+        // A new topic can refuse the first of several batches and take the second, after which the first never fits.
+        Map<String, Object> config = Map.of("bootstrap.servers", address, "max.in.flight.requests.per.connection", 1);
+        producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
     }
 
     String address() {

@@ -46,7 +46,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Whole applications, on a real broker. */
 @Timeout(value = 240, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ClusterTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private static Broker broker;
 

@@ -82,6 +82,7 @@ final class CountingApp {
         config.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
         config.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
         config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 100);
+        config.put("max.in.flight.requests.per.connection", 1);
         // An instance that joins gets its share at once, and one that dies is soon missed.
         config.put(StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG, 1_000_000);
         config.put("session.timeout.ms", 3000);

@@ -101,7 +101,7 @@ class DslTest {
                 Materialized.<String, String>as(
                         timestamped
                                 ? PioStores.persistentTimestampedKeyValueStore("table")
-                                : PioStores.persistentKeyValueStore("table")));
+                                : PioStores.persistentKeyValueStore("table")).withCachingDisabled());
         try (TopologyTestDriver driver = new TopologyTestDriver(builder.build(), config())) {
             input(driver, "left").pipeInput("a", "1", 77L);
             var store = driver.getAllStateStores().get("table");
