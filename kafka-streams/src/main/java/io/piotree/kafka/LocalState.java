@@ -46,7 +46,7 @@ final class LocalState implements AutoCloseable {
     }
 
     static LocalState open(Placement placement, ValueFormat format, MemoryBudget budget) throws IOException {
-        Opening.refuseToStrandRocksDb(placement);
+        StrandedState.check(placement);
         Trees trees = new Trees(placement.directory(), budget);
         try {
             return new LocalState(placement, trees, new Opening(placement, format, trees).run());

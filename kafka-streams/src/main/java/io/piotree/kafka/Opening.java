@@ -26,15 +26,6 @@ final class Opening {
         this.trees = trees;
     }
 
-    /** Call before making any file, so that a refusal changes nothing. */
-    static void refuseToStrandRocksDb(Placement placement) throws IOException {
-        if (placement.changelog() == null && Files.exists(placement.rocksDbDirectory())) {
-            throw new IOException("RocksDB has left its state in " + placement.rocksDbDirectory()
-                    + ", and there is no changelog to rebuild that from. Keep this store in RocksDB, or delete that"
-                    + " directory to start it empty");
-        }
-    }
-
     /** Returns the ledger that the store then has. */
     Ledger run() throws IOException {
         Ledger found = trees.readLedger();
@@ -65,10 +56,10 @@ final class Opening {
     }
 
     private Ledger changeFormat(ValueFormat found) throws IOException {
-        String clash = "it holds " + found.description + ", and was opened for " + format.description;
+        String clash = "it holds " + found.description + " but was opened for " + format.description;
         if (placement.changelog() == null) {
-            throw new IOException(clash + " with no changelog to rebuild it from. Open it as it was, or delete "
-                    + placement.directory() + " to start it empty");
+            trees.close();
+            throw StrandedState.refusal(placement, placement.directory(), clash);
         }
         warn(clash + ", so its entries are discarded");
         return startEmpty(startOfChangelog());

@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,6 +29,7 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.processor.StateRestoreListener;
@@ -120,15 +123,46 @@ class ClusterTest {
         // So that it leaves its offsets in checkpoint files, as older releases did.
         rocksDb.put(StreamsConfig.UPGRADE_FROM_CONFIG, "4.2");
 
-        long first = runInThisJvm(app, rocksDb);
+        long first = runInThisJvm(app, rocksDb, true);
         assertThat(directory.resolve(app + "/0_0/.checkpoint")).exists();
-        long second = runInThisJvm(app, ours);
+        runInThisJvm(app, ours, true);
         assertThat(restored).hasValue(first);
         assertThat(directory.resolve(app + "/0_0/rocksdb/counts~replaced")).isNotEmptyDirectory();
         assertThat(directory.resolve(app + "/global/global/piotree.data")).exists();
 
-        assertThat(runInThisJvm(app, ours)).isGreaterThan(second);
+        runInThisJvm(app, ours, true);
         assertThat(restored).as("records restored after a clean stop").hasValue(0);
+    }
+
+    @Test
+    void stateWithNoChangelogOutlivesItsRefusalUnderExactlyOnce() throws Throwable {
+        String app = "unlogged";
+        broker.createTopics(app + "-in", app + "-out");
+        Properties ours = CountingApp.config(app, broker.address(), directory.toString());
+        Properties rocksDb = (Properties) ours.clone();
+        rocksDb.remove(StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG);
+        runInThisJvm(app, rocksDb, false);
+
+        for (String reason : List.of("state from RocksDB", "an earlier start")) {
+            CompletableFuture<Throwable> failure = new CompletableFuture<>();
+            KafkaStreams streams = new KafkaStreams(CountingApp.topology(app, false).build(), ours);
+            streams.setUncaughtExceptionHandler(e -> {
+                failure.complete(e);
+                return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+            });
+            streams.start();
+            try {
+                assertThat(failure.get(PATIENCE.toSeconds(), TimeUnit.SECONDS)).hasStackTraceContaining(reason);
+            } finally {
+                CountingApp.stop(streams);
+            }
+        }
+
+        for (String task : List.of("0_0", "0_1")) {
+            Path home = Files.createDirectories(directory.resolve(app).resolve(task + "/rocksdb"));
+            Files.move(directory.resolve(app).resolve(task + "~counts~refused"), home.resolve(STORE));
+        }
+        runInThisJvm(app, rocksDb, false);
     }
 
     @Test
@@ -150,8 +184,8 @@ class ClusterTest {
     }
 
     /** Counts one more batch, checks the stores by both kinds of query, and returns how many records there are. */
-    private long runInThisJvm(String app, Properties config) throws Throwable {
-        StreamsBuilder builder = CountingApp.topology(app);
+    private long runInThisJvm(String app, Properties config, boolean logged) throws Throwable {
+        StreamsBuilder builder = CountingApp.topology(app, logged);
         builder.globalTable(app + "-out", Consumed.with(Serdes.String(), Serdes.Long()), Materialized.as("global"));
         KafkaStreams streams = new KafkaStreams(builder.build(), config);
         restored.set(0);

@@ -10,6 +10,7 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StoreQueryParameters;
@@ -21,6 +22,7 @@ import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
 import org.apache.kafka.streams.state.TimestampedKeyValueStore;
 import org.apache.kafka.streams.state.ValueAndTimestamp;
@@ -60,11 +62,12 @@ final class CountingApp {
 
     private CountingApp() {}
 
-    static StreamsBuilder topology(String app) {
+    static StreamsBuilder topology(String app, boolean logged) {
         StreamsBuilder builder = new StreamsBuilder();
+        Materialized<String, Long, KeyValueStore<Bytes, byte[]>> store = Materialized.as(STORE);
         builder.<String, String>stream(app + "-in")
                 .groupByKey()
-                .count(Materialized.as(STORE))
+                .count(logged ? store : store.withLoggingDisabled())
                 .toStream()
                 .process(Trap::new, STORE)
                 .to(app + "-out", Produced.valueSerde(Serdes.Long()));
@@ -81,6 +84,7 @@ final class CountingApp {
         config.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
         config.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
         config.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
+        config.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, 1);
         config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 100);
         config.put("max.in.flight.requests.per.connection", 1);
         // An instance that joins gets its share at once, and one that dies is soon missed.
@@ -88,7 +92,6 @@ final class CountingApp {
         config.put("session.timeout.ms", 3000);
         config.put("heartbeat.interval.ms", 200);
         config.put("fetch.max.wait.ms", 50);
-        config.put("transaction.timeout.ms", 5000);
         return config;
     }
 
@@ -110,8 +113,10 @@ final class CountingApp {
     }
 
     public static void main(String[] arguments) throws IOException {
-        KafkaStreams streams =
-                new KafkaStreams(topology(arguments[0]).build(), config(arguments[0], arguments[1], arguments[2]));
+        Properties config = config(arguments[0], arguments[1], arguments[2]);
+        // Whoever takes over must wait until the dead instance's transaction is aborted.
+        config.put("transaction.timeout.ms", 5000);
+        KafkaStreams streams = new KafkaStreams(topology(arguments[0], true).build(), config);
         streams.start();
         BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String command; (command = commands.readLine()) != null; ) {

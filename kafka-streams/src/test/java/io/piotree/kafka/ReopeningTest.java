@@ -221,6 +221,21 @@ class ReopeningTest {
     }
 
     @Test
+    void underExactlyOnceARefusedFormatIsMovedOutOfTheTask() throws IOException {
+        directory = directory.resolve("0_3");
+        reopen(PLAIN, true, false);
+        commitOneEntry();
+        Path refuge = directory.resolveSibling("0_3~s~refused");
+        for (int start = 0; start < 2; start++) {
+            assertThatThrownBy(() -> reopen(TIMESTAMPED, true, false)).hasMessageContaining(refuge.toString());
+            assertThat(directory).isEmptyDirectory();
+        }
+        Files.move(refuge, directory.resolve("s"));
+        reopen(PLAIN, true, false);
+        assertHoldsTheCommit();
+    }
+
+    @Test
     void theReleasedFormatIsWrittenAndRead(@TempDir Path other) {
         reopen(PLAIN, true, true);
         commitOneEntry();

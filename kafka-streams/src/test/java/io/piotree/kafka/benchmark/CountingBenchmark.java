@@ -20,7 +20,7 @@ public final class CountingBenchmark {
     private static final long MEMORY = (50L + 3 * 16) << 20;
 
     private static final int KEYS = (int) (5 * MEMORY / Counts.ENTRY_BYTES);
-    private static final int TURNS = 8;
+    private static final int TURNS = 10;
     private static final int WARM_UP_TURNS = 3;
     private static final String NAME = "counts";
 
@@ -58,7 +58,7 @@ public final class CountingBenchmark {
                 MEMORY >> 20,
                 Runtime.getRuntime().availableProcessors(),
                 Runtime.version());
-        System.out.print(table(run(Path.of(arguments[0]), KEYS, 1_000_000_000)));
+        System.out.print(table(run(Path.of(arguments[0]), KEYS, 500_000_000)));
     }
 
     static List<Row> run(Path parent, int keys, long turnNanos) throws IOException {
@@ -102,13 +102,26 @@ public final class CountingBenchmark {
 
     /** The stores take turns, so that a slow spell of the machine falls on all alike. */
     private static double[] race(List<Counts> stores, boolean skewed, long turnNanos) {
-        double[] rates = new double[stores.size()];
+        long[] records = new long[stores.size()];
+        long[] nanos = new long[stores.size()];
         for (int turn = -WARM_UP_TURNS; turn < TURNS; turn++) {
-            for (int i = 0; i < rates.length; i++) {
-                double rate = stores.get(i).count(skewed, turnNanos);
-                rates[i] += turn < 0 ? 0 : rate / TURNS;
+            for (int i = 0; i < stores.size(); i++) {
+                long start = System.nanoTime();
+                long done = stores.get(i).count(skewed, turnNanos);
+                if (turn >= 0) {
+                    records[i] += done;
+                    nanos[i] += System.nanoTime() - start;
+                }
             }
         }
+        // A run this short hardly fills the write buffers, so each store also pays for emptying them.
+        double[] rates = new double[stores.size()];
+        for (int i = 0; i < stores.size(); i++) {
+            long start = System.nanoTime();
+            stores.get(i).close();
+            rates[i] = records[i] * 1e9 / (nanos[i] + System.nanoTime() - start);
+        }
+        stores.forEach(Counts::open);
         return rates;
     }
 

@@ -53,7 +53,7 @@ final class Counts {
         }
     }
 
-    /** Fills an empty store from a compacted changelog, and closes it, so nothing is left in memory. A rate. */
+    /** Fills an empty store from a compacted changelog, and closes it, so nothing is left in memory. Returns a rate. */
     double restore() {
         long start = System.nanoTime();
         open();
@@ -69,8 +69,8 @@ final class Counts {
         return model.length * 1e9 / (System.nanoTime() - start);
     }
 
-    /** Gets and puts a count for each record, for about so long, and commits. A rate. */
-    double count(boolean skewed, long nanos) {
+    /** Gets and puts a count for each record, for about so long, and commits. Returns how many there were. */
+    long count(boolean skewed, long nanos) {
         long start = System.nanoTime();
         long first = offset;
         do {
@@ -84,7 +84,7 @@ final class Counts {
             store.put(key, value(id));
         } while (System.nanoTime() - start < nanos);
         store.commit(Map.of(CHANGELOG, offset - 1));
-        return (offset - first) * 1e9 / (System.nanoTime() - start);
+        return offset - first;
     }
 
     void checkAll() {
