@@ -145,7 +145,8 @@ class ClusterTest {
 
         for (String reason : List.of("state from RocksDB", "an earlier start")) {
             CompletableFuture<Throwable> failure = new CompletableFuture<>();
-            KafkaStreams streams = new KafkaStreams(CountingApp.topology(app, false).build(), ours);
+            KafkaStreams streams =
+                    new KafkaStreams(CountingApp.topology(app, false).build(), ours);
             streams.setUncaughtExceptionHandler(e -> {
                 failure.complete(e);
                 return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;

@@ -99,9 +99,10 @@ class DslTest {
         builder.table(
                 "left",
                 Materialized.<String, String>as(
-                        timestamped
-                                ? PioStores.persistentTimestampedKeyValueStore("table")
-                                : PioStores.persistentKeyValueStore("table")).withCachingDisabled());
+                                timestamped
+                                        ? PioStores.persistentTimestampedKeyValueStore("table")
+                                        : PioStores.persistentKeyValueStore("table"))
+                        .withCachingDisabled());
         try (TopologyTestDriver driver = new TopologyTestDriver(builder.build(), config())) {
             input(driver, "left").pipeInput("a", "1", 77L);
             var store = driver.getAllStateStores().get("table");

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -65,7 +66,7 @@ public final class CountingBenchmark {
         Path scratch = Files.createTempDirectory(Files.createDirectories(parent), "counting-");
         List<Counts> stores = new ArrayList<>();
         try {
-            for (Counts small : lineUp(scratch.resolve("warm-up"), keys / 20)) {
+            for (Counts small : lineUp(scratch.resolve("warm-up"), keys / 40)) {
                 small.restore();
             }
             stores.addAll(lineUp(scratch, keys));
@@ -73,6 +74,8 @@ public final class CountingBenchmark {
             Row restore = Row.of(
                     "Restore", stores.stream().mapToDouble(Counts::restore).toArray());
             stores.forEach(Counts::open);
+            // More than either write buffer holds, so the counts meet the flushes and caches of a long-running store.
+            stores.forEach(store -> store.overwrite(keys / 8));
             stores.forEach(Counts::checkAll);
             return List.of(
                     restore,
@@ -114,14 +117,8 @@ public final class CountingBenchmark {
                 }
             }
         }
-        // A run this short hardly fills the write buffers, so each store also pays for emptying them.
         double[] rates = new double[stores.size()];
-        for (int i = 0; i < stores.size(); i++) {
-            long start = System.nanoTime();
-            stores.get(i).close();
-            rates[i] = records[i] * 1e9 / (nanos[i] + System.nanoTime() - start);
-        }
-        stores.forEach(Counts::open);
+        Arrays.setAll(rates, i -> records[i] * 1e9 / nanos[i]);
         return rates;
     }
 

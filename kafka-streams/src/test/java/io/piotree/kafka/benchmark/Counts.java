@@ -69,6 +69,17 @@ final class Counts {
         return model.length * 1e9 / (System.nanoTime() - start);
     }
 
+    /** Raises so many counts at random, without reading them. */
+    void overwrite(int records) {
+        for (int i = 0; i < records; i++) {
+            int id = random.nextInt(model.length);
+            context.processing("input", offset++);
+            model[id]++;
+            store.put(Bytes.wrap(key(id)), value(id));
+        }
+        store.commit(Map.of(CHANGELOG, offset - 1));
+    }
+
     /** Gets and puts a count for each record, for about so long, and commits. Returns how many there were. */
     long count(boolean skewed, long nanos) {
         long start = System.nanoTime();
