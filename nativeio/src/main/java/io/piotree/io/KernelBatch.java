@@ -24,7 +24,7 @@ final class KernelBatch {
     private int offered;
     private int inFlight;
     private boolean ended;
-    private @Nullable IOException failure;
+    private @Nullable Throwable failure;
 
     KernelBatch(
             QueuePool pool,
@@ -48,9 +48,11 @@ final class KernelBatch {
     void start() {
         lock.lock();
         try {
-            if (offered == 0) {
+            if (offered == 0 && !ended) {
                 submitNext();
             }
+        } catch (RuntimeException | Error e) {
+            end(e);
         } finally {
             lock.unlock();
         }
@@ -75,7 +77,7 @@ final class KernelBatch {
         try {
             finish();
             if (failure != null) {
-                throw failure;
+                throw failure instanceof IOException io ? io : new IOException("a batch failed: " + failure, failure);
             }
             return results;
         } finally {
@@ -87,25 +89,40 @@ final class KernelBatch {
     void finish() {
         lock.lock();
         try {
-            if (ended) {
-                return;
+            if (!ended) {
+                end(drain());
             }
-            try {
-                queue.reap(inFlight, results);
-                while (offered < results.length) {
-                    submitNext();
-                    queue.reap(inFlight, results);
-                }
-                pool.release(this, queue);
-            } catch (IOException e) {
-                failure = e;
-                pool.condemn(this);
-            }
-            ended = true;
-            whenEnded.run();
         } finally {
             lock.unlock();
         }
+    }
+
+    private @Nullable Throwable drain() {
+        try {
+            queue.reap(inFlight, results);
+            while (offered < results.length) {
+                submitNext();
+                queue.reap(inFlight, results);
+            }
+            return null;
+        } catch (IOException | RuntimeException | Error e) {
+            return e;
+        }
+    }
+
+    /**
+     * Any failure ends the batch. Left in the pool, it would be submitted by the next thread that needed a queue, when
+     * its owner had given the buffer and the file's space to others.
+     */
+    private void end(@Nullable Throwable cause) {
+        ended = true;
+        if (cause == null) {
+            pool.release(this, queue);
+        } else {
+            failure = cause;
+            pool.condemn(this);
+        }
+        whenEnded.run();
     }
 
     private void submitNext() {

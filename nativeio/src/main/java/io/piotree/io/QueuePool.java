@@ -96,7 +96,7 @@ final class QueuePool {
         idle.addLast(queue);
     }
 
-    /** Waiting failed, so the kernel may yet write to the batch's buffer: it must never be freed. */
+    /** The batch failed, so the kernel may yet write to the batch's buffer: it must never be freed. */
     synchronized void condemn(KernelBatch batch) {
         busy.remove(batch);
         condemned.add(batch);
