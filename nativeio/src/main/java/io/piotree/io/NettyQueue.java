@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One batch's share of a {@link NettyLoop}. The slots belong to the loop from a submission until it has ended. */
+@SuppressWarnings("deprecation") // Early releases of Netty 4.2 have only the 16-bit user data.
 final class NettyQueue implements KernelQueue, IoUringIoHandle {
     private final NettyLoop loop;
     private final IoUringIoOps[] requests = new IoUringIoOps[DEPTH];
@@ -40,7 +41,7 @@ final class NettyQueue implements KernelQueue, IoUringIoHandle {
         tags[slot] = tag;
         // The fields of struct io_uring_sqe, in order. The slot comes back as the completion's user data.
         requests[slot] = new IoUringIoOps(
-                opcode, (byte) 0, none, descriptor, position, address, length, 0, (long) slot, none, none, 0, 0);
+                opcode, (byte) 0, none, descriptor, position, address, length, 0, (short) slot, none, none, 0, 0);
     }
 
     @Override
@@ -67,7 +68,7 @@ final class NettyQueue implements KernelQueue, IoUringIoHandle {
     @Override
     public void handle(IoRegistration from, IoEvent event) {
         IoUringIoEvent completion = (IoUringIoEvent) event;
-        outcomes[(int) completion.userData()] = completion.res();
+        outcomes[completion.data()] = completion.res();
         if (outstanding.decrementAndGet() == 0) {
             ended.release();
         }

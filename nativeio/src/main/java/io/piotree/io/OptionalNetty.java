@@ -22,7 +22,7 @@ final class OptionalNetty {
         return new IOException(
                 "it needs io.netty:netty-transport-classes-io_uring and io.netty:netty-transport-native-io_uring"
                         + " with the classifier " + (arm ? "linux-aarch_64" : "linux-x86_64")
-                        + ", at 4.2.21.Final or a later 4.2"
+                        + ", at version 4.2"
                         + (Backend.class.getModule().isNamed() ? ", and on the module path --add-modules for both" : "")
                         + ": " + cause,
                 cause);
