@@ -12,6 +12,12 @@
   <artifactId>piotree-tool</artifactId>
   <description>The operator's command-line tool.</description>
 
+  <properties>
+    <main.class>io.piotree.tool.Main</main.class>
+    <!-- Otherwise a rebuild would shade the last shaded jar, and keep its stale copy of the store. -->
+    <maven.jar.forceCreation>true</maven.jar.forceCreation>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.piotree</groupId>
@@ -25,7 +31,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.22.4</version>
     </dependency>
     <dependency>
       <groupId>io.piotree</groupId>
@@ -40,63 +45,16 @@
     <finalName>piotree-tool</finalName>
     <plugins>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <!-- Otherwise a rebuild would shade the last shaded jar, and keep its stale copy of the store. -->
-          <forceCreation>true</forceCreation>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>**/module-info.class</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/LICENSE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/NOTICE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.piotree.tool.Main</mainClass>
-                  <manifestEntries>
-                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
-                  </manifestEntries>
-                </transformer>
-              </transformers>
-            </configuration>
+            <id>command-line</id>
+            <phase>package</phase>
           </execution>
         </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <systemPropertyVariables>
-                <shaded.jar>${project.build.directory}/${project.build.finalName}.jar</shaded.jar>
-              </systemPropertyVariables>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
