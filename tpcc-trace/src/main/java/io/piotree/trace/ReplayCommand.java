@@ -61,7 +61,7 @@ final class ReplayCommand implements Callable<Integer> {
     @Option(
             names = "--backend",
             paramLabel = "NAME",
-            description = "io_uring, aio, portable or netty. Default: auto, the first of them that works.")
+            description = "io_uring, aio, portable or netty. Default: auto, which tries the first three in turn.")
     private IoBackend backend = IoBackend.AUTO;
 
     @Option(

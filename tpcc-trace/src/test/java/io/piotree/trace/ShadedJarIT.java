@@ -2,6 +2,7 @@ package io.piotree.trace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.piotree.PioStore;
@@ -31,6 +32,19 @@ class ShadedJarIT {
                 start("replay", Traces.write(temp, Traces.gzip(Traces.small())).toString(), "--json"));
 
         assertThat(run.results()).isEqualTo(Run.parse(Traces.SMALL_RESULTS));
+        assertThat(tmpdir).isEmptyDirectory();
+    }
+
+    @Test
+    void theJarCarriesNettyAndItsNativeLibrary() throws Exception {
+        String trace = Traces.write(temp, Traces.small()).toString();
+        Run ring = finish(start("replay", trace, "--backend=io_uring"));
+        assumeFalse(ring.err().contains("is unavailable"), ring.err());
+
+        Run run = finish(start("replay", trace, "--backend=netty", "--json"));
+
+        assertThat(run.results()).isEqualTo(Run.parse(Traces.SMALL_RESULTS));
+        assertThat(run.json().get("backend").textValue()).isEqualTo("netty");
         assertThat(tmpdir).isEmptyDirectory();
     }
 
