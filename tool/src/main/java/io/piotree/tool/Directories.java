@@ -1,5 +1,7 @@
 package io.piotree.tool;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -46,7 +48,27 @@ final class Directories {
         }
     }
 
-    static void requireParent(Path path) {
+    /** For a directory in which a command makes scratch files. */
+    static void requireWritable(Path directory) {
+        if (!Files.isDirectory(directory)) {
+            throw new RefusedException(
+                    directory + (Files.exists(directory) ? " is not a directory" : ": no such directory"));
+        } else if (!Files.isWritable(directory)) {
+            throw new RefusedException(directory + " is not writable");
+        }
+    }
+
+    /** Returns where the file would really be. It must still be made by a call that fails if it exists. */
+    static Path requireNewFile(Path file) throws IOException {
+        if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+            throw new RefusedException(file + " exists, and nothing is overwritten: name a new file");
+        }
+        Path parent = requireNonNull(file.toAbsolutePath().getParent());
+        requireWritable(parent);
+        return parent.toRealPath().resolve(requireNonNull(file.getFileName()));
+    }
+
+    private static void requireParent(Path path) {
         Path parent = path.toAbsolutePath().getParent();
         if (parent != null && !Files.isDirectory(parent)) {
             throw new RefusedException(parent + ": no such directory");

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -58,13 +57,8 @@ final class DumpCommand extends StoreCommand {
     }
 
     private void dumpToFile(PioStore store, List<String> names, Path path) throws IOException {
-        Directories.requireParent(path);
-        Directories.requireOutside(directory, path);
-        try {
-            Files.createFile(path);
-        } catch (FileAlreadyExistsException e) {
-            throw new RefusedException(path + " exists, and nothing is overwritten: name a new file");
-        }
+        Directories.requireOutside(directory, Directories.requireNewFile(path));
+        Files.createFile(path);
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
             dump(store, names, new BufferedOutputStream(Channels.newOutputStream(channel), 64 << 10));
             channel.force(true);

@@ -10,13 +10,10 @@ import io.piotree.tool.probe.Report;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -78,7 +75,7 @@ final class ProbeCommand implements Callable<Integer> {
     @Option(
             names = "--backend",
             paramLabel = "NAME",
-            description = "io_uring, aio or portable. Default: the one that a store would use.")
+            description = "io_uring, aio, portable, or netty if it is on the class path. Default: as a store chooses.")
     @Nullable
     String backend;
 
@@ -174,42 +171,24 @@ final class ProbeCommand implements Callable<Integer> {
         return Stream.of(Backend.values())
                 .filter(each -> each.label().equalsIgnoreCase(backend))
                 .findFirst()
-                .orElseThrow(() -> new RefusedException("--backend must be io_uring, aio or portable, not " + backend));
+                .orElseThrow(() ->
+                        new RefusedException("--backend must be io_uring, aio, portable or netty, not " + backend));
     }
 
     private void requireNewFiles() throws IOException {
-        Set<Path> files = new LinkedHashSet<>();
-        for (Path file :
-                Stream.concat(Stream.ofNullable(csv), Stream.ofNullable(chart)).toList()) {
-            Directories.requireParent(file);
-            if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-                throw new RefusedException(file + " exists, and nothing is overwritten: name a new file");
-            }
-            Path parent = requireNonNull(file.toAbsolutePath().getParent()).toRealPath();
-            requireWritable(parent);
-            if (!files.add(parent.resolve(requireNonNull(file.getFileName())))) {
-                throw new RefusedException("--csv and --chart name the same file");
-            }
+        Path rates = csv == null ? null : Directories.requireNewFile(csv);
+        if (chart != null && Directories.requireNewFile(chart).equals(rates)) {
+            throw new RefusedException("--csv and --chart name the same file");
         }
     }
 
     /** The disk may be a service's, which the probe must not fill. */
     private void requireRoom(long bytes) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            throw new RefusedException(
-                    directory + (Files.exists(directory) ? " is not a directory" : ": no such directory"));
-        }
-        requireWritable(directory);
+        Directories.requireWritable(directory);
         long free = Files.getFileStore(directory).getUsableSpace();
         if (free < 2 * bytes) {
             throw new RefusedException(directory + " has " + Words.size(free) + " free, and the probe takes "
                     + Words.size(bytes) + " only if that is at most half: lower --size");
-        }
-    }
-
-    private static void requireWritable(Path place) {
-        if (!Files.isWritable(place)) {
-            throw new RefusedException(place + " is not writable");
         }
     }
 }

@@ -10,7 +10,6 @@ import io.piotree.tuning.PaperModel;
 import io.piotree.tuning.Prediction;
 import io.piotree.tuning.Workload;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -70,9 +69,7 @@ final class TuneCommand implements Callable<Integer> {
         } catch (IllegalArgumentException e) {
             throw new RefusedException(String.valueOf(e.getMessage()));
         }
-        if (!Files.isDirectory(directory)) {
-            throw new RefusedException(directory + ": no such directory");
-        }
+        Directories.requireWritable(directory);
         DeviceCosts device = DeviceCosts.measure(directory);
         printDevice(device);
         printChoice(SelfTuning.model(device, workload, budget, Shape.USUAL, Settings.USUAL_BCNT), budget);

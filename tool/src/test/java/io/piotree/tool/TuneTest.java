@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.piotree.PioStore;
 import io.piotree.StoreOptions;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -38,6 +40,12 @@ class TuneTest {
         tune(directory, "0.5", "1000", "9000").assertRefused("an entry's size must be from 1 to 8192");
         tune(directory.resolve("typo"), "0.5", "1000", "120").assertRefused("no such directory");
         assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void aFileIsNotTakenForAMissingDirectory() throws IOException {
+        Path file = Files.createFile(directory.resolve("file"));
+        tune(file, "0.5", "1000", "120").assertRefused("is not a directory");
     }
 
     private static Run tune(Path where, String ratio, String entries, String bytes) {
