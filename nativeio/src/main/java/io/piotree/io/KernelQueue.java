@@ -10,7 +10,7 @@ interface KernelQueue {
     /** Describes the request that the next {@link #submit} sends as number {@code slot}, from 0. */
     void prepare(int slot, int tag, Direction direction, int descriptor, long position, long address, int length);
 
-    /** Sends the first {@code count} slots. Returns how many the kernel took, or minus an errno; the rest are dropped. */
+    /** Sends the first {@code count} slots. Returns how many the kernel took, or minus an errno. It drops the rest. */
     int submit(int count);
 
     /** Whether all {@code count} requests in flight have ended. It does not wait. */

@@ -37,7 +37,7 @@ final class MappedWindow {
         this.file = file;
     }
 
-    /** Returns how many of the bytes it wrote. With none, the caller makes a plain write, which can say what is wrong. */
+    /** Returns how many bytes it wrote. With none, the caller makes a plain write, which can say what is wrong. */
     synchronized int write(long position, ByteBuffer source, int offset, int length) throws IOException {
         if (window == null || position < start || position >= start + window.capacity()) {
             moveTo(position);

@@ -4,7 +4,7 @@ import io.piotree.io.DamagedFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 
-/** Reads what an {@link Encoder} wrote. It trusts no length, and reports nonsense as damage where the bytes came from. */
+/** Reads what an {@link Encoder} wrote. It trusts no length, and reports nonsense as damage to the file. */
 public final class Decoder {
     private final byte[] bytes;
     private final int end;

@@ -18,7 +18,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A trace, read and checked once, that can be replayed on any index any number of times. One thread uses it at a time. */
+/** A trace, read and checked once, to be replayed on any index any number of times. One thread at a time. */
 public final class TraceReplay implements Closeable {
     private final Trace trace;
 
@@ -26,7 +26,7 @@ public final class TraceReplay implements Closeable {
      * What the operations after the load cost.
      *
      * @param seconds the time that passed, with the final flush
-     * @param secondsByKind the time spent in search, insert, range, rrange and delete, in that order, summed over threads
+     * @param secondsByKind all threads' time in search, insert, range, rrange and delete, in that order
      * @param mismatches the reads that found fewer entries than PostgreSQL's did
      */
     public record Result(

@@ -36,7 +36,8 @@ record Advice(String option, String value, String reason) {
                 String.valueOf(depth),
                 String.format(
                         Locale.ROOT,
-                        "Random %s requests reach %.0f%% of their best rate by this depth. Reads are %.1fx as fast as at %d.",
+                        "Random %s requests reach %.0f%% of their best rate by this depth."
+                                + " Reads are %.1fx as fast as at %d.",
                         report.least().blockLabel(),
                         100 * ENOUGH,
                         reads.get(reads.size() - 1).perSecond() / reads.get(0).perSecond(),
@@ -65,7 +66,8 @@ record Advice(String option, String value, String reason) {
                 "Durability.SYNC",
                 String.format(
                         Locale.ROOT,
-                        "A synced write takes %.2f ms. For over %,.0f writes a second, use batches, more threads or BUFFERED.",
+                        "A synced write takes %.2f ms."
+                                + " For over %,.0f writes a second, use batches, more threads or BUFFERED.",
                         synced.batchMicros() / 1000,
                         synced.perSecond()));
     }

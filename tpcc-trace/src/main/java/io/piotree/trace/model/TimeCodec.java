@@ -18,7 +18,8 @@ enum TimeCodec implements Codec {
 
     private static final Pattern FORM = Pattern.compile(
             "(?<year>[0-9]{4,7})-(?<month>[0-9]{2})-(?<day>[0-9]{2})"
-                    + "(?:[ T](?<time>[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\\.[0-9]{1,6})?)?)(?<zone>Z|[+-][0-9:]{2,8})?)?(?<bc> BC)?",
+                    + "(?:[ T](?<time>[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\\.[0-9]{1,6})?)?)"
+                    + "(?<zone>Z|[+-][0-9:]{2,8})?)?(?<bc> BC)?",
             Pattern.CASE_INSENSITIVE);
     private static final LocalDate EPOCH = LocalDate.of(2000, 1, 1);
     private static final long MICROS_A_DAY = TimeUnit.DAYS.toMicros(1);

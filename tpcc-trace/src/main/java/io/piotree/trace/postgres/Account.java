@@ -43,8 +43,8 @@ final class Account {
     /** For a message about a program that failed. */
     String advice() {
         return root
-                ? ". For root it runs as the user nobody, by setpriv of the package util-linux; that user must be able to"
-                        + " reach PostgreSQL's files and java.io.tmpdir"
+                ? ". For root it runs as the user nobody, by setpriv of the package util-linux; that user must be"
+                        + " able to reach PostgreSQL's files and java.io.tmpdir"
                 : "";
     }
 }

@@ -6,8 +6,8 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 
 /**
- * Consecutive operations that one thread applies. Each first waits for every operation of
- * an earlier hand that it conflicts with, so any number of threads gives the results of one.
+ * Consecutive operations that one thread applies. Each first waits for every operation of an earlier hand that it
+ * conflicts with, so any number of threads gives the results of one.
  */
 final class Hand {
 
@@ -38,7 +38,7 @@ final class Hand {
         this.touched = all;
     }
 
-    /** Applies its steps in order. If one fails, the hand still counts as finished, so that no thread waits for ever. */
+    /** Applies its steps in order. If one fails, the hand still counts as finished, so no thread waits for ever. */
     void play(Consumer<Step> action) {
         try {
             for (int i = 0; i < steps.size(); i++) {

@@ -13,7 +13,8 @@ public final class Consistency {
 
     /** Each finds the warehouses that break it. A comparison with NULL excuses a district that has no new orders. */
     private static final List<String> BREACHES = List.of(
-            "SELECT w_id FROM warehouse WHERE w_ytd IS DISTINCT FROM (SELECT sum(d_ytd) FROM district WHERE d_w_id = w_id)",
+            "SELECT w_id FROM warehouse"
+                    + " WHERE w_ytd IS DISTINCT FROM (SELECT sum(d_ytd) FROM district WHERE d_w_id = w_id)",
             DISTRICTS_WHERE + "d_next_o_id - 1 IS DISTINCT FROM (SELECT max(o_id)" + ORDERS
                     + " OR d_next_o_id - 1 <> (SELECT max(no_o_id)" + NEW_ORDERS,
             DISTRICTS_WHERE + "(SELECT max(no_o_id) - min(no_o_id) + 1 <> count(*)" + NEW_ORDERS,

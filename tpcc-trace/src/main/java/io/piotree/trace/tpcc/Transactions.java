@@ -161,7 +161,8 @@ final class Transactions {
         int carrier = dice.between(1, 10);
         for (int d = 1; d <= Scale.DISTRICTS; d++) {
             List<Session.Tuple> oldest = sql.query(
-                    "SELECT no_o_id FROM new_order WHERE no_w_id = ? AND no_d_id = ? ORDER BY no_o_id LIMIT 1 FOR UPDATE",
+                    "SELECT no_o_id FROM new_order WHERE no_w_id = ? AND no_d_id = ?"
+                            + " ORDER BY no_o_id LIMIT 1 FOR UPDATE",
                     w,
                     d);
             if (!oldest.isEmpty()) {

@@ -82,7 +82,8 @@ class ModuleTest extends ServerTest {
     void aMergeJoinThatGoesBackCountsEachEntryOnce() throws Exception {
         sql(
                 HUNDRED_ROWS,
-                "SET enable_hashjoin = off; SET enable_nestloop = off; SET enable_material = off; SET enable_sort = off");
+                "SET enable_hashjoin = off; SET enable_nestloop = off;"
+                        + " SET enable_material = off; SET enable_sort = off");
 
         assertExact(cluster.record(() -> sql("SELECT count(*) FROM t x JOIN t y USING (a)")));
 
