@@ -19,7 +19,8 @@ import java.util.function.Consumer;
 
 /** Makes the scratch files, and runs the experiments on them. */
 public final class Probe {
-    private static final int ROUNDS = 5;
+    private static final int SWEEP_ROUNDS = 5;
+    private static final int MIXED_ROUNDS = 11;
     private static final int FIO_ROUNDS = 7;
     private static final int PAGE = 4096;
     private static final long MAX_FIO_TURN = TimeUnit.SECONDS.toNanos(1);
@@ -93,17 +94,23 @@ public final class Probe {
 
         List<Rate> rates = new ArrayList<>();
         int page = Math.max(PAGE, large.alignment());
+        Map<Trial, Turn> pure = new LinkedHashMap<>();
+        pure.put(new Trial(Method.SYNCED, Trial.Operation.WRITE, page, 1, 1), synced(manyFiles.get(0), page));
+        sweep.forEach(trial -> pure.put(trial, Sweep.turn(trial, timer)));
+        rates.addAll(inRounds("the sweep", pure, SWEEP_ROUNDS, nanos - nanos / 4));
+        // These are compared with each other, and differ by less than one short turn's noise.
         try (MixedLoads mixed = new MixedLoads(oneFile, manyFiles, page)) {
-            Map<Trial, Turn> trials = new LinkedHashMap<>();
-            trials.put(new Trial(Method.SYNCED, Trial.Operation.WRITE, page, 1, 1), synced(manyFiles.get(0), page));
-            sweep.forEach(trial -> trials.put(trial, Sweep.turn(trial, timer)));
-            trials.putAll(mixed.trials());
-            rates.addAll(Rounds.run(trials, ROUNDS, nanos / ROUNDS / trials.size(), nanos, status));
+            rates.addAll(inRounds("mixed loads", mixed.trials(), MIXED_ROUNDS, nanos / 4));
         }
         if (plan.withFio()) {
             rates.addAll(besideFio(Fio.choose(sweep), timer));
         }
         return new Report(directory, fileSystem, scratch.backend(), direct, largeBytes, rates);
+    }
+
+    private List<Rate> inRounds(String name, Map<Trial, Turn> trials, int rounds, long total) throws IOException {
+        long turn = total / rounds / trials.size();
+        return Rounds.run(trials, rounds, turn, total, stage -> status.accept(name + ", " + stage));
     }
 
     private static DeviceTimer filled(DiskFile file, long bytes) throws IOException {
