@@ -16,6 +16,7 @@ public final class DeviceTimer {
     private int groupSize = 1;
     private int leftInGroup;
     private long next;
+    private boolean backwards;
 
     /** Whatever the first {@code bytes} of the file hold may be lost. They are a multiple of its tear unit. */
     public DeviceTimer(DiskFile file, long bytes) {
@@ -83,8 +84,12 @@ public final class DeviceTimer {
     /** Starts one batch, for a caller that times several at once. Await it before this timer is used again. */
     public Pending submit(Direction direction, int requestBytes, int batchSize) throws IOException {
         IoBatch batch = new IoBatch(direction, bufferFor(requestBytes, batchSize));
+        // The kernel merges neighbouring requests, and more cheaply if their buffers are in order too. Always having
+        // that luck would flatter groups, so every other batch goes without it, as fio's do.
+        backwards = !backwards;
         for (int i = 0; i < batchSize; i++) {
-            batch.add(nextPosition(requestBytes), i * requestBytes, requestBytes);
+            int place = backwards ? batchSize - 1 - i : i;
+            batch.add(nextPosition(requestBytes), place * requestBytes, requestBytes);
         }
         return file.submit(batch);
     }

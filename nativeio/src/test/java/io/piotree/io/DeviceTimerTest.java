@@ -64,6 +64,15 @@ class DeviceTimerTest {
     }
 
     @Test
+    void everyOtherBatchHasItsBuffersInReverse() throws IOException {
+        for (int i = 0; i < 3; i++) {
+            timer.submit(Direction.READ, UNIT, 3).await();
+        }
+
+        assertThat(file.requests).map(request -> request.offset() / UNIT).containsExactly(2, 1, 0, 0, 1, 2, 2, 1, 0);
+    }
+
+    @Test
     void aRequestLargerThanTheRangeIsRefused() {
         assertThatThrownBy(() -> timer.nanosPerRequest(Direction.WRITE, 301 * UNIT, 1, 0))
                 .hasMessageContaining("in a range of " + RANGE);

@@ -79,7 +79,8 @@ record Fio(DiskFile file, long bytes, Backend backend) {
         for (String suffix : List.of("", "_batch_submit", "_batch_complete_min", "_batch_complete_max")) {
             job.put("iodepth" + suffix, trial.depth());
         }
-        // The probe keeps no map of the blocks that it has visited, and does not time each request.
+        // The probe does not change what it writes, keep a map of the blocks visited, or time each request.
+        job.put("scramble_buffers", 0);
         job.put("norandommap", 1);
         job.put("randrepeat", 0);
         job.put("gtod_reduce", 1);
