@@ -6,6 +6,7 @@ import io.piotree.baselines.IndexOptions;
 import io.piotree.jmh.device.DeviceCosts;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
