@@ -29,7 +29,9 @@ public final class KeyRange {
         return new KeyRange(requireNonNull(low, "low").clone(), null);
     }
 
-    /** The keys at or above {@code low} and below {@code high}. It is empty unless {@code low} is below {@code high}. */
+    /**
+     * The keys at or above {@code low} and below {@code high}. It is empty unless {@code low} is below {@code high}.
+     */
     public static KeyRange between(byte[] low, byte[] high) {
         return new KeyRange(
                 requireNonNull(low, "low").clone(), requireNonNull(high, "high").clone());

@@ -102,8 +102,8 @@ public final class PioStore implements AutoCloseable {
     }
 
     /**
-     * The limit on {@link WriteBatch#sizeInBytes}: half the OPQ or a quarter of the log, whichever is less, and at least
-     * 16 KiB. With the defaults it is at least a quarter of the memory budget, up to 128 MiB.
+     * The limit on {@link WriteBatch#sizeInBytes}: half the OPQ or a quarter of the log, whichever is less, and at
+     * least 16 KiB. With the defaults it is at least a quarter of the memory budget, up to 128 MiB.
      */
     public long maxBatchBytes() {
         return engine.settings().batchLimit();
@@ -138,9 +138,9 @@ public final class PioStore implements AutoCloseable {
     }
 
     /**
-     * Copies the store as it stands at the call into a new store, while reads and writes go on. The copy is compact, its
-     * entries have passed their checksums, and it is durable when this returns. A copy that a crash cuts off refuses to
-     * open, and one that fails has its data removed.
+     * Copies the store as it stands at the call into a new store, while reads and writes go on. The copy is compact,
+     * its entries have passed their checksums, and it is durable when this returns. A copy that a crash cuts off
+     * refuses to open, and one that fails has its data removed.
      *
      * @throws IllegalArgumentException unless the directory is absent or empty
      * @throws DiskFullException if its device has no room

@@ -10,8 +10,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named, sorted map within a store, from keys of up to 2 KiB to values of up to 256 MiB. Either may be empty. Once the
- * tree is {@linkplain PioStore#dropTree dropped}, reads and writes through this handle throw {@link IllegalStateException}.
+ * A named, sorted map within a store, from keys of up to 2 KiB to values of up to 256 MiB. Either may be empty. Once
+ * the tree is {@linkplain PioStore#dropTree dropped}, reads and writes through this handle throw {@link
+ * IllegalStateException}.
  */
 public final class PioTree extends TreeView {
     PioTree(Engine engine, int id, String name) {
@@ -52,9 +53,9 @@ public final class PioTree extends TreeView {
     }
 
     /**
-     * Removes every key in the range, as one write whose cost does not grow with their number. Up to about a hundred are
-     * deleted as a batch would be. More are cut out of the tree: that syncs, whatever the store's durability, and holds
-     * other writers off for two of its syncs. Their space is then freed in the background.
+     * Removes every key in the range, as one write whose cost does not grow with their number. Up to about a hundred
+     * are deleted as a batch would be. More are cut out of the tree: that syncs, whatever the store's durability, and
+     * holds other writers off for two of its syncs. Their space is then freed in the background.
      */
     public void deleteRange(KeyRange range) {
         try {
@@ -65,20 +66,20 @@ public final class PioTree extends TreeView {
     }
 
     /**
-     * The tree as a map of objects. It holds nothing itself: each call reads or writes the tree, with the store's durability,
-     * and can throw what the tree does. Keys sort as their encodings do, and the map's comparator agrees.
+     * The tree as a map of objects. It holds nothing itself: each call reads or writes the tree, with the store's
+     * durability, and can throw what the tree does. Keys sort as their encodings do, and the map's comparator agrees.
      *
      * <ul>
-     *   <li>Keys and values are never null. A key that the codec refuses, or that is over the limit, cannot be written and
-     *       is absent when looked up. A key or value of the wrong class gets {@link ClassCastException}.
+     *   <li>Keys and values are never null. A key that the codec refuses, or that is over the limit, cannot be written
+     *       and is absent when looked up. A key or value of the wrong class gets {@link ClassCastException}.
      *   <li>Each call on one key is atomic. So is {@code clear}, on any view: it is {@link #deleteRange}. Other calls
      *       on many keys are not. The function given to {@code compute} or {@code merge} may be applied more than once.
      *   <li>Two values match if they are equal or have the same encoding, so arrays match by their contents.
      *   <li>{@code put} and {@code remove} read the old value in order to return it. {@code putAll} does not read.
      *   <li>{@code size} reads every key in its range.
-     *   <li>Iterators are weakly consistent: they give each key at most once, in order, and give every key that is present
-     *       throughout. They read ahead by up to 4,096 entries or about 1 MiB, and hold nothing of the store's between
-     *       calls, so they need no closing.
+     *   <li>Iterators are weakly consistent: they give each key at most once, in order, and give every key that is
+     *       present throughout. They read ahead by up to 4,096 entries or about 1 MiB, and hold nothing of the store's
+     *       between calls, so they need no closing.
      *   <li>{@code setValue} writes to the tree on the entries of {@code entrySet}, and is not supported on others.
      * </ul>
      */

@@ -96,7 +96,10 @@ public final class StoreOptions {
         return with(copy -> copy.logSize = within("the log size", bytes, LogSizes.MIN, LogSizes.MAX));
     }
 
-    /** The most that a leaf grows to, from 256 bytes to 64 KiB, the default. It splits at three quarters. A lookup reads one segment of it, of 4 KiB at most. */
+    /**
+     * The most that a leaf grows to, from 256 bytes to 64 KiB, the default. It splits at three quarters. A lookup reads
+     * one segment of it, of 4 KiB at most unless the store is tuned.
+     */
     public StoreOptions withLeafSize(int bytes) {
         return with(
                 copy -> copy.leafSize = (int) within("the leaf size", bytes, Shape.MIN_LEAF, Shape.USUAL.leafSize()));

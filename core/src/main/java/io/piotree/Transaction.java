@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * up: {@link #commit} fails if anything that it read has been written since. An absent key counts as read, and so does
  * each gap that a cursor has come past.
  *
- * <p>One thread uses it at a time. Close it, since until then it keeps space and can expire as a {@link Snapshot} does, and the store
- * remembers each key that is written. That takes 48 bytes more than the key, up to half of the memory budget beyond the
- * budget, divided among the stores that share it. A transaction that outlasts so many writes conflicts.
+ * <p>One thread uses it at a time. Close it, since until then it keeps space and can expire as a {@link Snapshot} does,
+ * and the store remembers each key that is written. That takes 48 bytes more than the key, up to half of the memory
+ * budget beyond the budget, divided among the stores that share it. A transaction that outlasts so many writes
+ * conflicts.
  */
 public final class Transaction implements AutoCloseable {
     private final Engine engine;

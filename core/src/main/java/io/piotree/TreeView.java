@@ -56,8 +56,8 @@ public sealed class TreeView permits PioTree {
     }
 
     /**
-     * As {@link #get}, without waiting. The lookups that any threads have pending are read in shared batches, so many of
-     * these at once come near the rate of {@link #getAll}. The answer has every write that returned before the call.
+     * As {@link #get}, without waiting. The lookups that any threads have pending are read in shared batches, so many
+     * of these at once come near the rate of {@link #getAll}. The answer has every write that returned before the call.
      *
      * <p>While 4,096 keys are pending in the store, the call does its own lookup before it returns. A failure to read
      * completes the future exceptionally; misuse is thrown. Callbacks never run on a thread that does I/O. One that

@@ -111,8 +111,8 @@ final class CrashSimulation {
     }
 
     /**
-     * Ends the script before every sync, when the most is at stake, by a kill and by the worst power loss. Each recovery
-     * is followed by each sequel, and both meet the worst power loss before every sync of theirs.
+     * Ends the script before every sync, when the most is at stake, by a kill and by the worst power loss. Each
+     * recovery is followed by each sequel, and both meet the worst power loss before every sync of theirs.
      */
     void runAtEverySync(Consumer<Script> script, List<Consumer<Script>> sequels) {
         for (Crash crash : crashesAtSyncs(newDisk(), script, Ending.KILL, Ending.WORST_POWER_LOSS)) {

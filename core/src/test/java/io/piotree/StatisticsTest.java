@@ -40,6 +40,7 @@ class StatisticsTest {
                 assertThat(List.of(counted.queueHits(), counted.cacheHits(), counted.cacheMisses()))
                         .containsExactly(2L, 1L, 1L);
                 assertThat(counted.hitRate()).isEqualTo(0.75);
+                assertThat(counted.meanReadBatch()).isEqualTo(1);
                 assertThat(counted.openReaders()).isEqualTo(1);
                 assertThat(counted.queueFill()).isEqualTo((double) counted.queueBytes() / (512 << 10));
                 assertThat(cursor.next()).isTrue();

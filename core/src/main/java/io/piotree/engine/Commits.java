@@ -100,7 +100,9 @@ final class Commits {
         }
     }
 
-    /** From now on checks each write against these reads as it comes, so that no number of others can overwhelm them. */
+    /**
+     * From now on checks each write against these reads as it comes, so that no number of others can overwhelm them.
+     */
     void guard(ReadSet reads) throws IOException {
         locked(() -> recent.guard(reads));
     }

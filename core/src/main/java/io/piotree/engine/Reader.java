@@ -16,7 +16,7 @@ public final class Reader implements AutoCloseable {
     private final String what;
     private final AtomicReference<@Nullable Version> version;
     private volatile boolean expired;
-    private volatile @Nullable Runnable whenEnded;
+    private final AtomicReference<@Nullable Runnable> whenEnded = new AtomicReference<>();
 
     /** Takes over a pin. */
     Reader(Readers readers, Health health, Version pinned, String what) {
@@ -46,10 +46,7 @@ public final class Reader implements AutoCloseable {
         if (pinned != null) {
             pinned.epoch().unpin();
             readers.remove(this);
-            Runnable action = whenEnded;
-            if (action != null) {
-                action.run();
-            }
+            runWhenEnded();
         }
     }
 
@@ -70,9 +67,19 @@ public final class Reader implements AutoCloseable {
         return version.get();
     }
 
-    /** Lets the owner drop whatever else of the version it holds. */
+    /** Lets the owner drop whatever else of the version it holds. It runs once: now, if the reader has ended. */
     void whenEnded(Runnable action) {
-        whenEnded = action;
+        whenEnded.set(action);
+        if (version.get() == null) {
+            runWhenEnded();
+        }
+    }
+
+    private void runWhenEnded() {
+        Runnable action = whenEnded.getAndSet(null);
+        if (action != null) {
+            action.run();
+        }
     }
 
     void expire() {

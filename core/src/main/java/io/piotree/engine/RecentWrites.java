@@ -14,8 +14,8 @@ import java.util.function.LongSupplier;
 
 /**
  * What has been written since the oldest open transaction began, for commits to be checked against. With none open it
- * keeps nothing. Past a limit it forgets the oldest writes, and a transaction that needed them conflicts. Guarded by the
- * write lock.
+ * keeps nothing. Past a limit it forgets the oldest writes, and a transaction that needed them conflicts. Guarded by
+ * the write lock.
  */
 final class RecentWrites {
     /** A change, its array's header and its place in the queue. */

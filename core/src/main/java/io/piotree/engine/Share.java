@@ -5,7 +5,9 @@ import java.io.Closeable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 
-/** One store's part of a {@link Budget}: how far its OPQ may grow, and what its caches may hold. Safe across threads. */
+/**
+ * One store's part of a {@link Budget}: how far its OPQ may grow, and what its caches may hold. Safe across threads.
+ */
 final class Share implements Closeable {
     /**
      * What a store holds and has lately asked for, in bytes.

@@ -166,7 +166,10 @@ final class Writer {
         }
     }
 
-    /** Returns false if the OPQ is full of puts that find no room. Deletes are the way out, and only the log bounds them. */
+    /**
+     * Returns false if the OPQ is full of puts that find no room. Deletes are the way out, and only the log bounds
+     * them.
+     */
     private boolean relieveQueue(Write write) throws IOException {
         try {
             flusher.relieveQueue();

@@ -184,7 +184,9 @@ final class Page implements QueueNode {
                 : merge(sorted, sortedOffset, end);
     }
 
-    /** Sorts the entries that lie from {@code from} to {@code to} into the others. A later entry displaces an earlier. */
+    /**
+     * Sorts the entries that lie from {@code from} to {@code to} into the others. A later entry displaces an earlier.
+     */
     private char[] merge(char[] older, int from, int to) {
         if (from == to) {
             return older;

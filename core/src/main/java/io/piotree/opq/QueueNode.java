@@ -6,7 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A page of the queue, or a branch of its directory. It is never empty once published. */
 sealed interface QueueNode permits Page, Branch {
-    /** Returns itself, or its replacement; which if it split is a {@linkplain Branch#isSplit split} branch over the halves. */
+    /**
+     * Returns itself, or its replacement; which if it split is a {@linkplain Branch#isSplit split} branch over the
+     * halves.
+     */
     QueueNode add(Operation operation, long lsn, QueueEditor editor);
 
     /** Returns null if nothing is left. */

@@ -24,8 +24,8 @@ public final class BufferPool {
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
     // All guarded by lock.
-    private final BitSet leased = new BitSet();
-    private final Deque<Transfer> inFlight = new ArrayDeque<>();
+    private final BitSet leased;
+    private final Deque<Transfer> inFlight;
     /** For each thread in {@link #drain}, the grains that it still waits for. */
     private final List<BitSet> draining = new ArrayList<>();
 
@@ -34,6 +34,9 @@ public final class BufferPool {
         this.grain = DataHeader.blockSizeFor(tearUnit);
         this.grains = Math.max(bytes, 2 * Span.MAX_LENGTH) / grain;
         this.buffer = new AlignedBuffer(grains * grain);
+        // At their full size, so that no lease is lost for want of heap.
+        this.leased = new BitSet(grains);
+        this.inFlight = new ArrayDeque<>(grains);
     }
 
     AlignedBuffer buffer() {

@@ -3,7 +3,8 @@ package io.piotree.storage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The flexible I/O unit: neighbouring requests of a batch become one, and leaves that are written together lie together.
+ * The flexible I/O unit: neighbouring requests of a batch become one, and leaves that are written together lie
+ * together.
  *
  * @param bytes the most that joining makes of a request, and that a group of leaves takes
  * @param gap the most unwanted bytes that are read in order to join two requests
@@ -14,7 +15,9 @@ public record IoUnit(int bytes, int gap) {
 
     public static final int MAX_BYTES = 256 << 10;
 
-    /** For a device that has not been measured. A request costs any SSD, or its driver, more than one more block does. */
+    /**
+     * For a device that has not been measured. A request costs any SSD, or its driver, more than one more block does.
+     */
     public static final int USUAL_GAP = 4096;
 
     /** Both reads as one, or null if that does not pay. */

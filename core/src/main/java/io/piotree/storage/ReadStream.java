@@ -1,6 +1,5 @@
 package io.piotree.storage;
 
-import io.piotree.io.IoBatch;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -68,11 +67,11 @@ public final class ReadStream implements AutoCloseable {
             submitted++;
         }
         BufferPool pool = data.pool();
-        int lease = pool.lease(reads.bytes());
-        IoBatch batch = reads.into(pool.buffer(), lease);
+
         Runnable copyOut = () -> reads.copyOut(pool.buffer().bytes(), arrived, first);
-        inFlight.addLast(
-                new Batch(submitted, Transfer.submit(data.file(), batch, pool, lease, reads.bytes(), copyOut)));
+        Transfer transfer =
+                Transfer.submit(data.file(), pool, reads.bytes(), lease -> reads.into(pool.buffer(), lease), copyOut);
+        inFlight.addLast(new Batch(submitted, transfer));
         reader.count(reads.requests(), reads.bytes());
     }
 }

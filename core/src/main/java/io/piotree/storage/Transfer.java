@@ -5,39 +5,41 @@ import io.piotree.io.IoBatch;
 import io.piotree.io.Pending;
 import java.io.IOException;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A batch in flight, with its lease. Any thread may complete it; only its owner learns how it went. */
 final class Transfer {
     private final ReentrantLock lock = new ReentrantLock();
     private final BufferPool pool;
-    private final int offset;
     private final int bytes;
-    private final Pending pending;
     private final Runnable copyOut;
-    // Both guarded by lock.
+    // Set before the pool shows this to other threads.
+    private int offset;
+    private @Nullable Pending pending;
+    // Both guarded by lock from then on.
     private boolean completed;
-    private @Nullable IOException failure;
+    private @Nullable Throwable failure;
 
-    private Transfer(BufferPool pool, int offset, int bytes, Pending pending, Runnable copyOut) {
+    private Transfer(BufferPool pool, int bytes, Runnable copyOut) {
         this.pool = pool;
-        this.offset = offset;
         this.bytes = bytes;
-        this.pending = pending;
         this.copyOut = copyOut;
     }
 
-    /** Takes over a lease. {@code copyOut} runs if the batch succeeds, while the lease still holds. */
-    static Transfer submit(DiskFile file, IoBatch batch, BufferPool pool, int offset, int bytes, Runnable copyOut) {
-        Pending pending;
+    /**
+     * Leases so many bytes, and submits the batch that {@code atOffset} lays out in them. {@code copyOut} runs if it
+     * succeeds, while the lease still holds. Nothing escapes once there is a lease: one that was lost would hang a
+     * close.
+     */
+    static Transfer submit(DiskFile file, BufferPool pool, int bytes, IntFunction<IoBatch> atOffset, Runnable copyOut) {
+        Transfer transfer = new Transfer(pool, bytes, copyOut);
+        transfer.offset = pool.lease(bytes);
         try {
-            pending = file.submit(batch);
-        } catch (IOException | RuntimeException e) {
-            pending = () -> {
-                throw e;
-            };
+            transfer.pending = file.submit(atOffset.apply(transfer.offset));
+        } catch (IOException | RuntimeException | Error e) {
+            transfer.failure = e;
         }
-        Transfer transfer = new Transfer(pool, offset, bytes, pending, copyOut);
         pool.submitted(transfer);
         return transfer;
     }
@@ -57,18 +59,18 @@ final class Transfer {
     void await() throws IOException {
         complete();
         if (failure != null) {
-            throw failure;
+            throw failure instanceof IOException io ? io : new IOException(failure);
         }
     }
 
     private void finish() {
         try {
-            pending.await();
-            copyOut.run();
-        } catch (IOException e) {
+            if (pending != null) {
+                pending.await();
+                copyOut.run();
+            }
+        } catch (IOException | RuntimeException | Error e) {
             failure = e;
-        } catch (RuntimeException | Error e) {
-            failure = new IOException(e);
         } finally {
             pool.release(offset, bytes, this);
         }

@@ -65,23 +65,8 @@ public final class WriteStream {
         if (gathered.isEmpty()) {
             return;
         }
-        BufferPool pool = data.pool();
-        ByteBuffer buffer = pool.buffer().bytes();
-        List<IoBatch.Request> requests = new ArrayList<>();
-        int lease = pool.lease(gatheredBytes);
-        int offset = lease;
-        for (Write write : gathered) {
-            int padded = padded(write.length());
-            buffer.put(offset, write.bytes(), write.offset(), write.length());
-            buffer.put(offset + write.length(), ZEROS, 0, padded - write.length());
-            add(requests, new IoBatch.Request(write.position(), offset, padded));
-            offset += padded;
-        }
-        IoBatch batch = new IoBatch(Direction.WRITE, pool.buffer());
-        requests.forEach(request -> batch.add(request.position(), request.offset(), request.length()));
         Transfer earlier = inFlight;
-        inFlight = Transfer.submit(data.file(), batch, pool, lease, gatheredBytes, () -> {});
-        data.counters().add(Counter.WRITES, requests.size());
+        inFlight = Transfer.submit(data.file(), data.pool(), gatheredBytes, this::stage, () -> {});
         data.counters().add(Counter.WRITE_ROUNDS, 1);
         data.counters().add(Counter.BYTES_WRITTEN, gatheredBytes);
         gathered.clear();
@@ -90,6 +75,24 @@ public final class WriteStream {
         if (earlier != null) {
             earlier.await();
         }
+    }
+
+    /** Copies what is gathered into the lease at this offset. */
+    private IoBatch stage(int lease) {
+        ByteBuffer buffer = data.pool().buffer().bytes();
+        List<IoBatch.Request> requests = new ArrayList<>();
+        int offset = lease;
+        for (Write write : gathered) {
+            int padded = padded(write.length());
+            buffer.put(offset, write.bytes(), write.offset(), write.length());
+            buffer.put(offset + write.length(), ZEROS, 0, padded - write.length());
+            add(requests, new IoBatch.Request(write.position(), offset, padded));
+            offset += padded;
+        }
+        IoBatch batch = new IoBatch(Direction.WRITE, data.pool().buffer());
+        requests.forEach(request -> batch.add(request.position(), request.offset(), request.length()));
+        data.counters().add(Counter.WRITES, requests.size());
+        return batch;
     }
 
     private void add(List<IoBatch.Request> requests, IoBatch.Request next) {

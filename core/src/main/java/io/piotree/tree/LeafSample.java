@@ -9,8 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks a sample of the entries that the leaves hold in a range, in one batch of reads a level. The nodes at the range's
- * two ends are always taken, and a few dozen evenly spaced ones stand for those between. A short range is taken whole.
+ * Walks a sample of the entries that the leaves hold in a range, in one batch of reads a level. The nodes at the
+ * range's two ends are always taken, and a few dozen evenly spaced ones stand for those between. A short range is taken
+ * whole.
  */
 public final class LeafSample {
     /** Takes each entry of the sample, and how many it stands for. */

@@ -51,8 +51,8 @@ public final class Experiments implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "NAME",
             completionCandidates = Names.class,
-            description =
-                    "Some of: ${COMPLETION-CANDIDATES}. all stands for those up to tpcc-threads, which are section 4 of the PIO B-tree paper.")
+            description = "Some of: ${COMPLETION-CANDIDATES}. all stands for those up to tpcc-threads, which are"
+                    + " section 4 of the PIO B-tree paper.")
     List<String> names;
 
     @Option(names = "--out", required = true, paramLabel = "DIR", description = "For NAME.csv, NAME.md and NAME.svg.")

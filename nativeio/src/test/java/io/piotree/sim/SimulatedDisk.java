@@ -51,6 +51,8 @@ public final class SimulatedDisk implements Disk {
     private boolean locked;
     private volatile boolean readOnly;
 
+    volatile Runnable beforeSubmit = () -> {};
+
     public SimulatedDisk(long seed, int alignment, int tearUnit) {
         this.random = new SplittableRandom(seed);
         this.alignment = alignment;
@@ -59,6 +61,11 @@ public final class SimulatedDisk implements Disk {
 
     public SimulatedDisk() {
         this(1, 512, 4096);
+    }
+
+    /** The action runs as each batch is submitted, and may throw. */
+    public void beforeEachBatch(Runnable action) {
+        beforeSubmit = action;
     }
 
     public void observe(Observer next) {

@@ -82,6 +82,7 @@ final class SimulatedFile extends DiskFile {
     protected Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests)
             throws IOException {
         checkOpen();
+        disk.beforeSubmit.run();
         if (direction == Direction.WRITE) {
             synchronized (disk) {
                 for (IoBatch.Request request : requests) {

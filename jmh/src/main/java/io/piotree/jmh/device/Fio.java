@@ -68,6 +68,7 @@ public final class Fio implements Contender {
                         "--iodepth_batch_complete_min=" + leastReaped,
                         "--iodepth_batch_complete_max=" + DEPTH,
                         "--norandommap",
+                        "--scramble_buffers=0",
                         "--randrepeat=0",
                         "--gtod_reduce=1",
                         "--time_based",

@@ -3,6 +3,7 @@ package io.piotree.jmh.experiments;
 import io.piotree.baselines.IndexKind;
 import io.piotree.jmh.device.DeviceCosts;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 
 /** Figure 10, section 4.1.2. */
@@ -23,7 +24,10 @@ final class RangeSize implements Experiment {
         List<Setup> setups = List.of(
                 lab.tuning(Lab.MEMORY).pio(0),
                 lab.tuning(Lab.MEMORY).bTreeByUtility(),
-                Setup.inPlace(IndexKind.BTREE, Lab.MEMORY, DeviceCosts.PAGE).named("B+-tree, 4 KiB"));
+
+                // Formula 3 is for point searches. A tree meant for ranges would have the largest nodes.
+                Setup.inPlace(IndexKind.BTREE, Lab.MEMORY, Collections.max(DeviceCosts.NODE_SIZES))
+                        .named("B+-tree, 32 KiB"));
         List<Integer> sizes = points.stream()
                 .map(size -> Math.min(size, lab.data.entries()))
                 .distinct()

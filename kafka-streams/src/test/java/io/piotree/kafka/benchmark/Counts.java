@@ -114,7 +114,9 @@ final class Counts {
         }
     }
 
-    /** The rank's logarithm is uniform, which is Zipf's law with exponent 1. A prime scatters the ranks over the ids. */
+    /**
+     * The rank's logarithm is uniform, which is Zipf's law with exponent 1. A prime scatters the ranks over the ids.
+     */
     private int zipf() {
         long rank = (long) Math.pow(model.length + 1.0, random.nextDouble());
         return (int) (rank * Integer.MAX_VALUE % model.length);

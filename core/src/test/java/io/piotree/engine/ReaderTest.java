@@ -1,0 +1,27 @@
+package io.piotree.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReaderTest {
+    /** The store may end a reader before its owner has said what to do then. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void theActionAtItsEndRunsOnceWheneverItIsGiven(int place) {
+        Version version = Version.opened(Catalogue.EMPTY, 0);
+        assertThat(version.epoch().tryPin()).isTrue();
+        Reader reader = new Reader(new Readers(1), new Health(Path.of("store"), false), version, "transaction");
+        AtomicInteger runs = new AtomicInteger();
+        List<Runnable> steps = new ArrayList<>(List.of(reader::expire, reader::close));
+        steps.add(place, () -> reader.whenEnded(runs::incrementAndGet));
+
+        steps.forEach(Runnable::run);
+        assertThat(runs).hasValue(1);
+    }
+}
