@@ -67,6 +67,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>2</forkCount>
           <argLine>-Xmx1g -Djava.util.logging.config.file="${project.build.testOutputDirectory}/logging.properties"</argLine>
         </configuration>
       </plugin>

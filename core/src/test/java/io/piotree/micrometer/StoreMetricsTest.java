@@ -79,6 +79,7 @@ class StoreMetricsTest {
                     entry("data.used", now.usedDataBytes()),
                     entry("backend io_uring", 0),
                     entry("backend aio", 0),
+                    entry("backend netty", 0),
                     entry("backend portable", 0)));
             expected.put("backend " + now.backend().name().toLowerCase(Locale.ROOT), 1);
             expected.replaceAll((name, number) -> number.doubleValue());
