@@ -233,6 +233,33 @@
             </execution>
           </executions>
         </plugin>
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <oldVersion>
+              <dependency>
+                <groupId>io.piotree</groupId>
+                <artifactId>${project.artifactId}</artifactId>
+                <version>${api.baseline}</version>
+              </dependency>
+            </oldVersion>
+            <parameter>
+              <onlyModified>true</onlyModified>
+              <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+            </parameter>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>cmp</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>
@@ -244,6 +271,8 @@
           <compilerArgs>
             <arg>-Xlint:${javac.lint}</arg>
             <arg>-XDcompilePolicy=simple</arg>
+            <!-- Otherwise each concatenation generates code when it first runs, which slows a JVM's first open. -->
+            <arg>-XDstringConcat=inline</arg>
             <arg>--should-stop=ifError=FLOW</arg>
           </compilerArgs>
           <annotationProcessorPaths>

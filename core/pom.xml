@@ -94,15 +94,7 @@
           <plugin>
             <groupId>com.github.siom79.japicmp</groupId>
             <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
             <configuration>
-              <oldVersion>
-                <dependency>
-                  <groupId>io.piotree</groupId>
-                  <artifactId>piotree-core</artifactId>
-                  <version>${api.baseline}</version>
-                </dependency>
-              </oldVersion>
               <parameter>
                 <!-- The packages that module-info.java exports, without their subpackages. -->
                 <includes>
@@ -111,19 +103,8 @@
                   <include>io.piotree.micrometer</include>
                 </includes>
                 <includeExclusively>true</includeExclusively>
-                <onlyModified>true</onlyModified>
-                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>
             </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>cmp</goal>
-                </goals>
-              </execution>
-            </executions>
           </plugin>
         </plugins>
       </build>

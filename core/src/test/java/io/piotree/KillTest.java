@@ -29,7 +29,7 @@ class KillTest {
     void fiftyKillsLoseNoAcknowledgedWriteAndLeaveNoTemporaryFile(@TempDir Path directory, @TempDir Path temporary)
             throws IOException {
         List<IoBackend> backends = new ArrayList<>();
-        for (IoBackend backend : List.of(IoBackend.IO_URING, IoBackend.AIO, IoBackend.PORTABLE)) {
+        for (IoBackend backend : List.of(IoBackend.IO_URING, IoBackend.AIO, IoBackend.PORTABLE, IoBackend.AUTO)) {
             if (RealFiles.isAvailable(backend)) {
                 backends.add(backend);
             }
@@ -40,8 +40,8 @@ class KillTest {
         long redone = 0;
         for (int kill = 0; kill < 50; kill++) {
             Durability durability = kill % 2 == 0 ? Durability.BUFFERED : Durability.SYNC;
-            try (ChildJvm child =
-                    new ChildJvm(jvm, Writers.class, directory, durability, backends.get(kill % backends.size()))) {
+            IoBackend backend = backends.get(kill / 2 % backends.size());
+            try (ChildJvm child = new ChildJvm(jvm, Writers.class, directory, durability, backend)) {
                 assertThat(child.readLine()).isEqualTo("started");
                 // One kill in five comes while the store is opening.
                 for (int lines = kill % 5 == 0 ? 0 : random.nextInt(kill % 2 == 0 ? 3000 : 400); lines > 0; lines--) {

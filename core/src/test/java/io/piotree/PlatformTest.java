@@ -22,6 +22,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -83,6 +84,14 @@ class PlatformTest {
         }
         try (ChildJvm child = new ChildJvm(noJna, Restricted.class, directory, IoBackend.AIO, "")) {
             assertThat(child.finish()).startsWith("refused: aio is unavailable (JNA cannot be loaded");
+        }
+    }
+
+    @Test
+    void aDefaultStoreWorksWhileJnaLoadsAndThenTakesTheNativeBackendUnasked() throws Exception {
+        assumeTrue(RealFiles.isAvailable(IoBackend.IO_URING) && RealFiles.isOnBlockDevice(directory));
+        try (ChildJvm child = new ChildJvm(List.of(), SlowJna.class, directory)) {
+            assertThat(child.finish()).isEqualTo("IO_URING: io_uring passed its probe");
         }
     }
 
@@ -163,13 +172,14 @@ class PlatformTest {
                     .forEach(Restricted::deny);
             try (PioStore store =
                     PioStore.open(Path.of(args[0]), Fixtures.SMALL.withBackend(IoBackend.valueOf(args[1])))) {
+                // First, so that the work is done on that backend.
+                Statistics chosen = store.statistics();
                 PioTree tree = Fixtures.load(store.tree("t"), 20_000, 100);
                 IntStream.range(0, 200).forEach(i -> tree.delete(key(100L * i)));
                 store.checkpoint();
                 store.verify();
                 assertThat(Fixtures.contents(tree)).hasSize(19_800);
-                System.out.println(
-                        store.statistics().backend() + ": " + store.statistics().backendReason());
+                System.out.println(chosen.backend() + ": " + chosen.backendReason());
             } catch (StoreException e) {
                 System.out.println("refused: " + e.getMessage());
             }
@@ -200,6 +210,41 @@ class PlatformTest {
 
         private static long instruction(int code, int ifTrue, int ifFalse, int operand) {
             return (long) operand << 32 | (long) ifFalse << 24 | (long) ifTrue << 16 | code;
+        }
+    }
+
+    /** Uses a store while JNA is kept from loading, then after, and prints its backend. */
+    static final class SlowJna {
+        public static void main(String[] args) throws Exception {
+            FutureTask<PioStore> early = new FutureTask<>(() -> {
+                PioStore store = PioStore.open(Path.of(args[0]), Fixtures.SMALL);
+                Fixtures.load(store.tree("early"), 20_000, 100);
+                store.tree("early").delete(key(0));
+                return store;
+            });
+            synchronized (Class.forName("io.piotree.io.Jna")) {
+                new Thread(early).start();
+                early.get();
+                assertThat(hasRing()).isFalse();
+            }
+            try (PioStore store = early.get()) {
+                for (Thread thread : Thread.getAllStackTraces().keySet()) {
+                    if (thread.getName().equals("piotree-handover")) {
+                        thread.join();
+                    }
+                }
+                assertThat(hasRing()).isTrue();
+                store.tree("early").delete(key(1));
+                store.checkpoint();
+                store.verify();
+                assertThat(Fixtures.contents(store.tree("early"))).hasSize(19_998);
+                System.out.println(
+                        store.statistics().backend() + ": " + store.statistics().backendReason());
+            }
+        }
+
+        private static boolean hasRing() throws IOException {
+            return Files.readString(Path.of("/proc/self/maps")).contains("[io_uring]");
         }
     }
 

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -27,6 +28,11 @@ final class RealFiles {
         } finally {
             delete(directory);
         }
+    }
+
+    static boolean isOnBlockDevice(Path path) throws IOException {
+        return Files.getFileStore(path).name().startsWith("/dev/")
+                && Set.of("ext4", "xfs").contains(Files.getFileStore(path).type());
     }
 
     /** Each file's name, with its time of change and a checksum of its contents. */

@@ -20,7 +20,7 @@ final class Callbacks {
     private static final int PATIENCE_MILLIS = 5;
 
     private final Executor executor;
-    private final Executor later;
+
     private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
 
     /** The runner that takes from the queue, if one does. Any other is in a callback, and ends after it. */
@@ -30,7 +30,6 @@ final class Callbacks {
 
     Callbacks(Executor executor) {
         this.executor = executor;
-        this.later = CompletableFuture.delayedExecutor(PATIENCE_MILLIS, TimeUnit.MILLISECONDS, Runnable::run);
     }
 
     void runAll(List<Runnable> callbacks) {
@@ -62,6 +61,7 @@ final class Callbacks {
     private void watch() {
         Runnable first = queue.peek();
         if (first != null && watching.compareAndSet(false, true)) {
+            Executor later = CompletableFuture.delayedExecutor(PATIENCE_MILLIS, TimeUnit.MILLISECONDS, Runnable::run);
             later.execute(() -> {
                 if (queue.peek() == first) {
                     takeOver(runner.get());

@@ -46,7 +46,9 @@ public final class Catalogue {
 
     private static Catalogue of(List<TreeState> trees, int nextId, List<Root> detached) {
         Map<String, Integer> ids = new HashMap<>();
-        trees.forEach(tree -> ids.put(tree.name(), tree.id()));
+        for (TreeState tree : trees) {
+            ids.put(tree.name(), tree.id());
+        }
         return new Catalogue(trees.toArray(new TreeState[0]), ids, nextId, detached);
     }
 

@@ -52,7 +52,9 @@ record Edit(Map<Integer, Optional<Root>> roots, Set<Integer> dropped, int reclai
 
     static void encodeDetached(List<Root> subtrees, Encoder out) {
         out.number(subtrees.size());
-        subtrees.forEach(subtree -> Root.encode(subtree, out));
+        for (Root subtree : subtrees) {
+            Root.encode(subtree, out);
+        }
     }
 
     static List<Root> decodeDetached(Decoder in, DataFile data) throws DamagedFileException {

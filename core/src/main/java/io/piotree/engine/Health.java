@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether a store is open, and whether it still takes writes. Safe across threads. */
 final class Health {
-    private static final System.Logger LOG = System.getLogger("io.piotree");
 
     private final Path directory;
     private final boolean readOnly;
@@ -52,15 +51,12 @@ final class Health {
     /** From now on writes are refused: memory and disk may disagree, and only recovery can tell how. */
     void fail(Throwable cause) {
         if (!(cause instanceof OutOfRoomException) && failure.compareAndSet(null, cause)) {
-            LOG.log(System.Logger.Level.WARNING, refusal(cause), cause);
+            log(refusal(cause), cause);
         }
     }
 
     void warn(String what, Throwable cause) {
-        LOG.log(
-                System.Logger.Level.WARNING,
-                "the store at " + directory + " " + what + ": " + cause.getMessage(),
-                cause);
+        log("the store at " + directory + " " + what + ": " + cause.getMessage(), cause);
     }
 
     void close() {
@@ -69,6 +65,11 @@ final class Health {
 
     OutOfRoomException outOfRoom() {
         return new OutOfRoomException(directory);
+    }
+
+    // Found only when it is needed, since the logging system is slow to start.
+    private static void log(String warning, Throwable cause) {
+        System.getLogger("io.piotree").log(System.Logger.Level.WARNING, warning, cause);
     }
 
     private String refusal(Throwable cause) {

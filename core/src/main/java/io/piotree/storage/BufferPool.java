@@ -96,7 +96,8 @@ public final class BufferPool {
             while (!awaited.isEmpty()) {
                 completeOrAwait();
             }
-            draining.removeIf(BitSet::isEmpty);
+            // Any other that equals it is empty too, and as finished.
+            draining.remove(awaited);
         } finally {
             lock.unlock();
         }

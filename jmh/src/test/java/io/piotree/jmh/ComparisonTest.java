@@ -33,7 +33,7 @@ class ComparisonTest {
                 "extras --no-fork | pio,rocksdb,pio / rocksdb | 6",
                 "disk --no-fork --rows=cold-getall | pio,loop of get,pio / loop of get | 1",
                 "ycsb --no-fork --stores=pio --rows=ycsb-load,ycsb-a,ycsb-e | pio | 3",
-                "reopen --no-fork --rows=reopen-small | pio | 1",
+                "reopen --no-fork --rows=open-new,first-put,open-closed,reopen-small | pio | 4",
                 "small-heap | pio | 5"
             })
     void aTinyRunGivesWellFormedOutput(String command, String columns, int rows) throws Exception {

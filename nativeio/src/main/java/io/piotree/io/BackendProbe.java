@@ -21,9 +21,9 @@ final class BackendProbe {
                 probe(file, readOnly, geometry, backend);
                 notes.add(backend.label() + (forced == null ? " passed its probe" : " was asked for"));
                 return new BackendChoice(backend, String.join("; ", notes));
-            } catch (IOException | LinkageError | IllegalCallerException e) {
-                String why = e instanceof IOException ? e.getMessage() : "JNA cannot be loaded: " + e;
-                notes.add(backend.label() + " is unavailable (" + why + ")");
+            } catch (IOException | LinkageError e) {
+                notes.add(
+                        backend.label() + " is unavailable (" + (e instanceof IOException ? e.getMessage() : e) + ")");
                 if (forced != null) {
                     throw new IOException(notes.get(0), e);
                 }
@@ -37,8 +37,8 @@ final class BackendProbe {
     }
 
     private static void probe(Path path, boolean readOnly, Geometry geometry, Backend backend) throws IOException {
-        // Checked first, so that JNA is not loaded where it is of no use.
-        Abi.current();
+
+        Jna.load();
         try (NativeFile file = NativeFile.open(path, Disk.Access.DIRECT, readOnly, geometry, QueuePool.of(backend))) {
             file.probe();
         }

@@ -27,12 +27,20 @@ public interface Disk {
      * @param backend the backend to force, or null for the first that passes a probe
      */
     static Disk local(Path directory, @Nullable Backend backend) throws IOException {
-        return new LocalDisk(directory, backend, false);
+        return new LocalDisk(directory, backend, false, false);
     }
 
     /** As {@link #local}, for a directory that must exist, and in which nothing is changed or synced. */
     static Disk readOnly(Path directory, @Nullable Backend backend) throws IOException {
-        return new LocalDisk(directory, backend, true);
+        return new LocalDisk(directory, backend, true, false);
+    }
+
+    /**
+     * As {@link #local} or {@link #readOnly} with no backend forced, but without the wait for JNA: if that has yet to
+     * load, the portable backend serves until shortly after {@link #inService}.
+     */
+    static Disk withoutDelay(Path directory, boolean readOnly) throws IOException {
+        return new LocalDisk(directory, null, readOnly, !Jna.hasBeenTried());
     }
 
     Path directory();
@@ -65,6 +73,9 @@ public interface Disk {
      */
     Closeable lock(String name) throws IOException;
 
-    /** The backend in use. Known once a file has been opened. */
+    /** Says that the caller has finished starting up, so that what was put off for its sake can begin. */
+    default void inService() {}
+
+    /** The backend in use. Known once a file has been opened. It waits for a change of backend that is due. */
     BackendChoice backend();
 }

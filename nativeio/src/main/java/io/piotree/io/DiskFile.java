@@ -27,8 +27,8 @@ public abstract class DiskFile implements Closeable {
         return path;
     }
 
-    /** What the position, offset and length of each request must be multiples of. */
-    public final int alignment() {
+    /** What the position, offset and length of each request must be multiples of. It may get finer, never coarser. */
+    public int alignment() {
         return alignment;
     }
 
@@ -103,7 +103,7 @@ public abstract class DiskFile implements Closeable {
     /** Gives the bytes past the end, {@code [from, to)}, room on the device. By default it writes them. */
     protected void allocate(long from, long to) throws IOException {
         AlignedBuffer zeros = new AlignedBuffer((int) Math.min(ZERO_BYTES, to - from));
-        for (long at = Alignment.up(from, alignment); at < to; at += zeros.capacity()) {
+        for (long at = Alignment.up(from, alignment()); at < to; at += zeros.capacity()) {
             write(at, zeros, 0, (int) Math.min(zeros.capacity(), to - at));
         }
     }
@@ -126,7 +126,7 @@ public abstract class DiskFile implements Closeable {
             int moved = transferSome(direction, position + done, buffer, offset + done, length - done);
             done += moved;
             // Direct I/O stops inside a block only where the file ends.
-            if (moved == 0 || moved % alignment != 0) {
+            if (moved == 0 || moved % alignment() != 0) {
                 break;
             }
         }
@@ -136,9 +136,9 @@ public abstract class DiskFile implements Closeable {
     // The kernel would write wherever it is told to, and some file systems accept what others refuse.
     private void check(long position, AlignedBuffer buffer, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, buffer.capacity());
-        if (position < 0 || ((position | offset | length) & (alignment - 1)) != 0) {
+        if (position < 0 || ((position | offset | length) & (alignment() - 1)) != 0) {
             throw new IllegalArgumentException("a request at position " + position + ", buffer offset " + offset
-                    + ", of " + length + " bytes, is negative or not aligned to " + alignment + " for " + path);
+                    + ", of " + length + " bytes, is negative or not aligned to " + alignment() + " for " + path);
         }
     }
 }

@@ -15,16 +15,22 @@ import java.nio.file.Path;
  * @param logicalBlock the smallest request that the device takes
  * @param physicalBlock the smallest piece that it writes without rewriting its neighbours
  * @param pageSize the piece in which the page cache is written back
+ * @param known whether the blocks are those of a device, and not a guess
  */
-record Geometry(int logicalBlock, int physicalBlock, int pageSize) {
+record Geometry(int logicalBlock, int physicalBlock, int pageSize, boolean known) {
     private static final int USUAL = 4096;
     private static final int LARGEST = 64 << 10;
     private static final long AT_PAGESZ = 6;
     private static final int PAGE_SIZE = findPageSize();
 
     static Geometry of(Path directory) {
-        return new Geometry(
-                queueLimit(directory, "logical_block_size"), queueLimit(directory, "physical_block_size"), PAGE_SIZE);
+        try {
+            Path queue = queueOf(directory);
+            return new Geometry(
+                    limit(queue, "logical_block_size"), limit(queue, "physical_block_size"), PAGE_SIZE, true);
+        } catch (IOException | UnsupportedOperationException | IllegalArgumentException noBlockDevice) {
+            return new Geometry(USUAL, USUAL, PAGE_SIZE, false);
+        }
     }
 
     /** An alignment for direct I/O when the kernel cannot be asked. */
@@ -32,23 +38,23 @@ record Geometry(int logicalBlock, int physicalBlock, int pageSize) {
         return Math.max(USUAL, logicalBlock);
     }
 
+    /** Never below the safe alignment, so that one backend can undo a flush that another began. */
     int tearUnit(boolean direct, int alignment) {
-        return Math.max(physicalBlock, direct ? alignment : pageSize);
+        return Math.max(physicalBlock, direct ? Math.max(alignment, safeAlignment()) : pageSize);
     }
 
-    private static int queueLimit(Path directory, String name) {
-        try {
-            long device = (Long) Files.getAttribute(directory, "unix:dev");
-            long major = ((device >>> 8) & 0xfff) | ((device >>> 32) & ~0xfffL);
-            long minor = (device & 0xff) | ((device >>> 12) & 0xffffff00L);
-            Path block = Path.of("/sys/dev/block", major + ":" + minor);
-            // A partition has no queue of its own.
-            Path queue = block.resolve(Files.exists(block.resolve("queue")) ? "queue" : "../queue");
-            try (FileInputStream in = new FileInputStream(queue.resolve(name).toFile())) {
-                return plausible(Long.parseLong(new String(in.readAllBytes(), UTF_8).trim()));
-            }
-        } catch (IOException | UnsupportedOperationException | IllegalArgumentException noBlockDevice) {
-            return USUAL;
+    private static Path queueOf(Path directory) throws IOException {
+        long device = (Long) Files.getAttribute(directory, "unix:dev");
+        long major = ((device >>> 8) & 0xfff) | ((device >>> 32) & ~0xfffL);
+        long minor = (device & 0xff) | ((device >>> 12) & 0xffffff00L);
+        Path block = Path.of("/sys/dev/block", major + ":" + minor);
+        // A partition has no queue of its own.
+        return block.resolve(Files.exists(block.resolve("queue")) ? "queue" : "../queue");
+    }
+
+    private static int limit(Path queue, String name) throws IOException {
+        try (FileInputStream in = new FileInputStream(queue.resolve(name).toFile())) {
+            return plausible(Long.parseLong(new String(in.readAllBytes(), UTF_8).trim()));
         }
     }
 

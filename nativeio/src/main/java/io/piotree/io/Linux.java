@@ -22,6 +22,9 @@ final class Linux {
 
     private Linux() {}
 
+    /** Does nothing that the class's initialiser has not done. */
+    static void load() {}
+
     private static native long syscall(long number, long a, long b, long c, long d, long e, long f);
 
     private static native String strerror(int errno);

@@ -3,28 +3,32 @@ package io.piotree.io;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A real directory. It picks its backend by reading the first file that it opens. */
+/** A real directory. It picks its backend by reading the first file that it opens, at once or in a handover. */
 final class LocalDisk implements Disk {
     private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
     private final Path directory;
     private final @Nullable Backend forced;
     private final boolean readOnly;
-    // Both are set once, under this object's monitor.
+    private final Geometry geometry;
+    private final @Nullable Handover handover;
+    // Set once, under this object's monitor.
     private @Nullable BackendChoice choice;
-    private @Nullable Geometry geometry;
 
-    LocalDisk(Path directory, @Nullable Backend forced, boolean readOnly) throws IOException {
+    LocalDisk(Path directory, @Nullable Backend forced, boolean readOnly, boolean handsOver) throws IOException {
         this.directory = directory;
         this.forced = forced;
         this.readOnly = readOnly;
@@ -33,6 +37,9 @@ final class LocalDisk implements Disk {
         } else if (!Files.isDirectory(directory)) {
             throw new IOException(directory + (Files.exists(directory) ? " is not a directory" : " does not exist"));
         }
+        geometry = Geometry.of(directory);
+        // Elsewhere only the native backends can find out what alignment the file system asks for.
+        handover = handsOver && geometry.known() ? new Handover(readOnly, geometry) : null;
     }
 
     private static void makeDurably(Path directory) throws IOException {
@@ -73,17 +80,25 @@ final class LocalDisk implements Disk {
 
     @Override
     public List<String> list() throws IOException {
-        try (Stream<Path> entries = Files.list(directory)) {
-            return entries.map(entry -> entry.getFileName().toString()).sorted().toList();
+        List<String> names = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+            for (Path entry : entries) {
+                names.add(entry.getFileName().toString());
+            }
+        } catch (DirectoryIteratorException e) {
+            throw new IOException("listing " + directory + ": " + e.getMessage(), e);
         }
+        Collections.sort(names);
+        return names;
     }
 
     @Override
     public void create(String name, int size) throws IOException {
         Path path = directory.resolve(name);
         Files.deleteIfExists(path);
-        Files.createFile(path);
-        try (DiskFile file = PortableFile.open(path, false, false, Geometry.of(directory))) {
+        Channels.open(path, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE))
+                .close();
+        try (DiskFile file = PortableFile.open(path, false, false, geometry)) {
             file.grow(size);
         }
     }
@@ -94,11 +109,12 @@ final class LocalDisk implements Disk {
         if (!Files.isRegularFile(path)) {
             throw new NoSuchFileException(path.toString());
         }
-        if (geometry == null) {
-            geometry = Geometry.of(directory);
+        DiskFile interim = handover == null ? null : handover.open(path, access);
+        if (interim != null) {
+            return interim;
         }
         if (choice == null) {
-            choice = BackendProbe.choose(path, readOnly, geometry, forced);
+            choice = handover == null ? BackendProbe.choose(path, readOnly, geometry, forced) : handover.finish();
         }
 
         return choice.backend() == Backend.PORTABLE
@@ -139,7 +155,17 @@ final class LocalDisk implements Disk {
     }
 
     @Override
+    public void inService() {
+        if (handover != null) {
+            handover.begin();
+        }
+    }
+
+    @Override
     public synchronized BackendChoice backend() {
+        if (handover != null) {
+            return handover.finish();
+        }
         if (choice == null) {
             throw new IllegalStateException("the backend is chosen when the first file is opened");
         }

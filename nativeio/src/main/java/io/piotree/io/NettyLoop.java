@@ -47,8 +47,8 @@ final class NettyLoop {
                     ? OptionalNetty.missing(why)
                     : new IOException("Netty cannot use io_uring: " + why, why);
         }
-        Thread thread = new Thread(null, this::run, "piotree-io-netty", 0, false);
-        thread.setDaemon(true);
+        Thread thread = Daemons.named("piotree-io-netty").newThread(this::run);
+
         try {
             IoUringIoHandlerConfig ring =
                     new IoUringIoHandlerConfig().setRingSize(KernelQueue.DEPTH).setCqSize(COMPLETIONS);

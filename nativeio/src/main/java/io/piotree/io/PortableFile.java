@@ -12,9 +12,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The pure-Java backend: a batch is shared out among threads, which every file in the JVM shares. */
 final class PortableFile extends DiskFile {
     private static final int THREADS = 32;
-    private static final Executor WORKERS = newWorkers();
+    private static final Executor WORKERS = Daemons.pool("piotree-io", THREADS);
 
     private final AsynchronousFileChannel channel;
     private final boolean direct;
@@ -64,17 +61,6 @@ final class PortableFile extends DiskFile {
         } catch (ReflectiveOperationException absent) {
             return null;
         }
-    }
-
-    private static Executor newWorkers() {
-        ThreadPoolExecutor workers =
-                new ThreadPoolExecutor(THREADS, THREADS, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
-                    Thread thread = new Thread(task, "piotree-io");
-                    thread.setDaemon(true);
-                    return thread;
-                });
-        workers.allowCoreThreadTimeOut(true);
-        return workers;
     }
 
     boolean isDirect() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.piotree.io.DamagedFileException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -58,21 +59,27 @@ final class Coverage {
 
     /** The log must reach this far, since a flush syncs what it takes. */
     long highestLsn() {
-        return trees.values().stream().flatMap(steps -> steps.values().stream()).reduce(0L, Math::max);
+        long highest = 0;
+        for (NavigableMap<byte[], Long> steps : trees.values()) {
+            highest = Math.max(highest, Collections.max(steps.values()));
+        }
+        return highest;
     }
 
     Coverage copy() {
         Coverage copy = new Coverage();
-        trees.forEach((tree, steps) -> copy.stepsOf(tree).putAll(steps));
+        for (Map.Entry<Integer, NavigableMap<byte[], Long>> tree : trees.entrySet()) {
+            copy.stepsOf(tree.getKey()).putAll(tree.getValue());
+        }
         return copy;
     }
 
     void encode(Encoder out) {
         out.number(trees.size());
-        trees.forEach((tree, steps) -> {
-            out.number(tree).number(steps.size());
-            steps.forEach((key, lsn) -> out.bytes(key).number(lsn));
-        });
+        for (Map.Entry<Integer, NavigableMap<byte[], Long>> tree : trees.entrySet()) {
+            out.number(tree.getKey()).number(tree.getValue().size());
+            tree.getValue().forEach((key, lsn) -> out.bytes(key).number(lsn));
+        }
     }
 
     static Coverage decode(Decoder in) throws DamagedFileException {

@@ -36,8 +36,12 @@ public final class JournalFiles implements Closeable {
         disk.create(FLUSH_LOG, Math.min(MIN_LOG_FILE, sizes.flush()));
         disk.create(SLOT_A, CheckpointSlots.SPARE);
         disk.create(SLOT_B, CheckpointSlots.SPARE);
+        // Sealed as by a close, so that the open need not search the logs for a tail.
         Checkpoint first = new Checkpoint(
-                LogLayout.empty(0, sizes.redo()), LogLayout.empty(0, sizes.flush()), new Coverage(), state);
+                LogLayout.empty(0, sizes.redo()).seal(),
+                LogLayout.empty(0, sizes.flush()).seal(),
+                new Coverage(),
+                state);
         try (JournalFiles files = new JournalFiles(disk)) {
             if (!files.slots().write(first.encode())) {
                 throw new NoSpaceException(disk.directory());

@@ -88,7 +88,7 @@ final class KilledStore {
         Processes.await(writer.destroyForcibly());
     }
 
-    /** In seconds. It includes loading the store's classes and native code, as a restarted service would. */
+    /** In seconds. It includes loading the store's classes, as a restarted service would. */
     double timeOpenInNewJvm(List<String> flags) {
         String output = Processes.output("the check after a kill", child("check", flags));
         Matcher opened = OPENED.matcher(output);

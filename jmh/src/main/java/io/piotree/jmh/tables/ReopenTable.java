@@ -7,11 +7,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 
-/** The time to open a store whose writer was killed with a full log. It should not depend on the store's size. */
+/**
+ * The time to open a store in a new JVM: a new one, a closed one, and one whose writer was killed with a full log. That
+ * last should not depend on the store's size.
+ */
 final class ReopenTable implements Plan {
+    private static final int FIRST_OPENS = 21;
     private static final int ROUNDS = 4;
     private static final int SMALL = 1_000_000;
     private static final int LARGE = 10_000_000;
@@ -26,12 +32,12 @@ final class ReopenTable implements Plan {
 
     @Override
     public String title() {
-        return "Reopening after a kill";
+        return "Opening";
     }
 
     @Override
     public Set<Row> rows() {
-        return EnumSet.of(Row.REOPEN_SMALL, Row.REOPEN_LARGE);
+        return EnumSet.range(Row.OPEN_NEW, Row.REOPEN_LARGE);
     }
 
     @Override
@@ -41,11 +47,40 @@ final class ReopenTable implements Plan {
 
     @Override
     public void measure(Run run, Results results) throws IOException {
-        measure(run, results, Row.REOPEN_SMALL, run.scaled(SMALL));
-        measure(run, results, Row.REOPEN_LARGE, run.scaled(LARGE));
+        if (run.wants(Row.OPEN_NEW, Row.FIRST_PUT, Row.OPEN_CLOSED)) {
+            firstOpens(run, results);
+        }
+        afterKills(run, results, Row.REOPEN_SMALL, run.scaled(SMALL));
+        afterKills(run, results, Row.REOPEN_LARGE, run.scaled(LARGE));
     }
 
-    private void measure(Run run, Results results, Row row, int entries) throws IOException {
+    private static void firstOpens(Run run, Results results) {
+        List<FirstOpen> ofNew = new ArrayList<>();
+        List<FirstOpen> ofClosed = new ArrayList<>();
+        while (ofNew.size() < FIRST_OPENS * Math.min(1, run.scale())) {
+            try (Scratch scratch = new Scratch(run.directory(), "open")) {
+                ofNew.add(FirstOpen.inNewJvm(scratch.path(), run.childFlags()));
+                ofClosed.add(FirstOpen.inNewJvm(scratch.path(), run.childFlags()));
+            }
+        }
+        addMedian(results, Row.OPEN_NEW, ofNew.stream().mapToDouble(FirstOpen::openMillis));
+        addMedian(results, Row.FIRST_PUT, ofNew.stream().mapToDouble(FirstOpen::putMillis));
+        addMedian(results, Row.OPEN_CLOSED, ofClosed.stream().mapToDouble(FirstOpen::openMillis));
+    }
+
+    private static void addMedian(Results results, Row row, DoubleStream millis) {
+        double[] sorted = millis.sorted().toArray();
+        results.add(row, Results.OURS, sorted[sorted.length / 2]);
+        results.note(String.format(
+                Locale.ROOT,
+                "For %s: the median of %d JVMs, from %.0f to %.0f ms.",
+                row.label(),
+                sorted.length,
+                sorted[0],
+                sorted[sorted.length - 1]));
+    }
+
+    private void afterKills(Run run, Results results, Row row, int entries) throws IOException {
         if (!run.wants(row)) {
             return;
         }

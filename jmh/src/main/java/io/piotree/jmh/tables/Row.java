@@ -51,6 +51,9 @@ public enum Row {
     HEAP_GETALL("read all by getAll", "s"),
     HEAP_RESIDENT("peak resident memory", "MiB"),
 
+    OPEN_NEW("a JVM's first open, making the store", "ms"),
+    FIRST_PUT("the same, a tree and a put", "ms"),
+    OPEN_CLOSED("a JVM's first open, of a closed store", "ms"),
     REOPEN_SMALL("worst open after a kill, smaller store", "s"),
     REOPEN_LARGE("worst open after a kill, larger store", "s");
 
