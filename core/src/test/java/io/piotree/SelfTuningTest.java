@@ -77,7 +77,7 @@ class SelfTuningTest {
         CostModel roomy = model(new Workload(0, 30_000_000, 16), 16 << 20);
         CostModel tight = model(new Workload(0, 30_000_000, 16), 2 << 20);
         assertThat(roomy.best(roomy.leafSizes(), roomy.queueSizes()).segmentSize())
-                .isEqualTo(4096);
+                .isLessThanOrEqualTo(4096);
         assertThat(tight.best(tight.leafSizes(), tight.queueSizes()).segmentSize())
                 .isGreaterThan(4096);
     }

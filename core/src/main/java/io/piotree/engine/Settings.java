@@ -64,12 +64,13 @@ public record Settings(
         int leaf = tuning.leafSize()
                 ? Math.max(Shape.MIN_LEAF, Math.min(shape.leafSize(), chosen.leafSize()))
                 : shape.leafSize();
+        int segmentLimit = Integer.highestOneBit(Math.max(shape.segmentLimit(), chosen.segmentSize()));
         return new Settings(
                 memoryBudget,
                 queue,
                 tuning.logBytes() ? defaultLogBytes(queue) : logBytes,
                 commit,
-                new Shape(leaf, chosen.segmentSize(), shape.nodeSize(), shape.packedAppends()),
+                new Shape(leaf, segmentLimit, shape.nodeSize(), shape.packedAppends()),
                 speriod,
                 bcnt,
                 pioMax,

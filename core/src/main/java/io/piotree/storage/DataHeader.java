@@ -92,7 +92,7 @@ public record DataHeader(
     private static Tuning tuningIn(ByteBuffer fields) {
         return new Tuning(
                 fields.getInt(LEAF_SIZE),
-                Integer.highestOneBit(Math.max(MIN_BLOCK, fields.getInt(SEGMENT_SIZE))),
+                fields.getInt(SEGMENT_SIZE),
                 fields.getInt(QUEUE_BYTES),
                 fields.getLong(BUDGET),
                 fields.getInt(GAP),

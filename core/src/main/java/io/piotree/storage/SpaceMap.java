@@ -216,9 +216,7 @@ public final class SpaceMap {
             if (blocks == sizeClass) {
                 searchFrom[sizeClass] = start + blocks;
             }
-            Extent extent = new Extent(start, blocks);
-            hold(extent);
-            return extent;
+            return hold(new Extent(start, blocks));
         } finally {
             lock.unlock();
         }
@@ -231,12 +229,7 @@ public final class SpaceMap {
         try {
             int start = Runs.firstClear(held, searchFrom[blocks], held.length(), blocks);
             searchFrom[blocks] = start < 0 ? Math.max(searchFrom[blocks], held.length()) : start + blocks;
-            if (start < 0) {
-                return null;
-            }
-            Extent extent = new Extent(start, blocks);
-            hold(extent);
-            return extent;
+            return start < 0 ? null : hold(new Extent(start, blocks));
         } finally {
             lock.unlock();
         }
@@ -248,12 +241,7 @@ public final class SpaceMap {
         lock.lock();
         try {
             int start = Runs.firstClear(held, floor, MAX_BLOCKS, blocks);
-            if (start < 0 || !growTo((long) start + blocks + reserve)) {
-                return null;
-            }
-            Extent extent = new Extent(start, blocks);
-            hold(extent);
-            return extent;
+            return start >= 0 && growTo((long) start + blocks + reserve) ? hold(new Extent(start, blocks)) : null;
         } finally {
             lock.unlock();
         }
@@ -272,9 +260,10 @@ public final class SpaceMap {
         }
     }
 
-    private void hold(Extent extent) {
+    private Extent hold(Extent extent) {
         held.set(extent.block(), extent.end());
         heldBlocks.addAndGet(extent.blocks());
+        return extent;
     }
 
     // In large steps where it can: writes that extend a file run one at a time.

@@ -36,6 +36,10 @@ public record Shape(int leafSize, int segmentLimit, int nodeSize, boolean packed
 
     /** What a lookup reads of a leaf's base. */
     int segmentSize() {
+        return segmentSize(leafSize, segmentLimit);
+    }
+
+    public static int segmentSize(int leafSize, int segmentLimit) {
         return Math.min(segmentLimit, Integer.highestOneBit(leafSize / 4));
     }
 

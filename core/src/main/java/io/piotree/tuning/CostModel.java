@@ -24,7 +24,7 @@ public final class CostModel {
     private static final int SMALLEST_QUEUE = 64 << 10;
 
     /** Larger segments cost a lookup more bytes, but have fewer fences to keep in memory. */
-    private static final List<Integer> SEGMENT_SIZES = List.of(BLOCK, 2 * BLOCK, 4 * BLOCK);
+    private static final List<Integer> SEGMENT_LIMITS = List.of(BLOCK, 2 * BLOCK, 4 * BLOCK);
 
     /** How full a node is, between splits, after random inserts. */
     private static final double UTILIZATION = 0.72;
@@ -76,8 +76,8 @@ public final class CostModel {
      */
     public Prediction best(List<Integer> leafSizes, List<Long> queueSizes) {
         List<Prediction> all = leafSizes.stream()
-                .flatMap(leaf -> SEGMENT_SIZES.stream()
-                        .flatMap(segment -> queueSizes.stream().map(queue -> predict(leaf, segment, queue))))
+                .flatMap(leaf -> SEGMENT_LIMITS.stream()
+                        .flatMap(limit -> queueSizes.stream().map(queue -> predict(leaf, limit, queue))))
                 .toList();
         double least = all.stream().mapToDouble(Prediction::nanos).min().orElseThrow();
         return all.stream()
@@ -91,7 +91,8 @@ public final class CostModel {
         return predict(leafSize, BLOCK, queueBytes);
     }
 
-    public Prediction predict(int leafSize, int segmentSize, long queueBytes) {
+    public Prediction predict(int leafSize, int segmentLimit, long queueBytes) {
+        int segmentSize = Shape.segmentSize(leafSize, segmentLimit);
         Tree tree = new Tree(leafSize, segmentSize, queueBytes);
         Cost mix = tree.search()
                 .times(1 - workload.insertRatio())
@@ -138,7 +139,7 @@ public final class CostModel {
         Tree(int leafSize, int segmentSize, long queueBytes) {
             base = Math.max(entry, UTILIZATION * 0.75 * leafSize);
             room = Math.max(0, Math.min(leafSize, Math.max(BLOCK, base * 4 / 3 + BLOCK / 2.0)) - base);
-            segment = Math.max(entry, Math.min(segmentSize, leafSize / 4.0));
+            segment = Math.max(entry, segmentSize);
             leaves = Math.max(1, data / base);
             double allowed = (base + room) * Math.min(1.0 / 24, (double) memory.filters() / (leaves * (base + room)));
             hasFilters = allowed * Byte.SIZE >= 3 * room / entry;

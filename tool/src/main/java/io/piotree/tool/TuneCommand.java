@@ -112,7 +112,7 @@ final class TuneCommand implements Callable<Integer> {
                 ROW,
                 label,
                 Words.size(prediction.leafSize()),
-                Words.size(Math.min(prediction.segmentSize(), prediction.leafSize() / 4)),
+                Words.size(prediction.segmentSize()),
                 Words.size(prediction.queueBytes()),
                 number(prediction.reads()),
                 number(prediction.writes()),
