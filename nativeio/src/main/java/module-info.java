@@ -2,6 +2,8 @@
 @SuppressWarnings({"module", "requires-automatic"}) // Its users are built after it, and JNA's jar has only a name.
 module io.piotree.nativeio {
     requires com.sun.jna;
+    // For O_DIRECT without native code.
+    requires jdk.unsupported;
     requires static io.netty.common;
     requires static io.netty.transport;
     requires static io.netty.transport.classes.io_uring;

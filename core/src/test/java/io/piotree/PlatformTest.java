@@ -76,6 +76,15 @@ class PlatformTest {
     }
 
     @Test
+    void aRuntimeWhosePortableBackendCannotBeDirectStillGetsANativeOne() throws Exception {
+        assumeTrue(RealFiles.isAvailable(IoBackend.IO_URING));
+        List<String> trimmed = List.of("--limit-modules=java.base,java.logging");
+        try (ChildJvm child = new ChildJvm(trimmed, Restricted.class, directory, IoBackend.AUTO, "")) {
+            assertThat(child.finish()).isEqualTo("IO_URING: io_uring passed its probe");
+        }
+    }
+
+    @Test
     void withoutJnaThePortableBackendRunsUnlessAnotherWasAskedFor() throws Exception {
         assumeTrue(Platform.isLinux());
         List<String> noJna = List.of("-Djna.nosys=true", "-Djna.nounpack=true", "-Djna.noclasspath=true");
@@ -96,7 +105,7 @@ class PlatformTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "AUTO")
+    @EnumSource
     void tenThousandVirtualThreadsPassCursorsAroundWithBoundedResources(IoBackend backend) throws Exception {
         Optional<Path> jdk = jdkWithVirtualThreads();
         assumeTrue(jdk.isPresent() && Platform.isLinux(), "no JDK 21 or later was found");
@@ -217,7 +226,7 @@ class PlatformTest {
     static final class SlowJna {
         public static void main(String[] args) throws Exception {
             FutureTask<PioStore> early = new FutureTask<>(() -> {
-                PioStore store = PioStore.open(Path.of(args[0]), Fixtures.SMALL);
+                PioStore store = PioStore.open(Path.of(args[0]), Fixtures.SMALL.withDurability(Durability.BUFFERED));
                 Fixtures.load(store.tree("early"), 20_000, 100);
                 store.tree("early").delete(key(0));
                 return store;
@@ -228,9 +237,13 @@ class PlatformTest {
                 assertThat(hasRing()).isFalse();
             }
             try (PioStore store = early.get()) {
+                NavigableMap<byte[], byte[]> model = Fixtures.emptyMap();
                 for (Thread thread : Thread.getAllStackTraces().keySet()) {
-                    if (thread.getName().equals("piotree-handover")) {
-                        thread.join();
+                    for (int i = 0; thread.getName().equals("piotree-handover") && thread.isAlive(); i++) {
+                        model.put(key(i % 5000), Fixtures.value(i, 200));
+                        store.tree("during").put(key(i % 5000), Fixtures.value(i, 200));
+                        assertThat(store.tree("early").get(key(1 + i % 5000)))
+                                .isEqualTo(Fixtures.value(1 + i % 5000, 100));
                     }
                 }
                 assertThat(hasRing()).isTrue();
@@ -238,6 +251,7 @@ class PlatformTest {
                 store.checkpoint();
                 store.verify();
                 assertThat(Fixtures.contents(store.tree("early"))).hasSize(19_998);
+                Fixtures.assertHolds(store.tree("during"), model);
                 System.out.println(
                         store.statistics().backend() + ": " + store.statistics().backendReason());
             }

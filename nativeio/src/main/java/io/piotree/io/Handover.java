@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,10 +24,12 @@ final class Handover implements Runnable {
     private final boolean readOnly;
     private final Geometry geometry;
     private final AtomicBoolean begun = new AtomicBoolean();
-    // All guarded by this object's monitor.
+    // Not a monitor, which would pin virtual threads while the change waits for one of their own.
+    private final ReentrantLock lock = new ReentrantLock();
+    // All written under lock.
     private final List<Waiting> waiting = new ArrayList<>();
     private boolean loading;
-    private @Nullable BackendChoice choice;
+    private volatile @Nullable BackendChoice choice;
 
     Handover(boolean readOnly, Geometry geometry) {
         this.readOnly = readOnly;
@@ -34,20 +37,27 @@ final class Handover implements Runnable {
     }
 
     /** Returns null once the handover is over. */
-    synchronized @Nullable DiskFile open(Path path, Disk.Access access) throws IOException {
-        if (choice != null) {
-            return null;
+    @Nullable
+    DiskFile open(Path path, Disk.Access access) throws IOException {
+        lock.lock();
+        try {
+            if (choice != null) {
+                return null;
+            }
+            Object identity = identityOf(path);
+            InterimFile file =
+                    new InterimFile(PortableFile.open(path, access == Disk.Access.DIRECT, readOnly, geometry), this);
+            waiting.add(new Waiting(file, access, identity));
+            return file;
+        } finally {
+            lock.unlock();
         }
-        Object identity = identityOf(path);
-        InterimFile file =
-                new InterimFile(PortableFile.open(path, access == Disk.Access.DIRECT, readOnly, geometry), this);
-        waiting.add(new Waiting(file, access, identity));
-        return file;
     }
 
     /** After this the file is given no successor. */
     void forget(InterimFile file) {
-        synchronized (this) {
+        lock.lock();
+        try {
             for (int i = waiting.size() - 1; i >= 0; i--) {
                 if (waiting.get(i).file() == file) {
                     waiting.remove(i);
@@ -56,6 +66,8 @@ final class Handover implements Runnable {
             if (!loading || !waiting.isEmpty()) {
                 return;
             }
+        } finally {
+            lock.unlock();
         }
         // The JVM may be about to end, and JNA would leave its temporary file behind.
         finish();
@@ -71,62 +83,73 @@ final class Handover implements Runnable {
     @Override
     public void run() {
         LockSupport.parkNanos(DELAY_NANOS);
-        synchronized (this) {
+        lock.lock();
+        try {
             if (waiting.isEmpty()) {
                 return;
             }
             loading = true;
+        } finally {
+            lock.unlock();
         }
         finish();
     }
 
     /** Does on this thread whatever is left to do. */
     BackendChoice finish() {
+        BackendChoice known = choice;
+        if (known != null) {
+            return known;
+        }
         try {
-            // Before the monitor is taken, so that files can be opened and closed meanwhile.
+            // Before the lock is taken, so that files can be opened and closed meanwhile.
             Jna.load();
         } catch (IOException e) {
             // The probe meets the same failure, and gives it as its reason.
         }
-        synchronized (this) {
+        lock.lock();
+        try {
             if (choice == null) {
-                try {
-                    choice = probeAndChange();
-                } catch (IOException e) {
-                    choice = new BackendChoice(
-                            Backend.PORTABLE, "portable is the fallback, since the handover failed (" + e + ")");
-                }
+                choice = probeAndChange();
             }
             return choice;
+        } finally {
+            lock.unlock();
         }
     }
 
-    private BackendChoice probeAndChange() throws IOException {
+    private BackendChoice probeAndChange() {
         if (waiting.isEmpty()) {
             return new BackendChoice(Backend.PORTABLE, "portable served until the files were closed");
         }
-        BackendChoice probed = BackendProbe.choose(waiting.get(0).file().path(), readOnly, geometry, null);
-        if (probed.backend() != Backend.PORTABLE) {
-            changeAllTo(QueuePool.of(probed.backend()));
+        try {
+            BackendChoice probed = BackendProbe.choose(waiting.get(0).file().path(), readOnly, geometry, null);
+            if (probed.backend() != Backend.PORTABLE) {
+                changeAllTo(QueuePool.of(probed.backend()));
+            }
+            return probed;
+        } catch (IOException e) {
+            return new BackendChoice(
+                    Backend.PORTABLE, "portable is the fallback, since the handover failed (" + e + ")");
         }
-        return probed;
     }
 
     private void changeAllTo(QueuePool queues) throws IOException {
         List<NativeFile> successors = new ArrayList<>();
-        int changed = 0;
+
         try {
             for (Waiting each : waiting) {
                 NativeFile successor = NativeFile.open(each.file().path(), each.access(), readOnly, geometry, queues);
                 successors.add(successor);
                 checkSuccessor(each, successor);
             }
-            for (Waiting each : waiting) {
-                each.file().changeTo(successors.get(changed), !readOnly && each.access() != Disk.Access.DIRECT);
-                changed++;
+            // The file that was probed goes last, so that a failure leaves it on the backend that is then reported.
+            for (int i = successors.size() - 1; i >= 0; i--) {
+                waiting.get(i).file().changeTo(successors.get(i));
+                successors.remove(i);
             }
         } finally {
-            successors.subList(changed, successors.size()).forEach(NativeFile::close);
+            successors.forEach(NativeFile::close);
         }
     }
 

@@ -2,7 +2,8 @@ package io.piotree.io;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,9 +13,11 @@ import org.jspecify.annotations.Nullable;
 final class InterimFile extends DiskFile {
     private final DiskFile first;
     private final Handover handover;
-    /** Held by each write to {@link #first} that is not in a batch, each sync of it, and the change. */
-    private final ReentrantLock lock = new ReentrantLock();
-    // Both written under lock.
+    /** Shared by each write to {@link #first} that is not in a batch, and each sync of it. The change excludes them. */
+    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+    /** False for a file that is only read, which must not be synced. */
+    private volatile boolean written;
+    // Both written under the write lock.
     private volatile DiskFile current;
     private @Nullable IOException syncFailure;
 
@@ -30,15 +33,13 @@ final class InterimFile extends DiskFile {
     }
 
     /**
-     * Sends later requests to another handle on the same file, and closes that with this.
-     *
-     * @param cachesWrites whether earlier writes may be in the page cache. They are synced first: the successor might
-     *     not be told of their loss, and a {@link MappedWindow} can drop only clean pages
+     * Sends later requests to another handle on the same file, and closes that with this. Earlier writes are synced
+     * first: the successor might not be told of their loss, and a {@link MappedWindow} can drop only clean pages.
      */
-    void changeTo(DiskFile successor, boolean cachesWrites) throws IOException {
-        lock.lock();
+    void changeTo(DiskFile successor) throws IOException {
+        lock.writeLock().lock();
         try {
-            if (cachesWrites) {
+            if (written) {
                 first.sync();
             }
             current = successor;
@@ -47,7 +48,7 @@ final class InterimFile extends DiskFile {
             syncFailure = e;
             throw e;
         } finally {
-            lock.unlock();
+            lock.writeLock().unlock();
         }
     }
 
@@ -127,13 +128,14 @@ final class InterimFile extends DiskFile {
         if (current != first) {
             return false;
         }
-        lock.lock();
+        lock.readLock().lock();
+        written = true;
         return true;
     }
 
     private void unlockIf(boolean locked) {
         if (locked) {
-            lock.unlock();
+            lock.readLock().unlock();
         }
     }
 }

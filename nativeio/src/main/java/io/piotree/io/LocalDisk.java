@@ -26,7 +26,7 @@ final class LocalDisk implements Disk {
     private final Geometry geometry;
     private final @Nullable Handover handover;
     // Set once, under this object's monitor.
-    private @Nullable BackendChoice choice;
+    private volatile @Nullable BackendChoice choice;
 
     LocalDisk(Path directory, @Nullable Backend forced, boolean readOnly, boolean handsOver) throws IOException {
         this.directory = directory;
@@ -38,8 +38,9 @@ final class LocalDisk implements Disk {
             throw new IOException(directory + (Files.exists(directory) ? " is not a directory" : " does not exist"));
         }
         geometry = Geometry.of(directory);
-        // Elsewhere only the native backends can find out what alignment the file system asks for.
-        handover = handsOver && geometry.known() ? new Handover(readOnly, geometry) : null;
+        // Elsewhere only the native backends can find out what alignment the file system asks for, or bypass its cache.
+        boolean portableWillDo = geometry.known() && PortableFile.canBeDirect();
+        handover = handsOver && portableWillDo ? new Handover(readOnly, geometry) : null;
     }
 
     private static void makeDurably(Path directory) throws IOException {
@@ -162,7 +163,7 @@ final class LocalDisk implements Disk {
     }
 
     @Override
-    public synchronized BackendChoice backend() {
+    public BackendChoice backend() {
         if (handover != null) {
             return handover.finish();
         }

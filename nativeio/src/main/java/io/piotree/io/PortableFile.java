@@ -9,9 +9,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,10 @@ final class PortableFile extends DiskFile {
         return new PortableFile(path, Channels.open(path, options), false, 1, geometry);
     }
 
+    static boolean canBeDirect() {
+        return directOption() != null;
+    }
+
     // The option is in jdk.unsupported, which a trimmed runtime may lack. This kind of channel honours it on Linux
     // only.
     private static @Nullable OpenOption directOption() {
@@ -81,7 +87,7 @@ final class PortableFile extends DiskFile {
             String message = String.valueOf(e.getMessage());
             if (!read
                     && (message.contains("No space left")
-                            || message.contains("quota")
+                            || message.toLowerCase(Locale.ROOT).contains("quota")
                             || path().toFile().getUsableSpace() < length)) {
                 throw new NoSpaceException(path());
             }
@@ -92,9 +98,17 @@ final class PortableFile extends DiskFile {
 
     @Override
     protected Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests) {
+        return startOn(WORKERS, direction, buffer, requests);
+    }
+
+    Pending startOn(Executor workers, Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests) {
         SharedBatch batch = new SharedBatch(direction, buffer, requests);
-        for (int i = Math.min(THREADS, requests.size()); i > 0; i--) {
-            WORKERS.execute(batch);
+        try {
+            for (int i = Math.min(THREADS, requests.size()); i > 0; i--) {
+                workers.execute(batch);
+            }
+        } catch (RejectedExecutionException | OutOfMemoryError noMoreThreads) {
+            // Those that did start are using the buffer, so the batch must be awaited, which does what is left.
         }
         return batch;
     }

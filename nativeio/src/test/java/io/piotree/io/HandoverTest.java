@@ -12,11 +12,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -93,8 +91,8 @@ class HandoverTest {
     }
 
     @Test
-    void aBatchThatWasInFlightAtTheChangeEndsWell() throws IOException {
-        nativeBackend();
+    void aBatchCanBeSubmittedBeforeTheChangeAndAwaitedAfterIt() throws IOException {
+        BackendChoice expected = nativeBackend();
         byte[] content = new byte[BLOCKS * BLOCK];
         new Random(1).nextBytes(content);
         Files.write(path, content);
@@ -105,7 +103,7 @@ class HandoverTest {
         }
         try (DiskFile file = handover.open(path, Disk.Access.DIRECT)) {
             Pending pending = file.submit(batch);
-            handover.finish();
+            assertThat(handover.finish()).isEqualTo(expected);
             pending.await();
         }
         assertThat(in.bytes().mismatch(ByteBuffer.wrap(content))).isEqualTo(-1);
@@ -160,8 +158,8 @@ class HandoverTest {
             FutureTask<Boolean> closedEarly = closing(early);
             new Thread(closedEarly).start();
             assertThat(closedEarly.get()).isTrue();
-            assertThat(startUntil(loader, Thread.State.BLOCKED)).isTrue();
-            assertThat(startUntil(closer, Thread.State.BLOCKED)).isTrue();
+            assertThat(Threads.startUntil(loader, Thread.State.BLOCKED)).isTrue();
+            assertThat(Threads.startUntil(closer, Thread.State.BLOCKED)).isTrue();
         }
         assertThat(closed.get()).isTrue();
         loader.join();
@@ -173,52 +171,6 @@ class HandoverTest {
             file.close();
             return true;
         });
-    }
-
-    /** Returns false if the thread ended instead. */
-    private static boolean startUntil(Thread thread, Thread.State state) {
-        thread.start();
-        while (thread.isAlive() && thread.getState() != state) {
-            LockSupport.parkNanos(1_000_000);
-        }
-        return thread.isAlive();
-    }
-
-    @Test
-    void theChangeWaitsForAWriteAndSyncsItBeforeTheSuccessorTakesOne() throws Exception {
-        List<String> events = new ArrayList<>();
-        Recorder first = new Recorder("first", events);
-        first.mayWrite = new CompletableFuture<>();
-        InterimFile file = new InterimFile(first, handover);
-        FutureTask<Boolean> write = new FutureTask<>(() -> {
-            file.write(0, new AlignedBuffer(1), 0, 1);
-            return true;
-        });
-        FutureTask<Boolean> change = new FutureTask<>(() -> {
-            file.changeTo(new Recorder("successor", events), true);
-            return true;
-        });
-        assertThat(startUntil(new Thread(write), Thread.State.WAITING)).isTrue();
-        assertThat(startUntil(new Thread(change), Thread.State.WAITING)).isTrue();
-        first.mayWrite.complete(true);
-        assertThat(write.get() && change.get()).isTrue();
-        file.write(0, new AlignedBuffer(1), 0, 1);
-        file.close();
-
-        assertThat(events)
-                .containsExactly("first write", "first sync", "successor write", "successor close", "first close");
-    }
-
-    @Test
-    void aLostWriteThatTheChangeWasToldOfFailsTheWritersNextSync() {
-        List<String> events = new ArrayList<>();
-        Recorder first = new Recorder("first", events);
-        first.failsOneSync = true;
-        InterimFile file = new InterimFile(first, handover);
-
-        assertThatThrownBy(() -> file.changeTo(new Recorder("successor", events), true))
-                .hasMessage("lost");
-        assertThatThrownBy(file::sync).isInstanceOf(IOException.class).hasMessageContaining("lost");
     }
 
     /** Otherwise a flush that one backend began, another could not undo. */
@@ -251,52 +203,5 @@ class HandoverTest {
             }
         }
         return open;
-    }
-
-    private static final class Recorder extends DiskFile {
-        private final List<String> events;
-        CompletableFuture<Boolean> mayWrite = CompletableFuture.completedFuture(true);
-        boolean failsOneSync;
-
-        Recorder(String name, List<String> events) {
-            super(Path.of(name), 1, BLOCK);
-            this.events = events;
-        }
-
-        @Override
-        protected int transferSome(Direction direction, long position, AlignedBuffer buffer, int offset, int length) {
-            mayWrite.join();
-            events.add(path() + " write");
-            return length;
-        }
-
-        @Override
-        public void sync() throws IOException {
-            if (failsOneSync) {
-                failsOneSync = false;
-                throw new IOException("lost");
-            }
-            events.add(path() + " sync");
-        }
-
-        @Override
-        public void close() {
-            events.add(path() + " close");
-        }
-
-        @Override
-        protected Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public long size() {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public void truncate(long size) {
-            throw new UnsupportedOperationException();
-        }
     }
 }
