@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@link PioTree#asMap} returns, and its sub-maps. The contract is there. */
 final class CodecMap<K, V> extends AbstractCodecMap<K, V> implements ConcurrentNavigableMap<K, V> {
-
     CodecMap(PioTree tree, Codec<K> keyCodec, Codec<V> valueCodec, KeyRange range) {
         this(new Slice(tree, Interval.of(range), false), keyCodec, valueCodec);
     }

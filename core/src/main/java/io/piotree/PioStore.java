@@ -18,7 +18,6 @@ import java.util.List;
  * {@link #close}, any use of it or of what it made throws {@link IllegalStateException}.
  */
 public final class PioStore implements AutoCloseable {
-
     private final Engine engine;
 
     private PioStore(Engine engine) {

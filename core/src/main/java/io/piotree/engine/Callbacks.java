@@ -20,7 +20,6 @@ final class Callbacks {
     private static final int PATIENCE_MILLIS = 5;
 
     private final Executor executor;
-
     private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
 
     /** The runner that takes from the queue, if one does. Any other is in a callback, and ends after it. */

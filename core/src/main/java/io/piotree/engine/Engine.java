@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An open store: it puts the parts together, recovers, and takes them down again. Safe across threads. */
 public final class Engine {
-
     private final Disk disk;
     private final Closeable directoryLock;
     private final Store store;

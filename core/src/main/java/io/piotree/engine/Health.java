@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether a store is open, and whether it still takes writes. Safe across threads. */
 final class Health {
-
     private final Path directory;
     private final boolean readOnly;
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();

@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Point searches in one version of one tree: the OPQ first, then the cached records, then the leaves. */
 final class Lookup {
-
     private final NodeReader nodes;
     private final Caches caches;
     private final DataReader reader;

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A cursor's walk over one version: the OPQ merged with prange, without the deletes. One user at a time. */
 public final class Scan implements AutoCloseable {
-
     /** Takes the least key of a long row of deletes. */
     interface DeadRanges {
         void report(byte[] from, int deletes);

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * Spans that lie near each other are read {@linkplain IoUnit together}.
  */
 public final class ReadStream implements AutoCloseable {
-
     private record Batch(int end, Transfer transfer) {}
 
     private final DataReader reader;

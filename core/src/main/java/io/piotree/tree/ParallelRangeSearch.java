@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * that the level above finds within the bounds, and never one outside them.
  */
 public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
-
     private final Bounds bounds;
     private final List<ReadAhead> levels = new ArrayList<>();
 

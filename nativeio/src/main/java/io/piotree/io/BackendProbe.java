@@ -37,7 +37,6 @@ final class BackendProbe {
     }
 
     private static void probe(Path path, boolean readOnly, Geometry geometry, Backend backend) throws IOException {
-
         Jna.load();
         try (NativeFile file = NativeFile.open(path, Disk.Access.DIRECT, readOnly, geometry, QueuePool.of(backend))) {
             file.probe();

@@ -76,7 +76,12 @@ final class Handover implements Runnable {
     /** Has it done in the background, after a short delay. */
     void begin() {
         if (!begun.get() && !begun.getAndSet(true)) {
-            Daemons.named("piotree-handover").newThread(this).start();
+            try {
+                Daemons.named("piotree-handover").newThread(this).start();
+            } catch (OutOfMemoryError noMoreThreads) {
+                // The portable backend needs none. The next batch tries again.
+                begun.set(false);
+            }
         }
     }
 
@@ -136,7 +141,6 @@ final class Handover implements Runnable {
 
     private void changeAllTo(QueuePool queues) throws IOException {
         List<NativeFile> successors = new ArrayList<>();
-
         try {
             for (Waiting each : waiting) {
                 NativeFile successor = NativeFile.open(each.file().path(), each.access(), readOnly, geometry, queues);

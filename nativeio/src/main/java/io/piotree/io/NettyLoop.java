@@ -48,7 +48,6 @@ final class NettyLoop {
                     : new IOException("Netty cannot use io_uring: " + why, why);
         }
         Thread thread = Daemons.named("piotree-io-netty").newThread(this::run);
-
         try {
             IoUringIoHandlerConfig ring =
                     new IoUringIoHandlerConfig().setRingSize(KernelQueue.DEPTH).setCqSize(COMPLETIONS);

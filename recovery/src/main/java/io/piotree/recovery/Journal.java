@@ -71,7 +71,6 @@ public final class Journal implements Closeable {
         DiskFile redoFile = files.redoLog(writesEachRecord ? Disk.Access.MAPPED : Disk.Access.BUFFERED);
         DiskFile flushFile = files.flushLog(Disk.Access.BUFFERED);
         if (!readOnly) {
-
             redoFile.sync();
             flushFile.sync();
         }

@@ -10,7 +10,6 @@ import java.util.function.Consumer;
  * conflicts with, so any number of threads gives the results of one.
  */
 final class Hand {
-
     private final List<Step> steps;
 
     /** Bit (id mod 64) is set for each index that the hand writes, or touches at all. They rule out most conflicts. */
