@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Handover implements Runnable {
     /** Lets a short program end without loading JNA at all. */
     private static final long DELAY_NANOS = 300_000_000;
+
+    private static final ThreadFactory THREADS = Daemons.named("piotree-handover");
 
     private record Waiting(InterimFile file, Disk.Access access, Object identity) {}
 
@@ -75,9 +78,13 @@ final class Handover implements Runnable {
 
     /** Has it done in the background, after a short delay. */
     void begin() {
+        beginOn(THREADS);
+    }
+
+    void beginOn(ThreadFactory threads) {
         if (!begun.get() && !begun.getAndSet(true)) {
             try {
-                Daemons.named("piotree-handover").newThread(this).start();
+                threads.newThread(this).start();
             } catch (OutOfMemoryError noMoreThreads) {
                 // The portable backend needs none. The next batch tries again.
                 begun.set(false);

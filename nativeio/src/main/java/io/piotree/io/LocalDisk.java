@@ -25,8 +25,8 @@ final class LocalDisk implements Disk {
     private final boolean readOnly;
     private final Geometry geometry;
     private final @Nullable Handover handover;
-    // Set once, under this object's monitor.
-    private volatile @Nullable BackendChoice choice;
+    // Only where there is no handover. Set once, under this object's monitor.
+    private volatile @Nullable BackendChoice probed;
 
     LocalDisk(Path directory, @Nullable Backend forced, boolean readOnly, boolean handsOver) throws IOException {
         this.directory = directory;
@@ -39,8 +39,8 @@ final class LocalDisk implements Disk {
         }
         geometry = Geometry.of(directory);
         // Elsewhere only the native backends can find out what alignment the file system asks for, or bypass its cache.
-        boolean portableWillDo = geometry.known() && PortableFile.canBeDirect();
-        handover = handsOver && portableWillDo ? new Handover(readOnly, geometry) : null;
+        boolean startsPortable = handsOver && geometry.known() && PortableFile.canBeDirect();
+        handover = startsPortable ? new Handover(readOnly, geometry) : null;
     }
 
     private static void makeDurably(Path directory) throws IOException {
@@ -114,13 +114,13 @@ final class LocalDisk implements Disk {
         if (interim != null) {
             return interim;
         }
-        if (choice == null) {
-            choice = handover == null ? BackendProbe.choose(path, readOnly, geometry, forced) : handover.finish();
+        if (handover == null && probed == null) {
+            probed = BackendProbe.choose(path, readOnly, geometry, forced);
         }
-
-        return choice.backend() == Backend.PORTABLE
+        Backend backend = backend().backend();
+        return backend == Backend.PORTABLE
                 ? PortableFile.open(path, access == Access.DIRECT, readOnly, geometry)
-                : NativeFile.open(path, access, readOnly, geometry, QueuePool.of(choice.backend()));
+                : NativeFile.open(path, access, readOnly, geometry, QueuePool.of(backend));
     }
 
     @Override
@@ -167,9 +167,9 @@ final class LocalDisk implements Disk {
         if (handover != null) {
             return handover.finish();
         }
-        if (choice == null) {
+        if (probed == null) {
             throw new IllegalStateException("the backend is chosen when the first file is opened");
         }
-        return choice;
+        return probed;
     }
 }

@@ -83,17 +83,20 @@ final class PortableFile extends DiskFile {
         } catch (ClosedChannelException e) {
             throw e;
         } catch (IOException e) {
-            // Java gives no errno, and the message may be translated.
             String message = String.valueOf(e.getMessage());
-            if (!read
-                    && (message.contains("No space left")
-                            || message.toLowerCase(Locale.ROOT).contains("quota")
-                            || path().toFile().getUsableSpace() < length)) {
+            // The message may be translated.
+            if (!read && (saysFull(message) || path().toFile().getUsableSpace() < length)) {
                 throw new NoSpaceException(path());
             }
             throw new IOException(
                     (read ? "reading " : "writing ") + path() + " at offset " + position + ": " + message, e);
         }
+    }
+
+    /** Java gives no errno, only the C library's words for it. */
+    static boolean saysFull(String message) {
+        return message.contains("No space left")
+                || message.toLowerCase(Locale.ROOT).contains("quota");
     }
 
     @Override

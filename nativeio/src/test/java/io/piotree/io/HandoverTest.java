@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -142,6 +143,28 @@ class HandoverTest {
         assertThat(handover.finish().backend()).isEqualTo(Backend.PORTABLE);
         assertThatThrownBy(file::sync).isInstanceOf(ClosedChannelException.class);
         assertThat(descriptorsUnder(root)).isEmpty();
+    }
+
+    @Test
+    void aThreadThatCannotStartIsTriedAgainUntilOneDoes() throws Exception {
+        nativeBackend();
+        List<Thread> made = new ArrayList<>();
+        ThreadFactory scarce = task -> {
+            made.add(new Thread(task));
+            if (made.size() < 3) {
+                throw new OutOfMemoryError("unable to create native thread");
+            }
+            return made.get(made.size() - 1);
+        };
+        try (DiskFile file = handover.open(path, Disk.Access.DIRECT)) {
+            for (int i = 0; i < 5; i++) {
+                handover.beginOn(scarce);
+                file.sync();
+            }
+            assertThat(made).hasSize(3);
+            made.get(2).join();
+            assertThat(handover.open(path, Disk.Access.DIRECT)).isNull();
+        }
     }
 
     /** JNA's monitor stands for its loading. */

@@ -53,4 +53,18 @@ class PortableFileTest {
         assertThat(buffer.bytes().mismatch(ByteBuffer.wrap(content))).isEqualTo(-1);
         assertThat(Files.readAllBytes(path)).isEqualTo(content);
     }
+
+    /** ENOSPC, then EDQUOT as glibc, musl and macOS word it. */
+    @ParameterizedTest
+    @CsvSource({
+        "No space left on device, true",
+        "Disk quota exceeded, true",
+        "Quota exceeded, true",
+        "Disc quota exceeded, true",
+        "Input/output error, false",
+        "File too large, false"
+    })
+    void aFullDiskIsToldFromAFailingOneWhateverTheCLibrary(String message, boolean full) {
+        assertThat(PortableFile.saysFull(message)).isEqualTo(full);
+    }
 }
