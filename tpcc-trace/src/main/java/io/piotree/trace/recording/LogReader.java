@@ -114,11 +114,11 @@ final class LogReader {
         switch (letter) {
             case "L" -> entry(index, fields).ifPresent(entry -> histories.loaded(index.oid(), entry));
             case "A" -> entry(index, fields).ifPresent(entry -> histories.added(index.oid(), stamp, entry));
-            case "D" -> histories.foundDead(index.oid(), stamp, number(fields));
+            case "D" -> histories.foundDead(index.oid(), stamp, tid(fields));
             case "T" -> {
                 long start = number(fields);
                 while (!fields.isEmpty()) {
-                    histories.returned(index.oid(), stamp, number(fields), start);
+                    histories.returned(index.oid(), stamp, tid(fields), start);
                 }
             }
             default -> scan(index, fields);
@@ -126,7 +126,7 @@ final class LogReader {
     }
 
     private static Optional<byte[]> entry(RecordedIndex index, Deque<String> fields) {
-        long tid = number(fields);
+        long tid = tid(fields);
         List<@Nullable String> key = RowLiteral.parse(text(fields));
         try {
             return Optional.of(Keys.entry(index.layout(), key, tid));
@@ -153,6 +153,14 @@ final class LogReader {
             throw new BadInputException("the line uses an index that no line has described");
         }
         return index;
+    }
+
+    private static long tid(Deque<String> fields) {
+        long tid = number(fields);
+        if (tid >>> (Keys.TID_BYTES * Byte.SIZE) != 0) {
+            throw new BadInputException(tid + " is too large to be a TID");
+        }
+        return tid;
     }
 
     private static long number(Deque<String> fields) {

@@ -36,25 +36,29 @@ public record Recording(Trace trace, List<String> notes) implements Closeable {
         StoreOptions options = StoreOptions.defaults().withMemoryBudget(MEMORY).withDurability(Durability.DEFERRED);
         try (TemporaryDirectory scratch = new TemporaryDirectory("import");
                 PioStore store = PioStore.open(scratch.path(), options)) {
-            Timeline timeline = new Timeline(store.tree("timeline"));
-            Histories histories = new Histories(store.tree("histories"), timeline);
-            LogReader reader = new LogReader(histories, timeline);
-            for (Path log : logs) {
-                reader.read(log, check);
-            }
-            Map<Long, RecordedIndex> byOid = reader.finish(directory);
-            histories.settle(oid -> requireNonNull(byOid.get(oid)).countUnknownEntry(), check);
-            List<RecordedIndex> indexes = byOid.values().stream()
-                    .sorted(Comparator.comparing(RecordedIndex::name).thenComparingLong(RecordedIndex::oid))
-                    .toList();
-            Trace trace = Trace.of(sink -> {
-                timeline.writeTo(sink, declare(indexes, sink), check);
-                return new Trace.Origin(directory.toString(), false, false);
-            });
-            return new Recording(
-                    trace,
-                    indexes.stream().flatMap(index -> index.notes().stream()).toList());
+            return sortIn(store, directory, logs, check);
         }
+    }
+
+    /** The store must hold no entries. */
+    static Recording sortIn(PioStore store, Path directory, List<Path> logs, Runnable check) throws IOException {
+        Timeline timeline = new Timeline(store.tree("timeline"));
+        Histories histories = new Histories(store.tree("histories"), timeline);
+        LogReader reader = new LogReader(histories, timeline);
+        for (Path log : logs) {
+            reader.read(log, check);
+        }
+        Map<Long, RecordedIndex> byOid = reader.finish(directory);
+        histories.settle(oid -> requireNonNull(byOid.get(oid)).countUnknownEntry(), check);
+        List<RecordedIndex> indexes = byOid.values().stream()
+                .sorted(Comparator.comparing(RecordedIndex::name).thenComparingLong(RecordedIndex::oid))
+                .toList();
+        Trace trace = Trace.of(sink -> {
+            timeline.writeTo(sink, declare(indexes, sink), check);
+            return new Trace.Origin(directory.toString(), false, false);
+        });
+        return new Recording(
+                trace, indexes.stream().flatMap(index -> index.notes().stream()).toList());
     }
 
     private static List<Path> logs(Path directory) throws IOException {

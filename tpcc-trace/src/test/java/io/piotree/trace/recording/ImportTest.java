@@ -94,6 +94,10 @@ class ImportTest {
         A|9|1|1|(1)      / line 2: the line uses an index that no line has described
         A|7|1            / line 2: the line has too few fields
         D|7|-1|1         / line 2: '-1' is not a number
+        L|7|281474976710656|(1)   / line 2: 281474976710656 is too large to be a TID
+        A|7|1|281474976710656|(1) / line 2: 281474976710656 is too large to be a TID
+        D|7|1|281474976710656     / line 2: 281474976710656 is too large to be a TID
+        T|7|2|1|5|281474976710656 / line 2: 281474976710656 is too large to be a TID
         S|7|2|1|F|0|2_3_(1) / line 2: '2 3 (1)' is not a condition on 't'
         """)
     void logsThatAreNotOneWholeRecordingAreRefused(String lines, String cause) throws IOException {
