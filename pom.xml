@@ -26,6 +26,8 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <javac.lint>all,-processing</javac.lint>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
+    <!-- On two cores the JIT and the collector compete with the tests. Less inlining keeps C2, at less cost. -->
+    <test.jvm>-XX:+UseSerialGC -XX:MaxInlineLevel=5 -XX:FreqInlineSize=80 -XX:InlineSmallCode=800</test.jvm>
     <kafka.version>4.4.0</kafka.version>
     <netty.version>4.2.21.Final</netty.version>
     <netty.classifier>linux-x86_64</netty.classifier>
@@ -189,6 +191,7 @@
                 <goal>verify</goal>
               </goals>
               <configuration>
+                <argLine>${test.jvm}</argLine>
                 <systemPropertyVariables>
                   <shaded.jar>${project.build.directory}/${project.build.finalName}.jar</shaded.jar>
                 </systemPropertyVariables>
@@ -312,6 +315,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <argLine>${test.jvm}</argLine>
           <!-- Tests reach across modules into packages that are not exported. -->
           <useModulePath>false</useModulePath>
           <properties>

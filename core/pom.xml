@@ -68,7 +68,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
-          <argLine>-Xmx1g -Djava.util.logging.config.file="${project.build.testOutputDirectory}/logging.properties"</argLine>
+          <argLine>${test.jvm} -Xmx1g -Djava.util.logging.config.file="${project.build.testOutputDirectory}/logging.properties"</argLine>
         </configuration>
       </plugin>
       <plugin>

@@ -99,7 +99,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- For lmdbjava. -->
-          <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</argLine>
+          <argLine>${test.jvm} --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</argLine>
         </configuration>
       </plugin>
       <plugin>

@@ -45,6 +45,7 @@ class DocsTest {
         Path output = directory.resolve("output");
         int status = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
                         "-Dchronicle.analytics.disable=true",
                         "-Dchronicle.announcer.disable=true",
                         "--class-path=" + System.getProperty("java.class.path"),

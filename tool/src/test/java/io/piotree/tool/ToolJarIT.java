@@ -114,7 +114,7 @@ class ToolJarIT {
     private static ProcessBuilder jar(Object... arguments) {
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
         ProcessBuilder builder = new ProcessBuilder(
-                Stream.concat(Stream.of(java, "-jar", System.getProperty("shaded.jar")), Stream.of(arguments))
+                Stream.concat(Stream.of(java, "-XX:TieredStopAtLevel=1", "-jar", System.getProperty("shaded.jar")), Stream.of(arguments))
                         .map(Object::toString)
                         .toArray(String[]::new));
         // The JVM announces these on stderr.

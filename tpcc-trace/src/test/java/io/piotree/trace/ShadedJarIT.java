@@ -130,7 +130,7 @@ class ShadedJarIT {
 
     private Process start(String... arguments) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        List<String> command = new ArrayList<>(List.of(java, "-Djava.io.tmpdir=" + tmpdir));
+        List<String> command = new ArrayList<>(List.of(java, "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + tmpdir));
         if (Runtime.version().feature() >= 24) {
             // As docs/traces.md advises; otherwise the JVM warns of Chronicle on stderr.
             command.add("--sun-misc-unsafe-memory-access=allow");
