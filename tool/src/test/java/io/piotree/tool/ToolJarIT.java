@@ -113,10 +113,11 @@ class ToolJarIT {
 
     private static ProcessBuilder jar(Object... arguments) {
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-        ProcessBuilder builder = new ProcessBuilder(
-                Stream.concat(Stream.of(java, "-XX:TieredStopAtLevel=1", "-jar", System.getProperty("shaded.jar")), Stream.of(arguments))
-                        .map(Object::toString)
-                        .toArray(String[]::new));
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(
+                        Stream.of(java, "-XX:TieredStopAtLevel=1", "-jar", System.getProperty("shaded.jar")),
+                        Stream.of(arguments))
+                .map(Object::toString)
+                .toArray(String[]::new));
         // The JVM announces these on stderr.
         builder.environment().keySet().removeIf(name -> name.matches(".*JAVA_(TOOL_)?OPTIONS"));
         return builder;
