@@ -7,8 +7,11 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills an empty tree from any number of sorted entries, writing each full leaf once and logging nothing. They take
- * effect together, at {@link #commit}; closing the loader before that, or a crash, leaves the tree empty.
+ * Puts any number of sorted entries into a tree, and logs nothing. They take effect together, at {@link #commit};
+ * closing the loader before that, or a crash, leaves the tree as it was.
+ *
+ * <p>An empty tree takes the full leaves that the loader has written. Into any other they are merged, as a batch over
+ * {@link PioStore#maxBatchBytes} is.
  */
 public final class BulkLoader implements AutoCloseable {
     private final Engine engine;
@@ -46,11 +49,7 @@ public final class BulkLoader implements AutoCloseable {
         count++;
     }
 
-    /**
-     * Makes the entries visible and durable, whatever the store's durability, and closes the loader.
-     *
-     * @throws IllegalStateException if the tree is no longer empty
-     */
+    /** Makes the entries visible and durable, whatever the store's durability, and closes the loader. */
     public void commit() {
         checkOpen();
         try {

@@ -6,8 +6,8 @@ public final class ConflictException extends StoreException {
 
     ConflictException() {
         super(
-                "the transaction conflicts: since it began, other writes have changed what it read, or have been"
-                        + " too many to check. Nothing was applied; run it again",
+                "the transaction conflicts: since it began, other writes have changed what it read. Nothing was"
+                        + " applied; run it again",
                 null);
     }
 }

@@ -42,10 +42,6 @@ final class Limits {
         return name;
     }
 
-    static void batch(long bytes, long limit) {
-        check("batch", bytes, limit, "half the OPQ or a quarter of the log: split it, or raise the memory budget");
-    }
-
     private static void check(String what, long bytes, long limit, String note) {
         if (bytes > limit) {
             throw new IllegalArgumentException(

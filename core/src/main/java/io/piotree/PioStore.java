@@ -88,20 +88,29 @@ public final class PioStore implements AutoCloseable {
     }
 
     /**
-     * Applies the batch as one: readers and recovery see all of it or none.
+     * Applies the batch as one: readers and recovery see all of it or none. It may be of any size.
      *
-     * @throws IllegalArgumentException if it is over {@link #maxBatchBytes}, or for another store
+     * @throws IllegalArgumentException if it is for another store
      * @throws DiskFullException if the device has no room
      */
     public void write(WriteBatch batch) {
         engine.checkOpen();
         List<Operation> operations = batch.operationsFor(engine);
-        run(() -> engine.write(operations));
+        if (batch.sizeInBytes() <= maxBatchBytes()) {
+            run(() -> engine.write(operations));
+        } else {
+            run(() -> engine.writeLarge(operations));
+        }
     }
 
     /**
-     * The limit on {@link WriteBatch#sizeInBytes}: half the OPQ or a quarter of the log, whichever is less, and at
-     * least 16 KiB. With the defaults it is at least a quarter of the memory budget, up to 128 MiB.
+     * The largest {@link WriteBatch#sizeInBytes} that goes through the log: half the OPQ or a quarter of the log,
+     * whichever is less, and at least 16 KiB. With the defaults it is at least a quarter of the memory budget, up to
+     * 128 MiB.
+     *
+     * <p>A larger batch or transaction is sorted on the disk and merged into the leaves, which takes room for it twice.
+     * It is durable when it returns, whatever the store's durability. During the merge, writes between its first and
+     * last key in a tree wait, and other writes go on until the OPQ is full. So split what need not be atomic.
      */
     public long maxBatchBytes() {
         return engine.settings().batchLimit();

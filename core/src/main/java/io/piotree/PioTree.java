@@ -88,11 +88,7 @@ public final class PioTree extends TreeView {
         return TreeBytes.asMap(this, keyCodec, valueCodec, KeyRange.all());
     }
 
-    /**
-     * Starts to fill this tree from entries in ascending order, which is much faster than putting them.
-     *
-     * @throws IllegalStateException if the tree is not empty
-     */
+    /** Starts to take entries in ascending order, which is much faster than putting them. */
     public BulkLoader bulkLoader() {
         try {
             return new BulkLoader(engine, engine.bulkLoad(id));

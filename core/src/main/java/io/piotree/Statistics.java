@@ -181,9 +181,9 @@ public final class Statistics {
         return gauges.readers();
     }
 
-    /** The memory that the store takes of its budget now: the OPQ, the caches, the space map and the buffers. */
+    /** The memory that the store takes of its budget now, which is the sum of the next five. */
     public long memoryBytes() {
-        return queueBytes() + cacheBytes() + spaceMapBytes() + bufferBytes();
+        return queueBytes() + cacheBytes() + transactionBytes() + spaceMapBytes() + bufferBytes();
     }
 
     /** The memory that the OPQ takes now. */
@@ -194,6 +194,11 @@ public final class Statistics {
     /** The memory that cached nodes and records take now. */
     public long cacheBytes() {
         return gauges.cacheBytes();
+    }
+
+    /** The memory that open transactions take now, for their writes, their reads and the check for conflicts. */
+    public long transactionBytes() {
+        return gauges.transactionBytes();
     }
 
     /** The memory that the map of free space takes. */

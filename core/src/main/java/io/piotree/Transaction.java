@@ -1,7 +1,6 @@
 package io.piotree;
 
 import io.piotree.engine.Engine;
-import io.piotree.engine.config.Settings;
 import io.piotree.engine.write.OptimisticTransaction;
 import io.piotree.entry.Bounds;
 import io.piotree.recovery.Operation;
@@ -11,19 +10,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes, in any trees of one store, that are serializable with all other transactions and writes. It reads
- * the store as it stood at {@link PioStore#begin}, with its own writes laid over that. It locks no key and holds nobody
- * up: {@link #commit} fails if anything that it read has been written since. An absent key counts as read, and so does
- * each gap that a cursor has come past.
+ * the store as it stood at {@link PioStore#begin}, with its own writes laid over that. It locks no key: {@link #commit}
+ * fails if anything that it read has been written since. An absent key counts as read, and so does each gap that a
+ * cursor has come past.
  *
- * <p>One thread uses it at a time. Close it, since until then it keeps space and can expire as a {@link Snapshot} does,
- * and the store remembers each key that is written. That takes 48 bytes more than the key, up to half of the memory
- * budget beyond the budget, divided among the stores that share it. A transaction that outlasts so many writes
- * conflicts.
+ * <p>It may be of any size, and last for any number of other writes. What does not fit in an eighth of the memory budget
+ * is kept in the data file. If it outlasts the store's list of recent writes, its commit reads again what it read, and
+ * then fails only if that differs. One that is over {@link PioStore#maxBatchBytes} commits as such a batch does.
+ *
+ * <p>One thread uses it at a time. Close it, since until then it keeps space and can expire as a {@link Snapshot} does.
  */
 public final class Transaction implements AutoCloseable {
     private final Engine engine;
     private final OptimisticTransaction attempt;
-    private long bytes;
 
     Transaction(Engine engine) {
         this.engine = engine;
@@ -61,8 +60,8 @@ public final class Transaction implements AutoCloseable {
     /**
      * Sets the key's value. The arrays are copied.
      *
-     * @throws IllegalArgumentException if the key or the value is over its limit, or the writes would be over {@link
-     *     PioStore#maxBatchBytes}; the transaction goes on without this one
+     * @throws IllegalArgumentException if the key or the value is over its limit
+     * @throws DiskFullException if the device has no room; after either, the transaction goes on without this write
      */
     public void put(PioTree tree, byte[] key, byte[] value) {
         add(Operation.put(
@@ -105,14 +104,11 @@ public final class Transaction implements AutoCloseable {
     }
 
     private void add(Operation operation) {
-        long total = bytes + Settings.batchBytes(operation.key().length, operation.value().length);
-        Limits.batch(total, engine.settings().batchLimit());
         try {
             attempt.add(operation);
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }
-        bytes = total;
     }
 
     private int idOf(PioTree tree) {

@@ -39,7 +39,6 @@ public final class WriteBatch {
 
     List<Operation> operationsFor(Engine target) {
         requireStore(target);
-        Limits.batch(bytes, target.settings().batchLimit());
         return List.copyOf(operations);
     }
 

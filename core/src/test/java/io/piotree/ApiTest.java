@@ -1,5 +1,6 @@
 package io.piotree;
 
+import static io.piotree.Fixtures.count;
 import static io.piotree.Fixtures.key;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.engine.version.Catalogue;
 import io.piotree.sim.SimulatedDisk;
+import io.piotree.storage.Counter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,17 +74,18 @@ class ApiTest {
     }
 
     @Test
-    void batchesUpToTheLimitWorkAndALargerOneNamesIt() {
+    void batchesUpToTheLimitGoThroughTheLogAndALargerOneGoesPastIt() {
         try (PioStore store = PioStore.open(directory, Fixtures.SMALL)) {
             PioTree tree = store.tree("t");
             long limit = store.maxBatchBytes();
             assertThat(limit).isEqualTo(256 << 10);
             store.write(batchOf(tree, limit - 1, 1));
             store.write(batchOf(tree, limit, 2));
-            assertThatThrownBy(() -> store.write(batchOf(tree, limit + 1, 3)))
-                    .isInstanceOf(IllegalArgumentException.class)
-                    .hasMessageContaining("a batch of 262145 bytes is over the limit of 262144 bytes");
             assertThat(tree.get(key(0))).startsWith(Fixtures.value(2, 8));
+            assertThat(count(store, Counter.LARGE_FLUSHES)).isZero();
+            store.write(batchOf(tree, limit + 1, 3));
+            assertThat(tree.get(key(0))).startsWith(Fixtures.value(3, 8));
+            assertThat(count(store, Counter.LARGE_FLUSHES)).isOne();
         }
     }
 
@@ -244,7 +247,7 @@ class ApiTest {
     }
 
     @Test
-    void aBulkLoadTakesEffectOnlyWhenItIsCommittedToAnEmptyTree() {
+    void aBulkLoadTakesEffectOnlyWhenItIsCommitted() {
         try (PioStore store = PioStore.open(directory, Fixtures.SMALL)) {
             PioTree tree = store.tree("t");
             long used = store.statistics().usedDataBytes();
@@ -258,9 +261,10 @@ class ApiTest {
 
             BulkLoader overtaken = tree.bulkLoader();
             overtaken.add(key(1), key(1));
+            tree.put(key(1), key(-1));
             tree.put(key(2), key(2));
-            assertThatThrownBy(overtaken::commit).hasMessage("a bulk load needs an empty tree, and \"t\" has entries");
-            assertThat(Fixtures.contents(tree).keySet()).containsExactly(key(2));
+            overtaken.commit();
+            assertThat(Fixtures.contents(tree).values()).containsExactly(key(1), key(2));
             store.verify();
         }
     }

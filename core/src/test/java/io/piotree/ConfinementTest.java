@@ -71,6 +71,29 @@ class ConfinementTest {
     }
 
     @Test
+    void aLargeBatchGetsPastDamageAndItsDeletesOfLostKeysLast() {
+        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+            model.putAll(Fixtures.contents(Fixtures.load(store.tree("t"), KEYS, 1000)));
+        }
+        // The segment of keys 20 to 23.
+        disk.overwrite(Fixtures.DATA, 6 * 4096L + 2000, new byte[] {1, 2, 3});
+
+        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+            PioTree tree = store.tree("t");
+            WriteBatch batch = new WriteBatch().delete(tree, key(22));
+            model.remove(key(22));
+            for (int i = 1; i < KEYS; i += 2) {
+                batch.put(tree, key(i), value(-i, 1000));
+                model.put(key(i), value(-i, 1000));
+            }
+            assertThat(batch.sizeInBytes()).isGreaterThan(store.maxBatchBytes());
+            store.write(batch);
+
+            assertThat(unreadable(tree, KEYS)).containsExactly(20);
+        }
+    }
+
+    @Test
     void aScanGoesAsFarAsALossAndDeletingItsRangeMakesTheStoreSound() {
         try (PioStore store = stepped(disk, Fixtures.SMALL)) {
             // Segments of 4 entries and one block, from block 1 on.
@@ -94,7 +117,6 @@ class ConfinementTest {
             assertYieldsAndThenFails(
                     tree.scanDescending(KeyRange.all()),
                     model.tailMap(key(24), true).descendingMap());
-            assertThatThrownBy(tree::bulkLoader).isInstanceOf(IllegalStateException.class);
 
             tree.deleteRange(KeyRange.between(key(20), key(24)));
             model.subMap(key(20), key(24)).clear();

@@ -90,8 +90,26 @@ class CrashTest {
         script.sync();
     }
 
+    /** A batch too large for the log and a load, merged into trees that have leaves and queued writes. */
+    private static void largeCommits(Script script) {
+        script.bulkLoad(0, 40);
+        script.putRange(0, 1, 80, 20, 5);
+        script.put(2, 0, 5);
+        script.takeSnapshot();
+        script.largeBatch(0, 80, 44_000);
+        script.put(0, 2, 5);
+        script.bulkLoad(0, 10);
+        script.put(0, 4, 5);
+        script.sync();
+    }
+
     private static final List<Consumer<Script>> SCRIPTS = List.of(
-            CrashTest::appends, CrashTest::largeValues, CrashTest::merges, CrashTest::cuts, CrashTest::compaction);
+            CrashTest::appends,
+            CrashTest::largeValues,
+            CrashTest::merges,
+            CrashTest::cuts,
+            CrashTest::compaction,
+            CrashTest::largeCommits);
 
     static Stream<Setup> setups() {
         return Stream.of(Durability.values())
@@ -132,6 +150,7 @@ class CrashTest {
                 Counter.OPERATIONS_NOT_REDONE,
                 Counter.ALIGNED_APPENDS,
                 Counter.MENDS,
+                Counter.SPILLS,
                 Counter.RANGE_CUTS,
                 Counter.RECLAIM_STEPS,
                 Counter.COMPACTION_STEPS,

@@ -151,13 +151,18 @@ class MendingTest {
     }
 
     @Test
-    void whatWasBegunBeforeTheFaultCannotCommitAfterIt() {
+    void whatHadReachedTheDiskUnsyncedBeforeAFaultCannotCommitAfterIt() {
         try (PioStore store = stepped(disk, Fixtures.SMALL);
                 Transaction transaction = store.begin();
+                Transaction overtaken = store.begin();
+                Transaction large = store.begin();
                 BulkLoader loader = store.tree("loaded").bulkLoader()) {
             PioTree tree = store.tree("t");
             assertThat(transaction.get(tree, key(1))).isNull();
             transaction.put(tree, key(2), key(2));
+            assertThat(overtaken.get(tree, key(3))).isNull();
+            overtaken.put(tree, key(4), key(4));
+            IntStream.range(10, 400).forEach(i -> large.put(tree, key(i), value(i, 1000)));
             loader.add(key(1), value(1, 9000));
             tree.put(key(3), key(3));
             disk.observe(io -> io.type() == Io.Type.SYNC ? Fault.EIO : Fault.NONE);
@@ -165,8 +170,11 @@ class MendingTest {
             disk.observe(io -> Fault.NONE);
             store.sync();
 
-            assertThatThrownBy(transaction::commit).isInstanceOf(ConflictException.class);
+            transaction.commit();
+            assertThatThrownBy(overtaken::commit).isInstanceOf(ConflictException.class);
+            assertThatThrownBy(large::commit).hasMessageContaining("had to recover");
             assertThatThrownBy(loader::commit).hasMessageContaining("had to recover");
+            assertThat(Fixtures.contents(tree).keySet()).containsExactly(key(2), key(3));
             store.verify();
         }
     }

@@ -5,7 +5,6 @@ import static io.piotree.Fixtures.assertNext;
 import static io.piotree.Fixtures.assertValue;
 import static io.piotree.Fixtures.assertYields;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
@@ -35,6 +34,7 @@ final class ModelRun implements AutoCloseable {
         DELETE_MANY,
         THIN_OUT,
         BATCH,
+        LARGE_BATCH,
         BULK_LOAD,
         DELETE_RANGE,
         DROP_TREE,
@@ -113,7 +113,8 @@ final class ModelRun implements AutoCloseable {
                 present(map, key, 2 * step.count()).stream()
                         .filter(each -> Arrays.hashCode(each) % 5 != 0)
                         .forEach(each -> delete(tree, map, each));
-            case BATCH -> batch(step);
+            case BATCH -> batch(step, step.count() % 30, 4, 4000);
+            case LARGE_BATCH -> batch(step, 4 * step.count(), 300, 2 * store.maxBatchBytes());
             case BULK_LOAD -> bulkLoad(step, tree, map);
             case DELETE_RANGE -> deleteRange(step, tree, map);
             case DROP_TREE -> dropTree(step, map);
@@ -150,12 +151,12 @@ final class ModelRun implements AutoCloseable {
         map.remove(key);
     }
 
-    private void batch(Step step) {
+    private void batch(Step step, int operations, int distinctKeys, long bytes) {
         WriteBatch batch = new WriteBatch();
-        for (int i = 0; i < step.count() % 30 && batch.sizeInBytes() < 4000; i++) {
+        for (int i = 0; i < operations && batch.sizeInBytes() < bytes; i++) {
             int tree = (step.tree() + i) % TREES;
             // Keys repeat within a batch, and the last operation on each wins.
-            byte[] key = keys.apply((step.key() + i % 4) % KEYS);
+            byte[] key = keys.apply((step.key() + i % distinctKeys) % KEYS);
             if (i % 5 == 2) {
                 batch.delete(store.tree(name(tree)), key);
                 model.get(tree).remove(key);
@@ -169,17 +170,15 @@ final class ModelRun implements AutoCloseable {
     }
 
     private void bulkLoad(Step step, PioTree tree, NavigableMap<byte[], byte[]> map) {
-        if (!map.isEmpty()) {
-            assertThatThrownBy(tree::bulkLoader).hasMessageContaining("needs an empty tree");
-            return;
-        }
+        NavigableMap<byte[], byte[]> loaded = Fixtures.emptyMap();
         for (byte[] key : keysOf(step, 3)) {
-            map.put(key, Fixtures.value(nextValue++, map.size() % 50 == 0 ? step.valueLength() : 20));
+            loaded.put(key, Fixtures.value(nextValue++, loaded.size() % 50 == 0 ? step.valueLength() : 20));
         }
         try (BulkLoader loader = tree.bulkLoader()) {
-            map.forEach(loader::add);
+            loaded.forEach(loader::add);
             loader.commit();
         }
+        map.putAll(loaded);
     }
 
     private void deleteRange(Step step, PioTree tree, NavigableMap<byte[], byte[]> map) {

@@ -53,6 +53,7 @@ class PackageOrderTest {
             "engine.commit",
             "engine.flush",
             "engine.read",
+            "engine.staging",
             "engine.write",
             "engine.admin",
             "engine",

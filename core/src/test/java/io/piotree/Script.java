@@ -7,6 +7,7 @@ import io.piotree.engine.Gauges;
 import io.piotree.engine.config.Settings;
 import io.piotree.sim.SimulatedDisk;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -116,22 +117,33 @@ final class Script {
                 batch.put(tree, change.key(), change.value());
             }
         }
-        apply(changes, durability, () -> store.write(batch));
+        boolean pastTheLog = batch.sizeInBytes() > store.maxBatchBytes();
+        apply(changes, pastTheLog ? Durability.SYNC : durability, () -> store.write(batch));
     }
 
-    /** Does nothing unless the tree is empty. */
-    void bulkLoad(int tree, int count) {
-        if (promises.current().keys(tree).isEmpty()) {
-            List<Change> entries = IntStream.range(0, count)
-                    .mapToObj(key -> toPut(tree, 2 * key, key == 7 ? 9000 : 24))
-                    .toList();
-            apply(entries, Durability.SYNC, () -> {
-                try (BulkLoader loader = store.tree(Contents.name(tree)).bulkLoader()) {
-                    entries.forEach(entry -> loader.add(entry.key(), entry.value()));
-                    loader.commit();
-                }
-            });
+    /** Too large for the log. It spans two trees, and has deletes, a large value and runs for leaves that exist. */
+    void largeBatch(int tree, int keys, int bytes) {
+        List<Change> changes = new ArrayList<>(List.of(toPut(tree, random.nextInt(keys), 9000)));
+        for (int i = 0; i < 8; i++) {
+            changes.add(toPut(tree, random.nextInt(keys), 5));
+            changes.add(new Change(tree, Fixtures.key(random.nextInt(keys)), null));
         }
+        for (int i = 0; i < bytes / 4000; i++) {
+            changes.add(toPut((tree + 1) % Contents.TREES, 2 * i + 1, 4000));
+        }
+        batch(changes);
+    }
+
+    void bulkLoad(int tree, int count) {
+        List<Change> entries = IntStream.range(0, count)
+                .mapToObj(key -> toPut(tree, 2 * key, key == 7 ? 9000 : 24))
+                .toList();
+        apply(entries, Durability.SYNC, () -> {
+            try (BulkLoader loader = store.tree(Contents.name(tree)).bulkLoader()) {
+                entries.forEach(entry -> loader.add(entry.key(), entry.value()));
+                loader.commit();
+            }
+        });
     }
 
     /** Makes a tree that stays empty. That takes a checkpoint, but no flush. */
@@ -209,6 +221,8 @@ final class Script {
             move(tree, random.nextInt(Contents.TREES), key);
         } else if (roll < 14) {
             swap(tree, key, roll == 10 ? 9000 : 20);
+        } else if (roll < 15) {
+            largeBatch(tree, keys, 20_000);
         } else if (roll < 90) {
             put(tree, key, random.nextInt(40));
         } else if (roll < 96) {

@@ -1,5 +1,6 @@
 package io.piotree;
 
+import static io.piotree.Fixtures.count;
 import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.stepped;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.piotree.sim.Fault;
 import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
+import io.piotree.storage.Counter;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
@@ -29,8 +31,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TransactionTest {
     private static final int KEYS = 40;
 
-    @Property(tries = 300, seed = "1")
-    void itConflictsExactlyWhenAWriteMeetsWhatItRead(@ForAll long seed) {
+    enum Meanwhile {
+        FEW_WRITES,
+        TOO_MANY_TO_LIST,
+        A_LOAD
+    }
+
+    @Property(tries = 900, seed = "1")
+    void itConflictsExactlyWhenAWriteMeetsWhatItRead(@ForAll long seed, @ForAll Meanwhile meanwhile) {
         SplittableRandom random = new SplittableRandom(seed);
         try (PioStore store = stepped(new SimulatedDisk(), Fixtures.TINY)) {
             PioTree tree = store.tree("t");
@@ -42,7 +50,18 @@ class TransactionTest {
                     readAtRandom(transaction, tree, random, read);
                 }
                 int written = random.nextInt(KEYS);
-                tree.put(key(written), key(-1));
+                if (meanwhile == Meanwhile.A_LOAD) {
+                    try (BulkLoader loader = tree.bulkLoader()) {
+                        loader.add(key(written), key(-1));
+                        loader.add(key(1000), key(-1));
+                        loader.commit();
+                    }
+                } else {
+                    tree.put(key(written), key(-1));
+                }
+                for (int i = 0; meanwhile == Meanwhile.TOO_MANY_TO_LIST && i < 2000; i++) {
+                    tree.put(key(1000 + i % 10), key(i));
+                }
                 other.put(key(random.nextInt(KEYS)), key(-1));
                 if (random.nextBoolean()) {
                     store.checkpoint();
@@ -103,21 +122,18 @@ class TransactionTest {
     }
 
     @Test
-    void oneThatOutlastsTooManyWritesConflictsUnlessItOnlyReadsOrOnlyWrites() {
+    void oneThatOnlyReadsOrOnlyWritesNeverConflicts() {
         try (PioStore store = stepped(new SimulatedDisk(), Fixtures.SMALL);
-                Transaction both = store.begin();
                 Transaction reader = store.begin();
                 Transaction writer = store.begin()) {
             PioTree tree = store.tree("t");
-            both.get(tree, key(-1));
-            both.put(tree, key(-1), key(1));
             reader.get(tree, key(1));
             writer.put(tree, key(1), key(2));
             IntStream.range(0, 10_000).forEach(i -> tree.put(key(i), key(i)));
-            assertThatThrownBy(both::commit).isInstanceOf(ConflictException.class);
+
             reader.commit();
             writer.commit();
-            assertThat(tree.getAll(List.of(key(-1), key(1)))).containsExactly(null, key(2));
+            assertThat(tree.get(key(1))).isEqualTo(key(2));
             assertThat(store.statistics().openReaders()).isZero();
         }
     }
@@ -137,19 +153,31 @@ class TransactionTest {
         }
     }
 
-    @Test
-    void aBulkLoadAndAWriteThatFoundTheTreeEmptyDoNotBothSucceed() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void whileItsReadsAreMadeAgainOnlyAWriteToThemConflicts(boolean sameKey) {
         SimulatedDisk disk = new SimulatedDisk();
         try (PioStore store = stepped(disk, Fixtures.SMALL)) {
-            PioTree tree = store.tree("t");
-            atNext(
-                    Io.Type.SYNC,
-                    disk,
-                    () -> assertThat(tree.putIfAbsent(key(1), key(1))).isNull());
-            assertThatThrownBy(() -> Fixtures.load(tree, 10, 10)).hasMessageContaining("needs an empty tree");
-            store.checkpoint();
-            store.verify();
-            assertThat(Fixtures.contents(tree).values()).containsExactly(key(1));
+            PioTree tree = Fixtures.load(store.tree("t"), 5000, 1000);
+            PioTree busy = store.tree("busy");
+            Runnable tooManyToList = () -> IntStream.range(0, 2000).forEach(i -> busy.put(key(0), key(i)));
+            try (Transaction transaction = store.begin()) {
+                // Far more than the cache holds.
+                Fixtures.assertYields(
+                        transaction.scan(tree, KeyRange.all()),
+                        Fixtures.contents(tree).entrySet().iterator());
+                transaction.put(busy, key(1), key(1));
+                tooManyToList.run();
+                atNext(Io.Type.READ, disk, () -> {
+                    (sameKey ? tree : busy).put(key(2), key(2));
+                    tooManyToList.run();
+                });
+
+                assertThat(catchThrowable(transaction::commit) instanceof ConflictException)
+                        .isEqualTo(sameKey);
+            }
+            assertThat(count(store, Counter.REREADS)).isOne();
+            assertThat(busy.get(key(1)) == null).isEqualTo(sameKey);
         }
     }
 
@@ -183,8 +211,8 @@ class TransactionTest {
                     .hasMessageContaining("belongs to another store");
             transaction.put(tree, key(1), new byte[8000]);
             transaction.put(tree, key(2), new byte[8000]);
-            assertThatThrownBy(() -> transaction.put(tree, key(3), new byte[8000]))
-                    .hasMessageContaining("over the limit of 16384 bytes");
+            assertThatThrownBy(() -> transaction.put(tree, new byte[3000], key(3)))
+                    .hasMessageContaining("over the limit of 2048 bytes");
             transaction.get(tree, key(1))[0] = 1;
             transaction.commit();
             assertThat(Fixtures.contents(tree).values()).containsExactly(new byte[8000], new byte[8000]);

@@ -90,6 +90,18 @@ class WorstCrashTest {
     }
 
     @Test
+    void aroundLargeCommits() {
+        run(DEFERRED, script -> {
+            script.bulkLoad(0, 60);
+            script.putRange(0, 1, 120, 8, 24);
+            script.checkpoint();
+            script.put(2, 0, 5);
+            script.largeBatch(0, 120, 20_000);
+        });
+        assertHappened(Counter.IMAGES_UNDONE, Counter.SPILLS);
+    }
+
+    @Test
     void aroundOutsideValuesThatNoSyncHasReached() {
         run(Setup.of(Durability.BUFFERED, true, 512, 4096), script -> {
             script.put(0, 1, 9000);

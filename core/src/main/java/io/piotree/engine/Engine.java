@@ -21,6 +21,7 @@ import io.piotree.engine.version.RetiredSpace;
 import io.piotree.engine.version.TreeState;
 import io.piotree.engine.version.Version;
 import io.piotree.engine.write.BulkLoad;
+import io.piotree.engine.write.LargeCommits;
 import io.piotree.engine.write.OptimisticTransaction;
 import io.piotree.engine.write.RangeDeletes;
 import io.piotree.engine.write.Turns;
@@ -55,6 +56,7 @@ public final class Engine {
     private final FlushScheduler flusher;
     private final Mender mender;
     private final WritePath writer;
+    private final LargeCommits large;
     private final Pins readers;
     private final ReadPath reads;
     private final RangeDeletes rangeDeletes;
@@ -71,6 +73,7 @@ public final class Engine {
         readers = new Pins(store.settings().pinnedLimit(), new Handles(store.health()), flusher::afterUnpin);
         mender = new Mender(store, flusher);
         writer = new WritePath(store, flusher, readers, mender);
+        large = new LargeCommits(store, flusher, mender);
         reads = new ReadPath(store, flusher, readers);
         rangeDeletes = new RangeDeletes(store, flusher, writer);
     }
@@ -217,12 +220,17 @@ public final class Engine {
         }
     }
 
+    /** The same, for more than the log takes at once. */
+    public void writeLarge(List<Operation> operations) throws IOException {
+        large.write(operations);
+    }
+
     public Turns turns() {
         return writer.turns();
     }
 
     public OptimisticTransaction begin() {
-        return new OptimisticTransaction(store, reads, writer);
+        return new OptimisticTransaction(store, reads, writer, large);
     }
 
     /**
@@ -237,7 +245,11 @@ public final class Engine {
                 try (OptimisticTransaction attempt = begin()) {
                     byte[] value = attempt.get(tree, key);
                     Operation operation = change.apply(value);
-                    if (operation == null || attempt.commit(List.of(operation))) {
+                    if (operation == null) {
+                        return value;
+                    }
+                    attempt.add(operation);
+                    if (attempt.commit()) {
                         return value;
                     }
                 }
@@ -262,7 +274,7 @@ public final class Engine {
 
     public BulkLoad bulkLoad(int tree) throws IOException {
         mender.ensureWritable();
-        return BulkLoad.start(store, flusher, readers.handles(), tree);
+        return new BulkLoad(store, large, readers.handles(), tree);
     }
 
     public void sync() throws IOException {
@@ -302,6 +314,7 @@ public final class Engine {
                 version.queueBytes(),
                 store.memory().queueLimit(),
                 store.caches().bytes(),
+                store.caches().reservedBytes(),
                 store.space().memoryBytes(),
                 store.memory().bufferBytes(),
                 store.space().fileBytes(),

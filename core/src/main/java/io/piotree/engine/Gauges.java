@@ -8,6 +8,7 @@ public record Gauges(
         long queueBytes,
         long queueLimit,
         long cacheBytes,
+        long transactionBytes,
         long spaceMapBytes,
         long bufferBytes,
         long dataFileBytes,

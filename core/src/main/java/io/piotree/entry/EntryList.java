@@ -44,6 +44,17 @@ public final class EntryList {
         return at;
     }
 
+    /** A new list of the entries from this index on. */
+    public EntryList from(int first) {
+        EntryList rest = new EntryList();
+        for (int i = first; i < size; i++) {
+            int length = starts[i + 1] - starts[i];
+            int at = rest.append(kind(i), keyLength(i), length - keyLength(i));
+            System.arraycopy(bytes, starts[i], rest.bytes, at, length);
+        }
+        return rest;
+    }
+
     public void clear() {
         size = 0;
     }

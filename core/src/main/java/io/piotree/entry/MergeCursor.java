@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges cursors. Where several have a key, the newest wins, even if it is a delete. */
 public final class MergeCursor implements EntryCursor {
+    private final List<EntryCursor> cursors;
     private final int sign;
 
     // The sources that have an entry, by key. One source usually stays in front, which costs one comparison a step.
@@ -15,6 +16,7 @@ public final class MergeCursor implements EntryCursor {
     private boolean started;
 
     private MergeCursor(List<EntryCursor> sources, boolean descending) {
+        this.cursors = sources;
         this.sign = descending ? -1 : 1;
 
         this.order = new Source[sources.size()];
@@ -39,6 +41,11 @@ public final class MergeCursor implements EntryCursor {
             }
         }
         return live == 0 ? null : order[0].entry;
+    }
+
+    @Override
+    public void close() {
+        cursors.forEach(EntryCursor::close);
     }
 
     private void advanceFront() throws IOException {

@@ -25,10 +25,11 @@ final class Undo {
     }
 
     /**
-     * Without this record a later recovery would write the images again, over whatever had come to lie there. It needs
-     * no sync of its own: nothing can come to lie there until a later record of this log is synced.
+     * Without this record a later recovery would write the images again, over whatever had come to lie there.
      */
     static void logAbort(Log flushLog) throws IOException {
         flushLog.append(LogRecord.FLUSH_ABORT, new Encoder(0));
+        // An image may be of a leaf that no root owns, whose space a value can take with no later record of this log.
+        flushLog.sync(flushLog.head());
     }
 }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one way into a new version. A write is logged and then enters the OPQ, both in LSN order, and a batch is one
@@ -39,6 +40,10 @@ public final class Commits {
     public enum Outcome {
         LOGGED,
         CONFLICT,
+        /** What it read {@linkplain Verdict#UNKNOWN may} have changed. */
+        UNSURE,
+        /** It must wait for whoever holds the flush lock. */
+        FENCED,
         QUEUE_FULL,
         LOG_FULL;
 
@@ -67,6 +72,7 @@ public final class Commits {
     private final RecentWrites recent;
     private final Deque<Write> awaitingSync = new ArrayDeque<>();
     private long awaitingBytes;
+    private @Nullable KeyRanges fence;
     private volatile Version current;
 
     public Commits(
@@ -75,7 +81,7 @@ public final class Commits {
         this.journal = journal;
         this.data = data;
         this.memory = memory;
-        this.recent = new RecentWrites(memory::recentWritesLimit);
+        this.recent = new RecentWrites(memory);
         this.health = health;
         this.editor = new QueueEditor(settings.speriod(), settings.queuePageBytes());
         this.current = Version.opened(catalogue, journal.start(), editor);
@@ -120,15 +126,22 @@ public final class Commits {
         }
     }
 
-    /**
-     * From now on checks each write against these reads as it comes, so that no number of others can overwhelm them.
-     */
+    public Verdict check(ReadSet reads) {
+        return withLock(() -> verdictOn(reads));
+    }
+
+    /** Has only the writes from now on count against these reads. The caller answers for the earlier ones. */
     public void guard(ReadSet reads) throws IOException {
         locked(() -> recent.guard(reads));
     }
 
     public void unguard(ReadSet reads) throws IOException {
         locked(() -> recent.unguard(reads));
+    }
+
+    /** Keeps writes off these keys, or with null off none. Only for as long as the caller holds the flush lock. */
+    public void fence(@Nullable KeyRanges keys) throws IOException {
+        locked(() -> fence = keys);
     }
 
     /**
@@ -149,8 +162,12 @@ public final class Commits {
             for (FlushRange range : write.record.ranges()) {
                 current.catalogue().checkNotDropped(range.tree());
             }
-            if (write.reads != null && isStale(write.reads)) {
-                return Outcome.CONFLICT;
+            if (fence != null && fence.isTouchedBy(write.record)) {
+                return Outcome.FENCED;
+            }
+            Verdict verdict = write.reads == null ? Verdict.UNCHANGED : verdictOn(write.reads);
+            if (verdict != Verdict.UNCHANGED) {
+                return verdict == Verdict.CHANGED ? Outcome.CONFLICT : Outcome.UNSURE;
             }
             return overdraw || fits(write) ? log(write) : Outcome.QUEUE_FULL;
         } finally {
@@ -169,18 +186,13 @@ public final class Commits {
                         || Math.max(values.bytes(), dead.bytes()) <= MAX_VALUES * settings.queueBytes());
     }
 
-    private boolean isStale(ReadSet reads) {
+    private Verdict verdictOn(ReadSet reads) {
         for (Write logged : awaitingSync) {
-            for (Operation operation : logged.record.operations()) {
-                if (reads.holds(operation.tree(), operation.key())) {
-                    return true;
-                }
-            }
-            if (logged.record.ranges().stream().anyMatch(reads::overlaps)) {
-                return true;
+            if (reads.keys().isTouchedBy(logged.record)) {
+                return Verdict.CHANGED;
             }
         }
-        return recent.mayHaveChanged(reads);
+        return recent.check(reads);
     }
 
     private Outcome log(Write write) throws IOException {
@@ -283,7 +295,7 @@ public final class Commits {
             version[0] = version[0].after(record, lsn, end, editor);
         });
         memory.caches().records().clear();
-        recent.addEverything();
+        recent.addUnknown();
         journal = successor;
         values = queued;
         publish(version[0]);
@@ -321,13 +333,17 @@ public final class Commits {
         return current.tree(key.tree()).queue().find(key.key(), current.lsn(), new Entry());
     }
 
-    /** Changes what a range holds by new roots, past the log. The action must publish them; writers are held off. */
-    public void replacing(FlushRange range, IoAction action) throws IOException {
+    /**
+     * Changes what some ranges hold by new roots, past the log. The action must publish them; writers are held off.
+     *
+     * @param within what that means for a read in one of them
+     */
+    public void replacing(List<FlushRange> ranges, Verdict within, IoAction action) throws IOException {
         locked(() -> {
             // A write that has failed may be in the log, though not in the version.
             health.checkNotFailed();
             settle();
-            recent.add(LogicalRedo.deleting(List.of(range)));
+            ranges.forEach(range -> recent.add(range, within));
             action.run();
         });
     }

@@ -1,5 +1,7 @@
 package io.piotree.engine.commit;
 
+import io.piotree.engine.memory.Reservation;
+import io.piotree.engine.memory.Share;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.LogicalRedo;
 import java.util.ArrayDeque;
@@ -9,19 +11,17 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.LongSupplier;
 
 /**
  * What has been written since the oldest open transaction began, for commits to be checked against. With none open it
- * keeps nothing. Past a limit it forgets the oldest writes, and a transaction that needed them conflicts. Guarded by
- * the write lock.
+ * keeps nothing, and past a limit it forgets the oldest writes. Guarded by the write lock.
  */
 final class RecentWrites {
     /** A change, its array's header and its place in the queue. */
     private static final int CHANGE_BYTES = 48;
 
     private sealed interface Change {
-        boolean touches(ReadSet reads);
+        Verdict on(KeyRanges read);
 
         int bytes();
     }
@@ -29,8 +29,8 @@ final class RecentWrites {
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     private record OfKey(int tree, byte[] key) implements Change {
         @Override
-        public boolean touches(ReadSet reads) {
-            return reads.holds(tree, key);
+        public Verdict on(KeyRanges read) {
+            return read.holds(tree, key) ? Verdict.CHANGED : Verdict.UNCHANGED;
         }
 
         @Override
@@ -39,10 +39,10 @@ final class RecentWrites {
         }
     }
 
-    private record OfRange(FlushRange range) implements Change {
+    private record OfRange(FlushRange range, Verdict within) implements Change {
         @Override
-        public boolean touches(ReadSet reads) {
-            return reads.overlaps(range);
+        public Verdict on(KeyRanges read) {
+            return read.overlaps(range) ? within : Verdict.UNCHANGED;
         }
 
         @Override
@@ -51,7 +51,8 @@ final class RecentWrites {
         }
     }
 
-    private final LongSupplier limit;
+    private final Share share;
+    private final Reservation memory;
 
     /** Oldest first. A mark is the number of changes that had been added before it. */
     private final Deque<Change> changes = new ArrayDeque<>();
@@ -59,14 +60,15 @@ final class RecentWrites {
     /** How many transactions hold each mark. */
     private final NavigableMap<Long, Integer> marks = new TreeMap<>();
 
-    /** Reads whose commit is slow, and whether each has been changed. */
-    private final Map<ReadSet, Boolean> guarded = new HashMap<>();
+    /** Reads that are checked against each change as it comes, and what has been found. */
+    private final Map<ReadSet, Verdict> guarded = new HashMap<>();
 
     private long added;
     private long bytes;
 
-    RecentWrites(LongSupplier limit) {
-        this.limit = limit;
+    RecentWrites(Share share) {
+        this.share = share;
+        this.memory = share.reservation();
     }
 
     long watch() {
@@ -76,10 +78,7 @@ final class RecentWrites {
 
     void unwatch(long mark) {
         marks.computeIfPresent(mark, (same, holders) -> holders == 1 ? null : holders - 1);
-        long needed = marks.isEmpty() ? 0 : added - marks.firstKey();
-        while (changes.size() > needed) {
-            forgetOldest();
-        }
+        keepAtMost(marks.isEmpty() ? 0 : added - marks.firstKey());
     }
 
     void add(LogicalRedo record) {
@@ -87,56 +86,62 @@ final class RecentWrites {
             record.operations()
                     .forEach(operation ->
                             add(new OfKey(operation.tree(), operation.key().clone())));
-            record.ranges().forEach(range -> add(new OfRange(range)));
+            record.ranges().forEach(range -> add(range, Verdict.CHANGED));
         }
     }
 
-    /** Every transaction that is open now will conflict. */
-    void addEverything() {
-        guarded.replaceAll((reads, changed) -> true);
-        changes.clear();
-        bytes = 0;
+    /** Notes a change to all the keys of a range, or to some that are not listed. */
+    void add(FlushRange range, Verdict within) {
+        if (!marks.isEmpty()) {
+            add(new OfRange(range, within));
+        }
+    }
+
+    /** Anything may have changed. */
+    void addUnknown() {
+        guarded.replaceAll((reads, verdict) -> verdict.or(Verdict.UNKNOWN));
+        keepAtMost(0);
         added++;
     }
 
-    /** Takes reads that are complete. */
+    /** From now on only later changes count against these reads, and none of those is forgotten. */
     void guard(ReadSet reads) {
-        guarded.put(reads, mayHaveChanged(reads));
+        guarded.put(reads, Verdict.UNCHANGED);
     }
 
     void unguard(ReadSet reads) {
         guarded.remove(reads);
     }
 
-    boolean mayHaveChanged(ReadSet reads) {
+    Verdict check(ReadSet reads) {
         if (!marks.containsKey(reads.mark())) {
-            return true;
+            return Verdict.CHANGED;
         }
-        Boolean known = guarded.get(reads);
+        Verdict known = guarded.isEmpty() ? null : guarded.get(reads);
+        if (known != null) {
+            return known;
+        }
         long since = added - reads.mark();
-        if (known != null || since > changes.size()) {
-            return known == null || known;
-        }
+        Verdict verdict = since > changes.size() ? Verdict.UNKNOWN : Verdict.UNCHANGED;
         Iterator<Change> newestFirst = changes.descendingIterator();
-        for (long left = since; left > 0; left--) {
-            if (newestFirst.next().touches(reads)) {
-                return true;
-            }
+        for (long left = Math.min(since, changes.size()); left > 0 && verdict != Verdict.CHANGED; left--) {
+            verdict = verdict.or(newestFirst.next().on(reads.keys()));
         }
-        return false;
+        return verdict;
     }
 
     private void add(Change change) {
-        guarded.replaceAll((reads, changed) -> changed || change.touches(reads));
+        guarded.replaceAll((reads, verdict) -> verdict.or(change.on(reads.keys())));
         changes.addLast(change);
         added++;
         bytes += change.bytes();
-        while (bytes > limit.getAsLong()) {
-            forgetOldest();
-        }
+        keepAtMost(Long.MAX_VALUE);
     }
 
-    private void forgetOldest() {
-        bytes -= changes.removeFirst().bytes();
+    private void keepAtMost(long count) {
+        while (changes.size() > count || bytes > share.recentWritesLimit()) {
+            bytes -= changes.removeFirst().bytes();
+        }
+        memory.set(bytes);
     }
 }

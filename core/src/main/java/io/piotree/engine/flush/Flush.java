@@ -88,7 +88,7 @@ final class Flush {
                 && entriesLeft > 0
                 && bytesLeft > 0
                 && (!stopAtPut || queued.kind() == Kind.DELETE)) {
-            if (queued.kind() == Kind.DELETE && !losses.isEmpty() && Loss.of(losses, queued.key()) != null) {
+            if (isLastingDelete(queued, losses)) {
                 part.entries().addLastingDelete(queued.key());
             } else {
                 part.entries().add(queued);
@@ -104,6 +104,11 @@ final class Flush {
             }
         }
         return queued == null;
+    }
+
+    /** Whether it is a delete of a key that may be lost, whose absence would prove nothing. */
+    static boolean isLastingDelete(Entry entry, List<Loss> losses) {
+        return entry.kind() == Kind.DELETE && !losses.isEmpty() && Loss.of(losses, entry.key()) != null;
     }
 
     int entries() {
@@ -133,7 +138,7 @@ final class Flush {
             store.startFlush(start, appends.undoImages());
             appends.write();
             Edit edit = Edit.ofRoots(updateParents(updates, writer));
-            syncData(writer);
+            store.syncData(writer);
 
             store.endFlush(start, edit, writer.keep(), valuesIn(updates), records -> updateRecords(records, updates));
             store.counters().add(Counter.FLUSHES, 1);
@@ -168,9 +173,7 @@ final class Flush {
             }
             return roots;
         } catch (OutOfRoomException | UnreadableNodeException e) {
-            // The appends lie past the lengths that any version knows, so they need no undoing once they are whole.
-            syncData(writer);
-            store.journal().abortFlush();
+            store.abortFlush(writer);
             store.counters().add(Counter.ABANDONED_FLUSHES, 1);
             throw e;
         }
@@ -181,12 +184,6 @@ final class Flush {
             records.update(
                     parts.get(i).tree(), parts.get(i).entries(), updates.get(i).taken());
         }
-    }
-
-    private void syncData(NodeWriter writer) throws IOException {
-        writer.finish();
-        store.data().sync();
-        store.data().setAtRisk(List.of());
     }
 
     private Set<OutsideValue> valuesIn(List<BatchUpdate> updates) throws IOException {

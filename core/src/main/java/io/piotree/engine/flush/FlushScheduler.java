@@ -4,7 +4,6 @@ import io.piotree.engine.commit.Commits;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.version.Epoch;
 import io.piotree.engine.version.Version;
-import io.piotree.entry.Keys;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.LogicalRedo;
@@ -236,12 +235,10 @@ public final class FlushScheduler {
         }
     }
 
-    public void flushTree(int tree) throws IOException {
-        long lsn = commits.current().lsn();
-        cuts.cutAll(commits.current());
-        byte[] key;
-        while ((key = commits.current().tree(tree).queue().firstKeyBefore(lsn, Keys.LEAST)) != null) {
-            sweep.flushWithin(List.of(new FlushRange(tree, key, null)));
+    /** Moves all that is queued in a range, which writers are kept off, into the leaves. */
+    public void flushAll(FlushRange range) throws IOException {
+        while (sweep.flushWithin(List.of(range)) != null) {
+            // Each flush first cuts out the queued range deletes, even if it then finds no entry.
         }
     }
 

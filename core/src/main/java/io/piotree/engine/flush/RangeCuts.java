@@ -1,5 +1,6 @@
 package io.piotree.engine.flush;
 
+import io.piotree.engine.commit.Verdict;
 import io.piotree.engine.memory.RecordCache;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.TreeState;
@@ -58,7 +59,7 @@ final class RangeCuts {
                 Edit edit = rewrite(range.tree(), List.of(Bounds.of(range)), drop, writer);
                 // A write that came between the choice of the LSN and the new roots could be seen beside keys that
                 // were deleted before it.
-                store.commits().replacing(range, () -> {
+                store.commits().replacing(List.of(range), Verdict.CHANGED, () -> {
                     FlushStart start = new FlushStart(store.commits().current().lsn(), List.of(range));
                     // No id is used again, so a dropped tree's records are merely useless.
                     commit(

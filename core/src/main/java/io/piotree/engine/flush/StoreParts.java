@@ -81,6 +81,19 @@ public record StoreParts(
         }
     }
 
+    /** Returns once a flush's writes are durable, and so no live bytes are at risk. */
+    void syncData(NodeWriter writer) throws IOException {
+        writer.finish();
+        data.sync();
+        data.setAtRisk(List.of());
+    }
+
+    /** Ends a flush with no effect. Its appends lie past the lengths that any version knows, and need no undoing. */
+    void abortFlush(NodeWriter writer) throws IOException {
+        syncData(writer);
+        journal().abortFlush();
+    }
+
     /**
      * Makes a flush, whose data is synced, take effect.
      *

@@ -31,6 +31,7 @@ public final class Budget {
     private final Map<Integer, BufferPool> buffers = new ConcurrentHashMap<>();
     private final Lock flushTurn = new ReentrantLock(true);
     private final AtomicLong traffic = new AtomicLong();
+    private final AtomicLong reserved = new AtomicLong();
     private final ReentrantLock lock = new ReentrantLock();
 
     // Written under lock.
@@ -118,6 +119,18 @@ public final class Budget {
             }
         } finally {
             lock.unlock();
+        }
+    }
+
+    long reservedBytes() {
+        return reserved.get();
+    }
+
+    /** A {@link Reservation} has changed by this much. */
+    void reserve(long more) {
+        reserved.addAndGet(more);
+        if (more > 0 && stores() > 1) {
+            noteTraffic(more);
         }
     }
 

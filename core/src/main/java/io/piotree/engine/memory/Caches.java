@@ -4,10 +4,11 @@ import io.piotree.engine.version.Epoch;
 import io.piotree.entry.Entry;
 import io.piotree.storage.SpaceMap;
 import io.piotree.tree.node.NodeCache;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Divides what the OPQ and the space map leave of a store's allowance. Internal nodes come first. Records may take two
+ * Divides what the OPQ, transactions and the space map leave of a store's allowance. Internal nodes come first. Records may take two
  * thirds of the rest, but only once the data is far larger than memory: until then they would just repeat cached
  * segments.
  */
@@ -22,6 +23,7 @@ public final class Caches {
     private volatile long allowance;
     private volatile long queueBytes;
     private volatile long divideFrom;
+    private final AtomicLong reserved = new AtomicLong();
 
     Caches(long usualRecordBytes, SpaceMap space) {
         this.records = new RecordCache(usualRecordBytes);
@@ -42,7 +44,21 @@ public final class Caches {
 
     /** The part of the allowance that no cache can have. */
     long fixedBytes() {
-        return queueBytes + space.memoryBytes();
+        return queueBytes + reservedBytes() + space.memoryBytes();
+    }
+
+    public long reservedBytes() {
+        return reserved.get();
+    }
+
+    void reserve(long more) {
+        lock.lock();
+        try {
+            reserved.addAndGet(more);
+            divide();
+        } finally {
+            lock.unlock();
+        }
     }
 
     void setAllowance(long bytes) {

@@ -17,6 +17,9 @@ public final class Share implements Closeable {
      */
     record Claim(Share share, double fixed, double internal, double leaves, double written, double wanted) {}
 
+    /** A commit may walk them all while it holds writers off. */
+    private static final long MAX_RECENT_WRITES = 4 << 20;
+
     private final Budget budget;
     private final SpaceMap space;
     private final Caches caches;
@@ -59,7 +62,11 @@ public final class Share implements Closeable {
 
     /** How much memory the keys that open transactions are checked against may take. */
     public long recentWritesLimit() {
-        return budget.bytes() / 2 / Math.max(1, budget.stores());
+        return Math.min(budget.bytes() / 16, MAX_RECENT_WRITES) / Math.max(1, budget.stores());
+    }
+
+    public Reservation reservation() {
+        return new Reservation(budget, caches);
     }
 
     /** Its own buffers, and an even part of those that it shares. */

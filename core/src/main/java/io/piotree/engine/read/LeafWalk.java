@@ -13,7 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** prange over a tree's leaves that passes over its queued range deletes unread, and fails where it comes to a loss. */
-final class LeafWalk implements EntryCursor, AutoCloseable {
+final class LeafWalk implements EntryCursor {
     private final TreeState tree;
     private final Function<Bounds, @Nullable ParallelRangeSearch> opener;
     private final Path file;

@@ -48,7 +48,12 @@ final class Pin extends Handles.Handle {
     }
 
     void whenEnded(Runnable action) {
-        whenEnded.set(action);
+        whenEnded.updateAndGet(earlier -> earlier == null
+                ? action
+                : () -> {
+                    earlier.run();
+                    action.run();
+                });
         if (version.get() == null) {
             runWhenEnded();
         }

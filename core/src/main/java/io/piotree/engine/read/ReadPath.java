@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReadPath {
     /** Lays a transaction's writes over a walk of the committed entries. */
     public interface Overlay {
-        EntryCursor over(EntryCursor committed, Bounds bounds);
+        EntryCursor over(EntryCursor committed, Bounds bounds) throws IOException;
     }
 
     private final StoreParts store;
@@ -136,30 +136,22 @@ public final class ReadPath {
         }
     }
 
-    private Scan.Sources sources(
+    private EntryCursor sources(
             Version version,
             TreeState tree,
             Bounds walk,
             @Nullable Overlay overlay,
-            Function<TreeState, ScanLengths> lengths) {
+            Function<TreeState, ScanLengths> lengths)
+            throws IOException {
         Root root = tree.root();
         Function<Bounds, @Nullable ParallelRangeSearch> prange = bounds ->
                 root == null ? null : new ParallelRangeSearch(nodes, helpers, root, bounds, lengths.apply(tree));
-        EntryCursor entries;
-        Runnable closer;
-        ParallelRangeSearch plain = tree.ranges().isEmpty() && tree.losses().isEmpty() ? prange.apply(walk) : null;
-        if (plain != null) {
-            entries = plain;
-            closer = plain::close;
-        } else {
-            LeafWalk leaves = new LeafWalk(tree, walk, prange, store.data().path());
-            entries = leaves;
-            closer = leaves::close;
-        }
+        EntryCursor plain = tree.ranges().isEmpty() && tree.losses().isEmpty() ? prange.apply(walk) : null;
+        EntryCursor entries = plain != null ? plain : new LeafWalk(tree, walk, prange, store.data().path());
         if (!tree.queue().isEmpty()) {
             entries = MergeCursor.of(List.of(version.queued(tree.id(), walk), entries), walk.descending());
         }
-        return new Scan.Sources(overlay == null ? entries : overlay.over(entries, walk), closer);
+        return overlay == null ? entries : overlay.over(entries, walk);
     }
 
     private Scan.DeadRanges deadRanges(int tree, Epoch epoch) {

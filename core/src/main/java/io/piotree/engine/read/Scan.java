@@ -20,17 +20,17 @@ public final class Scan implements AutoCloseable {
 
     /** Opens what is to be merged, for a walk over these bounds, which are not empty. */
     interface Opener {
-        Sources open(Version version, Bounds bounds);
+        EntryCursor open(Version version, Bounds bounds) throws IOException;
     }
 
-    static final class Sources {
-        private final EntryCursor entries;
-        private final Runnable closer;
-        private @Nullable Entry current;
+    private static final class Sources {
+        final EntryCursor entries;
 
-        Sources(EntryCursor entries, Runnable closer) {
+        @Nullable
+        Entry current;
+
+        Sources(EntryCursor entries) {
             this.entries = entries;
-            this.closer = closer;
         }
     }
 
@@ -63,7 +63,7 @@ public final class Scan implements AutoCloseable {
 
     private void start(Bounds walk) throws IOException {
         Version version = reader.version();
-        sources.set(walk.isEmpty() ? null : opener.open(version, walk));
+        sources.set(walk.isEmpty() ? null : new Sources(opener.open(version, walk)));
     }
 
     public boolean next() throws IOException {
@@ -144,6 +144,11 @@ public final class Scan implements AutoCloseable {
         reader.close();
     }
 
+    /** As {@link PinnedView#whenEnded}. */
+    public void whenEnded(Runnable action) {
+        reader.whenEnded(action);
+    }
+
     private static Runnable clearing(AtomicReference<@Nullable Sources> sources) {
         return () -> sources.set(null);
     }
@@ -151,7 +156,7 @@ public final class Scan implements AutoCloseable {
     private void dropSources() {
         Sources open = sources.getAndSet(null);
         if (open != null) {
-            open.closer.run();
+            open.entries.close();
         }
     }
 

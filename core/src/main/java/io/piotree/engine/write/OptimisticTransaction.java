@@ -2,21 +2,22 @@ package io.piotree.engine.write;
 
 import io.piotree.engine.commit.Commits;
 import io.piotree.engine.commit.ReadSet;
+import io.piotree.engine.commit.Verdict;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.engine.read.PinnedView;
 import io.piotree.engine.read.ReadPath;
 import io.piotree.engine.read.Scan;
+import io.piotree.engine.staging.OwnReads;
+import io.piotree.engine.staging.OwnWrites;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
-import io.piotree.entry.MergeCursor;
+import io.piotree.io.os.Uses;
 import io.piotree.recovery.Operation;
-import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Counter;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.lang.ref.Reference;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,85 +25,98 @@ import org.jspecify.annotations.Nullable;
  * only if none of that has changed. That is as if all of it had happened at the commit. One user at a time.
  */
 public final class OptimisticTransaction implements AutoCloseable {
+    private interface Call<T extends @Nullable Object> {
+        T run() throws IOException;
+    }
+
     private final StoreParts store;
     private final ReadPath reads;
     private final WritePath writer;
+    private final LargeCommits large;
     private final PinnedView snapshot;
-    private final ReadSet readSet;
-    private final OwnWrites own = new OwnWrites();
-    private final List<Walk> walks = new ArrayList<>();
-    private boolean hasRead;
+    private final OwnReads read;
+    private final OwnWrites written;
 
-    public OptimisticTransaction(StoreParts store, ReadPath reads, WritePath writer) {
+    /** Another thread may end the snapshot. What the transaction holds is released once no call is using it. */
+    private final Uses uses;
+
+    public OptimisticTransaction(StoreParts store, ReadPath reads, WritePath writer, LargeCommits large) {
         this.store = store;
         this.reads = reads;
         this.writer = writer;
+        this.large = large;
         Commits.Watch watch = store.commits().watch();
-        long mark = watch.mark();
-        readSet = new ReadSet(mark);
+        read = new OwnReads(store, watch.mark());
+        written = large.newWrites();
+        uses = new Uses(releasing(store.commits(), watch.mark(), read, written));
         snapshot = reads.open(watch.pinned(), "transaction");
-        snapshot.whenEnded(() -> store.commits().unwatch(mark));
+        snapshot.whenEnded(uses::close);
     }
 
     public byte @Nullable [] get(int tree, byte[] key) throws IOException {
-        snapshot.check();
-        Operation written = own.find(tree, key);
-        if (written != null) {
-            return valueOf(written);
-        }
-        note(tree, key);
-        return reads.get(snapshot, tree, key);
+        return this.<byte @Nullable []>using(() -> {
+            Entry own = new Entry();
+            if (written.find(tree, key, own)) {
+                return written.valueOf(own);
+            }
+            read.add(tree, key);
+            return reads.get(snapshot, tree, key);
+        });
     }
 
     public List<byte @Nullable []> getAll(int tree, byte[][] keys) throws IOException {
-        List<byte @Nullable []> values = reads.getAll(snapshot, tree, keys);
-        for (int i = 0; i < keys.length; i++) {
-            Operation written = own.find(tree, keys[i]);
-            if (written != null) {
-                values.set(i, valueOf(written));
-            } else {
-                note(tree, keys[i]);
+        return using(() -> {
+            List<byte @Nullable []> values = reads.getAll(snapshot, tree, keys);
+            Entry own = new Entry();
+            for (int i = 0; i < keys.length; i++) {
+                if (written.find(tree, keys[i], own)) {
+                    values.set(i, written.valueOf(own));
+                } else {
+                    read.add(tree, keys[i]);
+                }
             }
-        }
-        return values;
+            return values;
+        });
     }
 
-    /** The scan sees the transaction's writes so far. */
+    /** The scan sees the transaction's writes so far, and outlives it. */
     public Scan scan(int tree, Bounds bounds) throws IOException {
-        return reads.scan(snapshot, tree, bounds, overlay(tree));
+        return using(() -> {
+            OwnWrites.View own = written.asOfNow(tree);
+            return holding(own, reads.scan(snapshot, tree, bounds, overlay(tree, own)));
+        });
     }
 
     /** The same, for a scan that will soon stop. */
     Scan probe(int tree, Bounds bounds) throws IOException {
-        return reads.probe(snapshot, tree, bounds, overlay(tree));
+        return using(() -> {
+            OwnWrites.View own = written.asOfNow(tree);
+            return holding(own, reads.probe(snapshot, tree, bounds, overlay(tree, own)));
+        });
     }
 
     /** Takes an operation whose arrays it may keep. */
     public void add(Operation operation) throws IOException {
-        snapshot.version().catalogue().checkNotDropped(operation.tree());
-        own.add(operation);
+        using(() -> {
+            snapshot.version().catalogue().checkNotDropped(operation.tree());
+            written.add(operation);
+            return true;
+        });
     }
 
     /** Returns false, with nothing applied, on a conflict. */
     public boolean commit() throws IOException {
-        return commit(own.operations());
-    }
-
-    /** Commits these in place of its own writes. */
-    public boolean commit(List<Operation> operations) throws IOException {
-        snapshot.check();
-        if (operations.isEmpty()) {
-            return true;
-        }
-        for (Walk walk : walks) {
-            if (walk.covered != null) {
-                readSet.add(walk.tree, walk.covered);
-                hasRead = true;
+        return using(() -> {
+            if (written.puts() + written.deletes() == 0) {
+                return true;
             }
-        }
-        boolean applied = writer.write(operations, hasRead ? readSet : null);
-        store.counters().add(Counter.CONFLICTS, applied ? 0 : 1);
-        return applied;
+            read.finish();
+            boolean applied = written.fitTheLog() && read.isInMemory()
+                    ? log(written.operations())
+                    : large.write(written, read.spans(), () -> read.allPass(this::isUnchanged));
+            store.counters().add(Counter.CONFLICTS, applied ? 0 : 1);
+            return applied;
+        });
     }
 
     @Override
@@ -110,38 +124,68 @@ public final class OptimisticTransaction implements AutoCloseable {
         snapshot.close();
     }
 
-    private void note(int tree, byte[] key) {
-        readSet.add(tree, key);
-        hasRead = true;
+    private boolean log(List<Operation> operations) throws IOException {
+        ReadSet seen = read.latest();
+        Outcome outcome = writer.write(operations, seen);
+        while (seen != null && outcome == Outcome.UNSURE) {
+            store.commits().guard(seen);
+            try {
+                outcome = rereads(seen) ? writer.write(operations, seen) : Outcome.CONFLICT;
+            } finally {
+                store.commits().unguard(seen);
+            }
+        }
+        return outcome == Outcome.LOGGED;
     }
 
-    private ReadPath.Overlay overlay(int tree) {
-        Function<Bounds, EntryCursor> written = own.asOfNow(tree);
+    private boolean isUnchanged(ReadSet seen) throws IOException {
+        Verdict verdict = store.commits().check(seen);
+        return verdict == Verdict.UNKNOWN ? rereads(seen) : verdict == Verdict.UNCHANGED;
+    }
+
+    private boolean rereads(ReadSet seen) throws IOException {
+        store.counters().add(Counter.REREADS, 1);
+        return Rereading.findsNoChange(reads, snapshot, seen.keys());
+    }
+
+    private ReadPath.Overlay overlay(int tree, OwnWrites.View own) {
         return (committed, bounds) -> {
-            Walk walk = new Walk(tree);
-            walks.add(walk);
-            EntryCursor merged = MergeCursor.of(List.of(written.apply(bounds), committed), bounds.descending());
-            return () -> {
-                Entry entry = merged.next();
-                walk.covered = entry == null ? bounds : bounds.endingAt(entry.key());
-                return entry;
-            };
+            EntryCursor merged = own.over(committed, bounds);
+            if (!uses.tryEnter()) {
+                return merged;
+            }
+            try {
+                return read.noting(tree, bounds, merged);
+            } finally {
+                uses.leave();
+            }
         };
     }
 
-    private static byte @Nullable [] valueOf(Operation written) {
-        return written.kind() == Kind.DELETE ? null : written.value().clone();
+    private static Scan holding(OwnWrites.View own, Scan scan) {
+        scan.whenEnded(own.hold());
+        return scan;
     }
 
-    /** A cursor depends only on the keys that it has come past, so taking a queue's head leaves its tail free. */
-    private static final class Walk {
-        final int tree;
-
-        @Nullable
-        Bounds covered;
-
-        Walk(int tree) {
-            this.tree = tree;
+    private <T extends @Nullable Object> T using(Call<T> call) throws IOException {
+        // It fails to enter only once the snapshot has ended, which then says why.
+        do {
+            snapshot.check();
+        } while (!uses.tryEnter());
+        try {
+            return call.run();
+        } finally {
+            uses.leave();
+            Reference.reachabilityFence(snapshot);
         }
+    }
+
+    /** Static, since it must not refer to the snapshot. */
+    private static Runnable releasing(Commits commits, long mark, OwnReads read, OwnWrites written) {
+        return () -> {
+            commits.unwatch(mark);
+            read.close();
+            written.close();
+        };
     }
 }

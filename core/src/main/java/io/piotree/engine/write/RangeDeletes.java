@@ -12,9 +12,7 @@ import io.piotree.recovery.Operation;
 import io.piotree.storage.Counter;
 import io.piotree.storage.OutOfRoomException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -71,19 +69,18 @@ public final class RangeDeletes {
     private boolean deleteFew(int tree, Bounds bounds, Supplier<OptimisticTransaction> attempts) throws IOException {
         try (OptimisticTransaction attempt = attempts.get();
                 Scan scan = attempt.probe(tree, bounds)) {
-            List<Operation> deletes = new ArrayList<>();
             long bytes = 0;
-            while (scan.next()) {
+            for (int keys = 1; scan.next(); keys++) {
                 byte[] key = scan.key();
-                deletes.add(Operation.delete(tree, key));
                 bytes += Settings.batchBytes(key.length, 0);
-                if (deletes.size() > FEW_KEYS
+                if (keys > FEW_KEYS
                         || bytes > store.settings().queueBytes() / 8
                         || bytes > store.settings().batchLimit()) {
                     return false;
                 }
+                attempt.add(Operation.delete(tree, key));
             }
-            return attempt.commit(deletes);
+            return attempt.commit();
         } catch (DamagedFileException e) {
             // A cut needs only the ends of the range, and gets past damage there.
             return false;

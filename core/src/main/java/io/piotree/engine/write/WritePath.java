@@ -65,8 +65,8 @@ public final class WritePath {
         this.counters = store.counters();
     }
 
-    /** Returns false, with nothing applied, if some of what was read has changed. */
-    public boolean write(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
+    /** Unless the outcome is that it is logged, some of what was read has changed, or may have. */
+    public Outcome write(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
         mender.ensureWritable();
         turns.giveWay(operations);
         int deletes = 0;
@@ -75,16 +75,17 @@ public final class WritePath {
             deletes += operation.kind() == Kind.DELETE ? 1 : 0;
             hasValues |= operation.value().length > Operation.MAX_INLINE_VALUE;
         }
-        if (!(hasValues
+        Outcome outcome = hasValues
                 ? writeWithValues(operations, reads)
-                : commit(new Write(LogicalRedo.of(operations), null, reads)))) {
+                : commit(new Write(LogicalRedo.of(operations), null, reads));
+        if (outcome == Outcome.LOGGED) {
+            counters.add(Counter.PUTS, operations.size() - deletes);
+            counters.add(Counter.DELETES, deletes);
+        } else {
             // The write that won may not be visible yet, and until it is a second try would fare the same.
             commits.settle();
-            return false;
         }
-        counters.add(Counter.PUTS, operations.size() - deletes);
-        counters.add(Counter.DELETES, deletes);
-        return true;
+        return outcome;
     }
 
     /** Takes a range that is not empty. */
@@ -100,19 +101,7 @@ public final class WritePath {
         return stallNanos.sum();
     }
 
-    private boolean writeWithValues(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
-        if (reads == null) {
-            return findRoomForValues(operations, null);
-        }
-        commits.guard(reads);
-        try {
-            return findRoomForValues(operations, reads);
-        } finally {
-            commits.unguard(reads);
-        }
-    }
-
-    private boolean findRoomForValues(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
+    private Outcome writeWithValues(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
         for (boolean retried = false; ; retried = true) {
             try (Allocation values = space.allocate(false)) {
                 Write.Values written = new Write.Values(values, health.generation());
@@ -147,20 +136,25 @@ public final class WritePath {
         return moved;
     }
 
-    private boolean commit(Write write) throws IOException {
+    private Outcome commit(Write write) throws IOException {
+        Outcome outcome = findRoom(write);
+        for (; outcome == Outcome.FENCED; outcome = findRoom(write)) {
+            // Not as one who is short of room, behind whom every other writer would wait too.
+            flusher.giveWay();
+        }
+        if (outcome == Outcome.LOGGED) {
+            commits.await(write);
+            memory.afterWrite(write.bytes);
+            flusher.noteDeadValues(write.record, write.lsn);
+            flusher.afterWrite(write.bytes);
+            readers.enforceLimit(commits.current());
+        }
+        return outcome;
+    }
+
+    private Outcome findRoom(Write write) throws IOException {
         Outcome outcome = shortOfRoom.get() == 0 ? offer(write) : null;
-        if (outcome == null || outcome.lacksRoom()) {
-            outcome = stall(write, outcome);
-        }
-        if (outcome == Outcome.CONFLICT) {
-            return false;
-        }
-        commits.await(write);
-        memory.afterWrite(write.bytes);
-        flusher.noteDeadValues(write.record, write.lsn);
-        flusher.afterWrite(write.bytes);
-        readers.enforceLimit(commits.current());
-        return true;
+        return outcome == null || outcome.lacksRoom() ? stall(write, outcome) : outcome;
     }
 
     private Outcome offer(Write write) throws IOException {

@@ -3,7 +3,11 @@ package io.piotree.tree.node;
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.storage.Extent;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +72,27 @@ public final class NodeCache {
             } finally {
                 lock.unlock();
             }
+        }
+    }
+
+    /** Drops those that lie anywhere in extents which have been given up. They would be kept before any leaf. */
+    public void forgetInternalNodes(List<Extent> extents) {
+        if (extents.isEmpty()) {
+            return;
+        }
+        NavigableMap<Integer, Extent> byStart = new TreeMap<>();
+        extents.forEach(extent -> byStart.put(extent.block(), extent));
+        lock.lock();
+        try {
+            for (Slot slot : internalNodes.all()) {
+                int block = (int) (slot.key / SegmentRef.INDEXES);
+                Map.Entry<Integer, Extent> before = byStart.floorEntry(block);
+                if (before != null && block < before.getValue().end()) {
+                    remove(slot);
+                }
+            }
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -237,6 +262,14 @@ public final class NodeCache {
             // Or a dead slot in the collector's old generation would keep every later one alive.
             slot.next = slot;
             slot.previous = slot;
+        }
+
+        List<Slot> all() {
+            List<Slot> slots = new ArrayList<>();
+            for (Slot slot = hand; slot != null; slot = slot.next == hand ? null : slot.next) {
+                slots.add(slot);
+            }
+            return slots;
         }
 
         Slot victim() {

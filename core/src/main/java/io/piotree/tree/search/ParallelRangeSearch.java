@@ -37,10 +37,10 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
         this.lengths = lengths;
         Children children = new Children(null, root.ref());
         for (int level = root.level(); level > 0; level--) {
-            levels.add(new ReadAhead(nodes, helpers, children::nextInternal, 1));
+            levels.add(new ReadAhead(nodes, helpers, children::nextInternal, 1, lengths.longestBatch()));
             children = new Children(levels.get(levels.size() - 1), null);
         }
-        segments = new ReadAhead(nodes, helpers, new LeafSegments(children), lengths.expected());
+        segments = new ReadAhead(nodes, helpers, new LeafSegments(children), lengths.expected(), lengths.longestBatch());
         levels.add(segments);
     }
 

@@ -40,6 +40,7 @@ final class ReadAhead implements AutoCloseable {
     private final NodeReader nodes;
     private final Helpers helpers;
     private final Source source;
+    private final int longestBatch;
     private final Deque<ScanBatch> batches = new ArrayDeque<>(BATCHES);
 
     // All in bytes, from the start of the scan. A leaf's runs bring it no further, so they do not count.
@@ -53,7 +54,8 @@ final class ReadAhead implements AutoCloseable {
     /** The source's, kept until the scan gets that far. */
     private @Nullable IOException failure;
 
-    ReadAhead(NodeReader nodes, Helpers helpers, Source source, long expectedBytes) {
+    ReadAhead(NodeReader nodes, Helpers helpers, Source source, long expectedBytes, int longestBatch) {
+        this.longestBatch = longestBatch;
         this.nodes = nodes;
         this.helpers = helpers;
         this.source = source;
@@ -132,7 +134,7 @@ final class ReadAhead implements AutoCloseable {
 
     private long nextBatchBytes() {
         DataFile data = nodes.reader().data();
-        long most = Math.min(data.batchBytes() / 2, data.pioMax() * REQUEST_BYTES);
+        long most = Math.min(longestBatch, Math.min(data.batchBytes() / 2, data.pioMax() * REQUEST_BYTES));
         long beyond = requested - expected;
         long wanted = beyond < 0
                 ? Math.min(-beyond, LONG_SCAN / 2 + requested)

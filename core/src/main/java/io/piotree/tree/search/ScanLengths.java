@@ -7,9 +7,24 @@ public final class ScanLengths {
     /** Little dearer than one block, and enough for most short scans. */
     static final int CHEAP = 16 << 10;
 
+    private final int longestBatch;
+
     // Neither is guarded: a lost update only changes a guess.
     private final int[] lengths = new int[REMEMBERED];
     private int next;
+
+    public ScanLengths() {
+        this(Integer.MAX_VALUE);
+    }
+
+    /** For one of many scans that run side by side: each of its few batches in flight is at most this long. */
+    public ScanLengths(int longestBatch) {
+        this.longestBatch = longestBatch;
+    }
+
+    int longestBatch() {
+        return longestBatch;
+    }
 
     void record(long bytes) {
         int at = next;

@@ -1,11 +1,14 @@
 package io.piotree.tree.update;
 
+import io.piotree.entry.Entry;
 import io.piotree.entry.EntryList;
 import io.piotree.io.Alignment;
+import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Allocation;
 import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
+import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
 import io.piotree.storage.OutsideValue;
 import io.piotree.storage.SpaceChange;
@@ -62,6 +65,7 @@ public final class NodeWriter implements AutoCloseable {
     @Override
     public void close() {
         writes.abandon();
+        cache.forgetInternalNodes(space.extents());
         space.close();
     }
 
@@ -122,13 +126,13 @@ public final class NodeWriter implements AutoCloseable {
                     entries.size() == 0 ? fence : child.fence(),
                     child.ref().encoded());
         }
-        List<Child> parents = new ArrayList<>();
+        List<Child> written = new ArrayList<>();
         int from = 0;
         for (int to : Splits.even(entries, shape.splitSize(level), Shape.MIN_FANOUT)) {
-            parents.add(new Child(entries.key(from), writeParent(entries, from, to, level), false));
+            written.add(new Child(entries.key(from), writeParent(entries, from, to, level), false));
             from = to;
         }
-        return parents;
+        return written;
     }
 
     NodeRef writeParent(EntryList entries, int from, int to, int level) throws IOException {
@@ -144,6 +148,18 @@ public final class NodeWriter implements AutoCloseable {
         NodeRef ref = NodeRef.encode(entry, extent, bytes.length, Run.chain(0, bytes, 0, bytes.length));
         cache.put(ref.segment(), bytes);
         return ref;
+    }
+
+    /** Adds a put to a list for this writer's leaves. A long value, wherever it lies, is copied to fresh space. */
+    public void copy(Entry put, EntryList into) throws IOException {
+        if (put.kind() == Kind.PUT && put.valueLength() <= Operation.MAX_INLINE_VALUE) {
+            into.add(put);
+        } else {
+            byte[] value = put.kind() == Kind.PUT
+                    ? put.value()
+                    : OutsideValue.decode(put.value(), data).read(DataReader.forFlushes(data));
+            into.add(Kind.PUT_OUTSIDE, put.key(), writeValue(value).encode());
+        }
     }
 
     OutsideValue writeValue(byte[] value) throws IOException {

@@ -1,5 +1,9 @@
 package io.piotree.tree.update;
 
+import static java.util.Objects.requireNonNull;
+
+import io.piotree.entry.Bounds;
+import io.piotree.entry.Entry;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation;
@@ -21,6 +25,9 @@ public final class TreeLoader {
     private final NodeWriter writer;
     private final List<Level> levels = new ArrayList<>();
 
+    private byte @Nullable [] firstKey;
+    private byte[] lastKey = Keys.LEAST;
+
     public TreeLoader(NodeWriter writer) {
         this.writer = writer;
     }
@@ -34,6 +41,22 @@ public final class TreeLoader {
             writer.finish();
             level(0).add(Kind.PUT_OUTSIDE, key, reference);
         }
+    }
+
+    /** The same for any entry. A delete stays in its leaf. */
+    public void add(Entry entry) throws IOException {
+        Level leaves = level(0);
+        if (entry.kind() == Kind.DELETE) {
+            leaves.entries.addLastingDelete(entry.key());
+        } else {
+            writer.copy(entry, leaves.entries);
+        }
+        leaves.writeIfFull();
+    }
+
+    /** From the first key to the last, of a tree that has been finished and has a root. */
+    public Bounds keys() {
+        return new Bounds(requireNonNull(firstKey), Keys.after(lastKey), false);
     }
 
     /** Writes what is left, and returns the root, or null if nothing was added. */
@@ -75,12 +98,20 @@ public final class TreeLoader {
 
         void add(Kind kind, byte[] key, byte[] value) throws IOException {
             entries.add(kind, key, value);
+            writeIfFull();
+        }
+
+        void writeIfFull() throws IOException {
             if (entries.size() % 8 == 0 && Run.estimate(entries, 0, entries.size()) > NODES_AT_A_TIME * size) {
                 write(false);
             }
         }
 
         void write(boolean all) throws IOException {
+            if (index == 0) {
+                firstKey = firstKey == null ? entries.key(0) : firstKey;
+                lastKey = entries.key(entries.size() - 1);
+            }
             List<Integer> ends = Splits.full(entries, size, index == 0 ? 1 : Shape.MIN_FANOUT);
             List<Integer> taken = all ? ends : ends.subList(0, ends.size() - 1);
             Iterator<Child> leaves = index == 0
@@ -96,9 +127,7 @@ public final class TreeLoader {
                 }
                 from = to;
             }
-            EntryList rest = new EntryList();
-            Shrink.copyLive(rest, entries.cursor(from, entries.size()));
-            entries = rest;
+            entries = entries.from(from);
         }
     }
 }

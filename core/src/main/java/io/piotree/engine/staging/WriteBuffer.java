@@ -1,4 +1,4 @@
-package io.piotree.engine.write;
+package io.piotree.engine.staging;
 
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Bytes;
@@ -11,14 +11,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A transaction's writes before it commits. They are indexed by private OPQs, whose LSNs count the writes; so a cursor
- * is not disturbed by later ones, and needs no copy. One user at a time.
+ * Writes in memory. They are indexed by private OPQs, whose LSNs count the writes; so a cursor is not disturbed by later
+ * ones, and needs no copy. One user at a time.
  */
-final class OwnWrites {
+final class WriteBuffer {
+    /** An operation, its arrays' headers and its place in the list. */
+    private static final int OPERATION_BYTES = 72;
+
     private static final int SPERIOD = 16;
     private static final int PAGE_BYTES = 4096;
 
@@ -27,24 +30,39 @@ final class OwnWrites {
     private final Map<Integer, OperationQueue> queues = new HashMap<>();
 
     private final QueueEditor editor = new QueueEditor(SPERIOD, PAGE_BYTES);
+    private long bytes;
 
     void add(Operation operation) {
         byte[] index = new byte[Integer.BYTES];
         Bytes.putInt(index, 0, operations.size());
         Operation pointer = Operation.put(operation.tree(), operation.key(), index);
-        queues.put(operation.tree(), queueOf(operation.tree()).add(pointer, operations.size(), editor));
+        OperationQueue before = queueOf(operation.tree());
+        OperationQueue after = before.add(pointer, operations.size(), editor);
+        queues.put(operation.tree(), after);
         operations.add(operation);
+        bytes += after.bytes() - before.bytes() + OPERATION_BYTES + operation.key().length + operation.value().length;
+    }
+
+    /** The memory it takes. */
+    long bytes() {
+        return bytes;
+    }
+
+    Set<Integer> trees() {
+        return queues.keySet();
     }
 
     List<Operation> operations() {
         return operations;
     }
 
-    /** The last operation on the key, or null. */
-    @Nullable
-    Operation find(int tree, byte[] key) {
-        Entry pointer = new Entry();
-        return queueOf(tree).find(key, operations.size(), pointer) ? operationAt(pointer) : null;
+    /** Shows the last operation on the key in {@code found}, or returns false. */
+    boolean find(int tree, byte[] key, Entry found) {
+        boolean has = queueOf(tree).find(key, operations.size(), found);
+        if (has) {
+            follow(found);
+        }
+        return has;
     }
 
     /** Opens cursors over the tree's operations so far, deletes included. */
@@ -56,8 +74,7 @@ final class OwnWrites {
             return () -> {
                 Entry entry = pointers.next();
                 if (entry != null) {
-                    Operation operation = operationAt(entry);
-                    entry.viewValue(operation.kind().code(), operation.value(), 0, operation.value().length);
+                    follow(entry);
                 }
                 return entry;
             };
@@ -68,7 +85,8 @@ final class OwnWrites {
         return queues.getOrDefault(tree, OperationQueue.EMPTY);
     }
 
-    private Operation operationAt(Entry pointer) {
-        return operations.get(Bytes.getInt(pointer.value(), 0));
+    private void follow(Entry pointer) {
+        Operation operation = operations.get(Bytes.getInt(pointer.value(), 0));
+        pointer.viewValue(operation.kind().code(), operation.value(), 0, operation.value().length);
     }
 }

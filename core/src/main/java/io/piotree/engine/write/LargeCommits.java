@@ -1,0 +1,107 @@
+package io.piotree.engine.write;
+
+import io.piotree.engine.commit.Commits;
+import io.piotree.engine.commit.KeyRanges;
+import io.piotree.engine.flush.FlushScheduler;
+import io.piotree.engine.flush.LargeFlush;
+import io.piotree.engine.flush.Mender;
+import io.piotree.engine.flush.StoreParts;
+import io.piotree.engine.staging.OwnWrites;
+import io.piotree.engine.staging.PrivateTree;
+import io.piotree.engine.version.Edit;
+import io.piotree.entry.Bounds;
+import io.piotree.recovery.FlushRange;
+import io.piotree.recovery.Operation;
+import io.piotree.storage.Counter;
+import io.piotree.tree.update.NodeWriter;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Commits what is too large for the log, by a {@link LargeFlush}. Writes between a tree's first and last key of the
+ * commit wait for it, which puts each write before it or after it. Other writes go on while the OPQ has room.
+ */
+public final class LargeCommits {
+    /** Runs once no write can come among the keys, and every earlier one is visible. */
+    interface Step {
+        boolean run() throws IOException;
+    }
+
+    private final StoreParts store;
+    private final FlushScheduler flusher;
+    private final Mender mender;
+
+    public LargeCommits(StoreParts store, FlushScheduler flusher, Mender mender) {
+        this.store = store;
+        this.flusher = flusher;
+        this.mender = mender;
+    }
+
+    OwnWrites newWrites() {
+        return new OwnWrites(store, mender);
+    }
+
+    public void write(List<Operation> batch) throws IOException {
+        try (OwnWrites writes = newWrites()) {
+            for (Operation operation : batch) {
+                writes.add(operation);
+            }
+            write(writes, List.of(), () -> true);
+        }
+    }
+
+    /** Returns false, with nothing applied, if the check does. It may rely on the ranges that were read. */
+    boolean write(OwnWrites writes, List<FlushRange> read, Step check) throws IOException {
+        List<FlushRange> spans = writes.spillAll();
+        boolean applied = fenced(spans, read, () -> {
+            if (!check.run()) {
+                return false;
+            }
+            emptyTheQueue(spans);
+            LargeFlush.run(store, spans, writes::spilled);
+            return true;
+        });
+        store.counters().add(Counter.PUTS, applied ? writes.puts() : 0);
+        store.counters().add(Counter.DELETES, applied ? writes.deletes() : 0);
+        return applied;
+    }
+
+    /** A tree with no leaves takes the loaded ones as they are, with the writer's space. */
+    void load(int tree, PrivateTree loaded, NodeWriter writer, int generation) throws IOException {
+        List<FlushRange> spans = List.of(loaded.keys().in(tree));
+        fenced(spans, List.of(), () -> {
+            store.health().checkGeneration(generation);
+            emptyTheQueue(spans);
+            if (store.commits().current().tree(tree).root() == null) {
+                LargeFlush.publish(store, spans, Edit.ofRoot(tree, loaded.root()), writer);
+            } else {
+                LargeFlush.run(store, spans, same -> loaded.cursor(Bounds.ALL));
+            }
+            return true;
+        });
+    }
+
+    private boolean fenced(List<FlushRange> written, List<FlushRange> read, Step step) throws IOException {
+        Commits commits = store.commits();
+        flusher.lock();
+        try {
+            store.health().checkWritable();
+            written.forEach(span -> commits.current().catalogue().checkNotDropped(span.tree()));
+            commits.fence(
+                    KeyRanges.of(Stream.concat(written.stream(), read.stream()).toList()));
+            commits.settle();
+            return step.run();
+        } finally {
+            commits.fence(null);
+            flusher.unlock();
+        }
+    }
+
+    /** What stayed in the OPQ would hide the new entries. */
+    private void emptyTheQueue(List<FlushRange> spans) throws IOException {
+        for (FlushRange span : spans) {
+            flusher.orFail(() -> flusher.flushAll(span));
+        }
+    }
+}
