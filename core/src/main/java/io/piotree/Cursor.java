@@ -23,7 +23,6 @@ public final class Cursor implements AutoCloseable {
      * Moves to the next entry, and returns false if there is none. After a {@link StoreException} it goes on only
      * from a {@link #seek}.
      *
-     * @throws ReaderExpiredException if the store has ended the cursor
      */
     public boolean next() {
         try {

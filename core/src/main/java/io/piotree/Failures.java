@@ -1,7 +1,6 @@
 package io.piotree;
 
 import io.piotree.engine.Engine;
-import io.piotree.engine.read.EndedReaderException;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.LockedException;
 import io.piotree.io.NoSpaceException;
@@ -37,8 +36,6 @@ final class Failures {
             return new DiskFullException(message, e);
         } else if (e instanceof LockedException) {
             return new StoreLockedException(message, e);
-        } else if (e instanceof EndedReaderException) {
-            return new ReaderExpiredException(message, e);
         }
         return new StoreException(message, e);
     }

@@ -151,7 +151,6 @@ public final class PioStore implements AutoCloseable {
      *
      * @throws IllegalArgumentException unless the directory is absent or empty
      * @throws DiskFullException if its device has no room
-     * @throws ReaderExpiredException as a snapshot can
      */
     public void backup(Path directory) {
         engine.checkOpen();

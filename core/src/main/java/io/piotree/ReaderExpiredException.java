@@ -1,10 +1,6 @@
 package io.piotree;
 
-/**
- * A snapshot, a cursor or a transaction was ended by the store. Those that are open keep writes in memory that have
- * since been flushed or replaced. When together they may keep over four times the OPQ's size, or twice the memory
- * budget if that is more, the oldest is ended. One alone never is.
- */
+/** A reader has fallen behind what the store keeps for it. Snapshots, cursors and transactions never do. */
 public final class ReaderExpiredException extends StoreException {
     private static final long serialVersionUID = 1;
 

@@ -2,13 +2,12 @@ package io.piotree;
 
 import io.piotree.engine.Engine;
 import io.piotree.engine.read.PinnedView;
-import java.io.IOException;
 import java.util.List;
 
 /**
  * All of a store's trees as they stood at one moment, with each batch whole or absent. It is cheap to take. Until it
- * is closed, or found unreachable with its views, it keeps the space of that version from being reused. It can
- * {@linkplain ReaderExpiredException expire}.
+ * is closed, or found unreachable with its views, it keeps the space of that version from being reused. It may stay
+ * open for any time under any writes, at a cost in disk and not in memory.
  */
 public final class Snapshot implements AutoCloseable {
     private final Engine engine;
@@ -21,20 +20,12 @@ public final class Snapshot implements AutoCloseable {
 
     /** The tree as it was. One that did not exist is empty, and is not made. */
     public TreeView tree(String name) {
-        try {
-            return new TreeView(engine, reader.findTree(Limits.treeName(name)), name, reader);
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return new TreeView(engine, reader.findTree(Limits.treeName(name)), name, reader);
     }
 
     /** The names that the trees had, sorted. */
     public List<String> treeNames() {
-        try {
-            return reader.treeNames();
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return reader.treeNames();
     }
 
     /** Cursors that were made from the snapshot carry on. Does nothing if it is closed already. */

@@ -183,7 +183,7 @@ public final class Statistics {
 
     /** The memory that the store takes of its budget now, which is the sum of the next five. */
     public long memoryBytes() {
-        return queueBytes() + cacheBytes() + transactionBytes() + spaceMapBytes() + bufferBytes();
+        return queueBytes() + cacheBytes() + reservedBytes() + spaceMapBytes() + bufferBytes();
     }
 
     /** The memory that the OPQ takes now. */
@@ -196,9 +196,9 @@ public final class Statistics {
         return gauges.cacheBytes();
     }
 
-    /** The memory that open transactions take now, for their writes, their reads and the check for conflicts. */
-    public long transactionBytes() {
-        return gauges.transactionBytes();
+    /** The memory that is kept now for transactions, for old snapshots and cursors, and for the OPQ to grow into. */
+    public long reservedBytes() {
+        return gauges.reservedBytes();
     }
 
     /** The memory that the map of free space takes. */

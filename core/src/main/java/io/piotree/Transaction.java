@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * is kept in the data file. If it outlasts the store's list of recent writes, its commit reads again what it read, and
  * then fails only if that differs. One that is over {@link PioStore#maxBatchBytes} commits as such a batch does.
  *
- * <p>One thread uses it at a time. Close it, since until then it keeps space and can expire as a {@link Snapshot} does.
+ * <p>One thread uses it at a time. Close it, since until then it keeps space as a {@link Snapshot} does.
  */
 public final class Transaction implements AutoCloseable {
     private final Engine engine;

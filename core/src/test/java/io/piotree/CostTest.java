@@ -5,14 +5,12 @@ import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.stepped;
 import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.engine.Gauges;
 import io.piotree.sim.Fault;
 import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -241,29 +239,6 @@ class CostTest {
             });
             assertThat(reads).isGreaterThan(1500);
             store.verify();
-        }
-    }
-
-    @Test
-    void theOldestReadersExpireWhenTogetherTheyKeepTooMuchAndOneAloneNeverDoes() {
-        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
-            PioTree tree = store.tree("t");
-            Runnable turnOver = () -> IntStream.range(0, 10_000).forEach(i -> tree.put(key(i), value(i, 100)));
-            turnOver.run();
-            Cursor oldest = tree.scan(KeyRange.all());
-            IntStream.range(0, 10).forEach(i -> turnOver.run());
-            assertThat(oldest.next()).isTrue();
-
-            List<Snapshot> snapshots = new ArrayList<>();
-            for (int i = 0; i < 8; i++) {
-                snapshots.add(store.snapshot());
-                turnOver.run();
-            }
-            assertThatThrownBy(oldest::next).isInstanceOf(ReaderExpiredException.class);
-            assertThatThrownBy(() -> snapshots.get(0).tree("t"))
-                    .isInstanceOf(ReaderExpiredException.class)
-                    .hasMessageContaining("over 2097152 bytes");
-            assertThat(snapshots.get(5).tree("t").get(key(1))).isEqualTo(value(1, 100));
         }
     }
 

@@ -71,7 +71,7 @@ class LargeWriteTest {
                 Fixtures.assertHolds(snapshot.tree("0"), before);
             }
             assertThat(count(store, Counter.SPILLS)).isGreaterThan(16);
-            assertThat(store.statistics().transactionBytes()).isZero();
+            assertThat(store.statistics().reservedBytes()).isZero();
 
             try (PioStore recovered = stepped(device.afterWorstPowerLoss(), Fixtures.SMALL)) {
                 assertHolds(recovered, model);
@@ -117,7 +117,7 @@ class LargeWriteTest {
                 PioTree tree = store.tree("t");
                 for (int i = 0; i < KEYS; i++) {
                     assertThat(transaction.get(tree, key(i))).isEqualTo(value(i, 8));
-                    assertThat(store.statistics().transactionBytes()).isLessThan(BUDGET / 4);
+                    assertThat(store.statistics().reservedBytes()).isLessThan(BUDGET / 4);
                 }
                 transaction.commit();
             }
@@ -131,7 +131,7 @@ class LargeWriteTest {
             List<Transaction> all = Stream.generate(store::begin).limit(12).toList();
             for (int i = 0; i < 12 * 400; i++) {
                 all.get(i % 12).put(tree, key(i), value(i, 300));
-                assertThat(store.statistics().transactionBytes()).isLessThan(BUDGET * 3 / 8);
+                assertThat(store.statistics().reservedBytes()).isLessThan(BUDGET * 3 / 8);
             }
             all.forEach(Transaction::commit);
 

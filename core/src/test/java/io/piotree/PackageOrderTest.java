@@ -41,6 +41,7 @@ class PackageOrderTest {
             "recovery",
             "entry",
             "storage",
+            "slab",
             "opq",
             "tree.node",
             "tree.search",

@@ -221,11 +221,7 @@ class StressTest {
                 }
                 return;
             }
-            try {
-                retrying(() -> assertThat(read(snapshot.tree(name))).isEqualTo(atSnapshot));
-            } catch (ReaderExpiredException e) {
-                // The store may end the oldest.
-            }
+            retrying(() -> assertThat(read(snapshot.tree(name))).isEqualTo(atSnapshot));
             snapshot.close();
             snapshot = null;
         }
@@ -260,7 +256,7 @@ class StressTest {
                     return;
                 } catch (StoreException e) {
                     check(e);
-                    if (tries == 200 || e instanceof ReaderExpiredException) {
+                    if (tries == 200) {
                         throw e;
                     }
                 }

@@ -70,9 +70,9 @@ public final class Engine {
         this.directoryLock = directoryLock;
         this.store = store;
         flusher = new FlushScheduler(store);
-        readers = new Pins(store.settings().pinnedLimit(), new Handles(store.health()), flusher::afterUnpin);
+        readers = new Pins(new Handles(store.health()), flusher::afterUnpin);
         mender = new Mender(store, flusher);
-        writer = new WritePath(store, flusher, readers, mender);
+        writer = new WritePath(store, flusher, readers.handles(), mender);
         large = new LargeCommits(store, flusher, mender);
         reads = new ReadPath(store, flusher, readers);
         rangeDeletes = new RangeDeletes(store, flusher, writer);
@@ -109,6 +109,7 @@ public final class Engine {
 
             Health health = new Health(disk.directory(), disk.isReadOnly());
             Commits commits = new Commits(settings, journal, data, memory, health, state.catalogue());
+            opened.push(commits::close);
             RetiredSpace retired = new RetiredSpace(space, memory.caches().nodes());
             StoreParts store = new StoreParts(settings, data, space, memory, commits, retired, health, counters);
             Engine engine = new Engine(disk, lock, store);
@@ -355,6 +356,7 @@ public final class Engine {
                 emptyTheLog();
             }
         } finally {
+            store.commits().close();
             store.memory().close();
             flusher.unlock();
         }

@@ -8,7 +8,7 @@ public record Gauges(
         long queueBytes,
         long queueLimit,
         long cacheBytes,
-        long transactionBytes,
+        long reservedBytes,
         long spaceMapBytes,
         long bufferBytes,
         long dataFileBytes,

@@ -1,5 +1,6 @@
 package io.piotree.entry;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,44 @@ public final class Keys {
         for (; i < shared; i++) {
             if (a[aOffset + i] != b[bOffset + i]) {
                 return (a[aOffset + i] & 0xff) - (b[bOffset + i] & 0xff);
+            }
+        }
+        return aLength - bLength;
+    }
+
+    /** The same for a key in a little-endian buffer. */
+    public static int compare(ByteBuffer a, int aOffset, int aLength, byte[] b) {
+        int shared = Math.min(aLength, b.length);
+        int i = 0;
+        for (; i <= shared - Long.BYTES; i += Long.BYTES) {
+            long left = a.getLong(aOffset + i);
+            long right = Bytes.getLong(b, i);
+            if (left != right) {
+                return Long.compareUnsigned(Long.reverseBytes(left), Long.reverseBytes(right));
+            }
+        }
+        for (; i < shared; i++) {
+            if (a.get(aOffset + i) != b[i]) {
+                return (a.get(aOffset + i) & 0xff) - (b[i] & 0xff);
+            }
+        }
+        return aLength - b.length;
+    }
+
+    /** The same for two keys in one little-endian buffer. */
+    public static int compare(ByteBuffer both, int aOffset, int aLength, int bOffset, int bLength) {
+        int shared = Math.min(aLength, bLength);
+        int i = 0;
+        for (; i <= shared - Long.BYTES; i += Long.BYTES) {
+            long left = both.getLong(aOffset + i);
+            long right = both.getLong(bOffset + i);
+            if (left != right) {
+                return Long.compareUnsigned(Long.reverseBytes(left), Long.reverseBytes(right));
+            }
+        }
+        for (; i < shared; i++) {
+            if (both.get(aOffset + i) != both.get(bOffset + i)) {
+                return (both.get(aOffset + i) & 0xff) - (both.get(bOffset + i) & 0xff);
             }
         }
         return aLength - bLength;

@@ -3,6 +3,7 @@ package io.piotree.opq;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
+import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +17,13 @@ final class Branch implements QueueNode {
     private final long[] heads;
 
     private final QueueNode[] children;
-    private final long bytes;
     private final long oldestLsn;
     private final boolean split;
 
-    private Branch(byte[][] fences, long[] heads, QueueNode[] children, long bytes, long oldestLsn, boolean split) {
+    private Branch(byte[][] fences, long[] heads, QueueNode[] children, long oldestLsn, boolean split) {
         this.fences = fences;
         this.heads = heads;
         this.children = children;
-        this.bytes = bytes;
         this.oldestLsn = oldestLsn;
         this.split = split;
     }
@@ -32,13 +31,11 @@ final class Branch implements QueueNode {
     private static Branch of(byte[][] fences, QueueNode[] children, boolean split) {
         long[] heads = new long[fences.length];
         Arrays.setAll(heads, i -> Keys.head(fences[i], 0, fences[i].length));
-        long bytes = 0;
         long oldest = Long.MAX_VALUE;
         for (int i = 0; i < children.length; i++) {
-            bytes += children[i].bytes();
             oldest = Math.min(oldest, children[i].oldestLsn());
         }
-        return new Branch(fences, heads, children, bytes, oldest, split);
+        return new Branch(fences, heads, children, oldest, split);
     }
 
     static Branch split(QueueNode left, byte[] fence, QueueNode right) {
@@ -52,6 +49,11 @@ final class Branch implements QueueNode {
 
     int size() {
         return children.length;
+    }
+
+    /** Of any child but the first. No key before that child is as high, and none from it on is lower. */
+    byte[] fence(int index) {
+        return fences[index];
     }
 
     QueueNode child(int index) {
@@ -74,7 +76,7 @@ final class Branch implements QueueNode {
     }
 
     @Override
-    public byte @Nullable [] firstKeyBefore(long lsn, byte[] from) {
+    public byte @Nullable [] firstKeyBefore(long lsn, byte[] from) throws IOException {
         byte[] key = null;
         for (int i = childFor(from); oldestLsn < lsn && key == null && i < children.length; i++) {
             key = children[i].firstKeyBefore(lsn, from);
@@ -102,7 +104,7 @@ final class Branch implements QueueNode {
     private Branch replacing(
             QueueNode old, QueueNode changed, byte[][] newFences, long[] newHeads, QueueNode[] newChildren) {
         return changed.oldestLsn() == old.oldestLsn() || old.oldestLsn() > oldestLsn
-                ? new Branch(newFences, newHeads, newChildren, bytes - old.bytes() + changed.bytes(), oldestLsn, false)
+                ? new Branch(newFences, newHeads, newChildren, oldestLsn, false)
                 : of(newFences, newChildren, false);
     }
 
@@ -137,11 +139,6 @@ final class Branch implements QueueNode {
             }
         }
         return count <= 1 ? kept[0] : slice(keptFences, kept, 0, count);
-    }
-
-    @Override
-    public long bytes() {
-        return bytes;
     }
 
     @Override

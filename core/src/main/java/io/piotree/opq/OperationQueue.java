@@ -5,6 +5,7 @@ import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +17,14 @@ import org.jspecify.annotations.Nullable;
  * both, under a small copy-on-write directory. A lookup then scans at most {@code speriod} entries, a sort merges one
  * page, and a flush frees the memory of exactly the range that it took.
  *
- * <p>Successive queues share the pages' arrays, so only the latest may be changed, by one thread at a time.
+ * <p>Successive queues share pages, so only the latest may be changed, by one thread at a time. A page that the latest
+ * has let go of can be read until whoever takes it from the {@link QueueEditor} frees it.
  */
 public final class OperationQueue {
     public static final OperationQueue EMPTY = new OperationQueue(null);
 
     /** The bytes that the queue adds to an operation's key and value. */
-    public static final int OVERHEAD = Page.HEADER + Character.BYTES;
+    public static final int OVERHEAD = PageView.HEADER + PageView.SLOT;
 
     private final @Nullable QueueNode root;
 
@@ -32,7 +34,7 @@ public final class OperationQueue {
 
     /** With this operation, which replaces any earlier one on its key. LSNs never go down. */
     public OperationQueue add(Operation operation, long lsn, QueueEditor editor) {
-        QueueNode changed = (root == null ? Page.empty(lsn) : root).add(operation, lsn, editor);
+        QueueNode changed = (root == null ? Page.empty(lsn, editor) : root).add(operation, lsn, editor);
         return changed == root ? this : new OperationQueue(changed);
     }
 
@@ -43,7 +45,7 @@ public final class OperationQueue {
     }
 
     /** Shows the last operation on the key in {@code found}, or returns false. */
-    public boolean find(byte[] key, long lsn, Entry found) {
+    public boolean find(byte[] key, long lsn, Entry found) throws IOException {
         QueueNode node = root;
         while (node instanceof Branch branch) {
             node = branch.child(branch.childFor(key));
@@ -72,18 +74,13 @@ public final class OperationQueue {
         return root == null;
     }
 
-    /** The memory it takes. */
-    public long bytes() {
-        return root == null ? 0 : root.bytes();
-    }
-
     /** No operation in it is older. The greatest long if it is empty. */
     public long oldestLsn() {
         return root == null ? Long.MAX_VALUE : root.oldestLsn();
     }
 
     /** Where, from this key on, a flush should start so as to take what was logged before {@code lsn}; or null. */
-    public byte @Nullable [] firstKeyBefore(long lsn, byte[] from) {
+    public byte @Nullable [] firstKeyBefore(long lsn, byte[] from) throws IOException {
         return root == null ? null : root.firstKeyBefore(lsn, from);
     }
 }

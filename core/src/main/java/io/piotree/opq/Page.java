@@ -1,175 +1,53 @@
 package io.piotree.opq;
 
-import io.piotree.entry.Bytes;
+import static java.util.Objects.requireNonNull;
+
+import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
+import io.piotree.slab.Block;
+import io.piotree.slab.SwappedBlock;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queue's entries for one range of keys, packed in arrival order: a sorted region, reached through a table of
- * offsets, and from {@code sortedOffset} on an append region, which is scanned.
- *
- * <p>An append changes the page in place, and a reader passes over what was logged after its version. Any other change
- * makes a new page, which may share the array. So the bytes before {@code used} never change.
+ * The queue's entries for one range of keys, laid out as {@link PageView} says. It takes appends, grows and is sorted
+ * where it is, and a reader passes over what was logged after its version. Only dropping entries makes a new page. So an
+ * entry never changes, and keeps its offset.
  */
-final class Page implements QueueNode {
-    // An entry is this header, its key and its value. The log is under 2 GiB, so 32 bits of an LSN are enough.
-    private static final int LSN = 0;
-    private static final int KEY_LENGTH_AND_KIND = 4;
-    private static final int VALUE_LENGTH = 6;
-    static final int HEADER = 8;
-
-    /** The page's objects, and its fence and share of the directory. */
-    private static final int FIXED_BYTES = 160;
+public final class Page extends Block implements QueueNode {
+    /** On the heap: this object, and its fence and share of the directory. */
+    public static final int HEAP_BYTES = 128;
 
     private static final int MIN_GROWTH = 128;
-    private static final int MAX_GROWTH = 2048;
 
-    /** The offset of each key's last entry before {@code end}, in key order. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-    private record Order(int end, char[] offsets) {}
-
-    private final byte[] arena;
-    private final char[] sorted;
-    private final int sortedOffset;
+    private final long born;
     private final long oldestLsn;
 
-    // Both written by the one thread that changes the queue.
-    private volatile int used;
-    private int appended;
+    // All written by the one thread that changes the queue; the first three during a change of the block.
+    private char sorted;
+    private char sortedEnd;
+    private int newestSorted;
+    private char appended;
+    private volatile char used;
 
-    /** The last that a scan has worked out. */
-    private volatile @Nullable Order scanned;
-
-    private Page(byte[] arena, char[] sorted, int used, long oldestLsn) {
-        this.arena = arena;
-        this.sorted = sorted;
-        this.sortedOffset = used;
-        this.used = used;
+    private Page(long oldestLsn, int length, QueueEditor editor) {
+        this.born = editor.change();
         this.oldestLsn = oldestLsn;
+        editor.allocate(this, length);
     }
 
-    static Page empty(long lsn) {
-        return new Page(new byte[0], new char[0], 0, lsn);
+    static Page empty(long lsn, QueueEditor editor) {
+        return new Page(lsn, MIN_GROWTH, editor);
     }
 
-    @Override
-    public QueueNode add(Operation operation, long lsn, QueueEditor editor) {
-        int end = used + HEADER + operation.key().length + operation.value().length;
-        if (end > arena.length) {
-            editor.retire(arena.length);
-            byte[] longer = Arrays.copyOf(arena, end > editor.pageBytes() ? end : withSlack(end));
-            Page grown = new Page(longer, orderBefore(used), used, oldestLsn);
-            grown.append(operation, lsn);
-            return end > editor.pageBytes() ? grown.compactOrSplit(editor) : grown;
-        }
-        append(operation, lsn);
-        return appended < editor.speriod() ? this : new Page(arena, orderBefore(used), used, oldestLsn);
-    }
-
-    private void append(Operation operation, long lsn) {
-        byte[] key = operation.key();
-        byte[] value = operation.value();
-        int at = used;
-        Bytes.putInt(arena, at + LSN, (int) lsn);
-        Bytes.putU16(
-                arena,
-                at + KEY_LENGTH_AND_KIND,
-                key.length << 2 | operation.kind().code());
-        Bytes.putU16(arena, at + VALUE_LENGTH, value.length);
-        System.arraycopy(key, 0, arena, at + HEADER, key.length);
-        System.arraycopy(value, 0, arena, at + HEADER + key.length, value.length);
-        appended++;
-        used = at + HEADER + key.length + value.length;
-    }
-
-    @Override
-    public @Nullable QueueNode remove(FlushRange range, long lsn, QueueEditor editor) {
-        char[] all = orderBefore(used);
-        byte[] high = range.high();
-        int from = ceiling(all, range.low());
-        int to = high == null ? all.length : ceiling(all, high);
-        char[] kept = new char[all.length];
-        int count = 0;
-        for (int i = 0; i < all.length; i++) {
-            if (i < from || i >= to || lsnAt(all[i]) >= lsn) {
-                kept[count++] = all[i];
-            }
-        }
-        if (count == all.length) {
-            return this;
-        }
-        editor.retire(arena.length);
-        return count == 0 ? null : copyOf(kept, 0, count, false);
-    }
-
-    boolean find(byte[] key, long lsn, Entry found) {
-        int match = -1;
-        for (int at = sortedOffset, end = used; at < end && lsnAt(at) < lsn; at += sizeAt(at)) {
-            if (keyLengthAt(at) == key.length && compareAt(at, key, 0, key.length) == 0) {
-                match = at;
-            }
-        }
-        if (match < 0) {
-            int index = search(sorted, 0, sorted.length, key, 0, key.length);
-            if (index < 0) {
-                return false;
-            }
-            match = sorted[index];
-        }
-        show(match, found);
-        return true;
-    }
-
-    /** The offset of each key's last entry before this LSN, in key order. */
-    char[] order(long lsn) {
-        int end = sortedOffset;
-        for (int last = used; end < last && lsnAt(end) < lsn; ) {
-            end += sizeAt(end);
-        }
-        char[] offsets = orderBefore(end);
-        Order known = scanned;
-        if (end > (known == null ? sortedOffset : known.end())) {
-            scanned = new Order(end, offsets);
-        }
-        return offsets;
-    }
-
-    /** The index, in {@link #order}, of the first key at or above this one. */
-    int ceiling(char[] offsets, byte[] key) {
-        int index = search(offsets, 0, offsets.length, key, 0, key.length);
-        return index >= 0 ? index : -index - 1;
-    }
-
-    void show(int at, Entry entry) {
-        int keyLength = keyLengthAt(at);
-        int kind = arena[at + KEY_LENGTH_AND_KIND] & 3;
-        entry.viewKey(arena, at + HEADER, keyLength);
-        entry.viewValue(kind, arena, at + HEADER + keyLength, Bytes.getU16(arena, at + VALUE_LENGTH));
-    }
-
-    @Override
-    public byte @Nullable [] firstKeyBefore(long lsn, byte[] from) {
-        if (oldestLsn >= lsn) {
-            return null;
-        }
-        char[] all = orderBefore(used);
-        int first = ceiling(all, from);
-        for (int i = first; i < all.length; i++) {
-            if (lsnAt(all[i]) < lsn) {
-                return keyAt(all[i]);
-            }
-        }
-        // The old entries may all have been replaced. Taking any other makes the page forget them.
-        return first == 0 ? keyAt(all[0]) : null;
-    }
-
-    @Override
-    public long bytes() {
-        return FIXED_BYTES + arena.length + (long) Character.BYTES * sorted.length;
+    /** The {@linkplain QueueEditor#change change} that made it. */
+    public long born() {
+        return born;
     }
 
     @Override
@@ -177,135 +55,170 @@ final class Page implements QueueNode {
         return oldestLsn;
     }
 
-    private char[] orderBefore(int end) {
-        Order known = scanned;
-        return known != null && known.end() <= end
-                ? merge(known.offsets(), known.end(), end)
-                : merge(sorted, sortedOffset, end);
+    @Override
+    public QueueNode add(Operation operation, long lsn, QueueEditor editor) {
+        int end = used + PageView.sizeOf(operation.key().length, operation.value().length);
+        int needed = end + PageView.SLOT * (sorted + appended + 1);
+        boolean outgrown = needed > capacity();
+        if (outgrown) {
+            editor.grow(this, Math.max(needed, capacity() + MIN_GROWTH), used, PageView.SLOT * sorted);
+        }
+        PageView.write(requireNonNull(bytes()), offset() + used, operation, lsn);
+        appended++;
+        used = (char) end;
+        if (outgrown && needed > editor.pageBytes()) {
+            return compactOrSplit(editor);
+        }
+        if (appended >= editor.speriod()) {
+            setTable(ownView().slots(Bounds.ALL, Long.MAX_VALUE), lsn);
+        }
+        return this;
     }
 
-    /**
-     * Sorts the entries that lie from {@code from} to {@code to} into the others. A later entry displaces an earlier.
-     */
-    private char[] merge(char[] older, int from, int to) {
-        if (from == to) {
-            return older;
-        }
-        int entries = 0;
-        for (int at = from; at < to; at += sizeAt(at)) {
-            entries++;
-        }
-        char[] recent = new char[entries];
+    @Override
+    public @Nullable QueueNode remove(FlushRange range, long lsn, QueueEditor editor) {
+        PageView view = ownView();
+        Bounds bounds = Bounds.of(range);
+        char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
         int count = 0;
-        for (int at = from; at < to; at += sizeAt(at)) {
-            int index = search(recent, 0, count, arena, at + HEADER, keyLengthAt(at));
-            if (index < 0) {
-                index = -index - 1;
-                System.arraycopy(recent, index, recent, index + 1, count++ - index);
+        for (char at : all) {
+            if (view.lsnAt(at) >= lsn || !view.isWithin(at, bounds)) {
+                all[count++] = at;
             }
-            recent[index] = (char) at;
         }
-        char[] merged = new char[older.length + count];
-        int length = 0;
-        int next = 0;
-        for (int i = 0; i < count; i++) {
-            int index = search(older, next, older.length, arena, recent[i] + HEADER, keyLengthAt(recent[i]));
-            int before = (index >= 0 ? index : -index - 1) - next;
-            System.arraycopy(older, next, merged, length, before);
-            length += before;
-            next += index >= 0 ? before + 1 : before;
-            merged[length++] = recent[i];
+        if (count == all.length) {
+            return this;
         }
-        System.arraycopy(older, next, merged, length, older.length - next);
-        length += older.length - next;
-        return length == merged.length ? merged : Arrays.copyOf(merged, length);
+        Page left = count == 0 ? null : copyOf(view, all, 0, count, editor);
+        editor.retire(this);
+        return left;
+    }
+
+    @Override
+    public byte @Nullable [] firstKeyBefore(long lsn, byte[] from) throws IOException {
+        return oldestLsn >= lsn
+                ? null
+                : new PageReader(this).<byte @Nullable []>read(view -> firstKeyBefore(view, lsn, from));
+    }
+
+    private static byte @Nullable [] firstKeyBefore(PageView view, long lsn, byte[] from) {
+        Bounds rest = Bounds.from(from);
+        char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
+        for (char at : all) {
+            if (view.lsnAt(at) < lsn && view.isWithin(at, rest)) {
+                return view.keyAt(at);
+            }
+        }
+        // The old entries may all have been replaced. Taking any other makes the page forget them.
+        return view.isWithin(all[0], rest) ? view.keyAt(all[0]) : null;
+    }
+
+    boolean find(byte[] key, long lsn, Entry found) throws IOException {
+        return new PageReader(this).read(view -> {
+            int at = view.find(key, lsn);
+            if (at >= 0) {
+                view.show(at, Keys.LEAST, found);
+            }
+            return at >= 0;
+        });
+    }
+
+    /** For any thread. */
+    PageView view() throws IOException {
+        while (true) {
+            int stamp = stamp();
+            ByteBuffer bytes = bytes();
+            SwappedBlock copy = copy();
+            if (bytes != null) {
+                return viewOf(stamp, bytes);
+            } else if (isStill(stamp)) {
+                if (copy == null) {
+                    throw new IOException("the queued writes of this version have been released");
+                }
+                return viewOf(stamp, copy.read());
+            }
+        }
+    }
+
+    /** For the thread that changes the queue. */
+    private PageView ownView() {
+        return viewOf(0, requireNonNull(bytes()));
+    }
+
+    private PageView viewOf(int stamp, ByteBuffer bytes) {
+        int count = sorted;
+        int table = offset() + capacity() - PageView.SLOT * count;
+        return new PageView(stamp, bytes, offset(), table, count, sortedEnd, used, oldestLsn, oldestLsn + newestSorted);
+    }
+
+    /** Takes a slot for every entry, and the LSN of the newest. */
+    private void setTable(char[] slots, long newest) {
+        ByteBuffer bytes = requireNonNull(bytes());
+        int table = offset() + capacity() - PageView.SLOT * slots.length;
+        beginChange();
+        for (int i = 0; i < slots.length; i++) {
+            bytes.putChar(table + PageView.SLOT * i, slots[i]);
+        }
+        sorted = (char) slots.length;
+        sortedEnd = used;
+        newestSorted = (int) (newest - oldestLsn);
+        endChange();
+        appended = 0;
     }
 
     private QueueNode compactOrSplit(QueueEditor editor) {
-        char[] all = orderBefore(used);
-        int live = sizeOf(all, 0, all.length);
+        PageView view = ownView();
+        char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
+        int live = sizeOf(view, all, 0, all.length);
+        QueueNode successor;
         if (all.length == 1 || live <= editor.pageBytes() * 3 / 4) {
-            return copyOf(all, 0, all.length, true);
+            successor = copyOf(view, all, 0, all.length, editor);
+        } else {
+            int middle = 1;
+            for (int left = sizeOf(view, all, 0, 1); left < live / 2 && middle < all.length - 1; middle++) {
+                left += sizeOf(view, all, middle, middle + 1);
+            }
+            successor = Branch.split(
+                    copyOf(view, all, 0, middle, editor),
+                    fenceBetween(view.keyAt(all[middle - 1]), view.keyAt(all[middle])),
+                    copyOf(view, all, middle, all.length, editor));
         }
-        int middle = 1;
-        for (int left = sizeAt(all[0]); left < live / 2 && middle < all.length - 1; middle++) {
-            left += sizeAt(all[middle]);
-        }
-        return Branch.split(
-                copyOf(all, 0, middle, true),
-                fenceBetween(all[middle - 1], all[middle]),
-                copyOf(all, middle, all.length, true));
+        editor.retire(this);
+        return successor;
     }
 
-    private static int withSlack(int bytes) {
-        return bytes + Math.max(MIN_GROWTH, Math.min(bytes / 4, MAX_GROWTH));
-    }
-
-    private Page copyOf(char[] offsets, int from, int to, boolean growing) {
-        int live = sizeOf(offsets, from, to);
-        byte[] bytes = new byte[growing ? withSlack(live) : live];
-        char[] moved = new char[to - from];
+    private static Page copyOf(PageView view, char[] offsets, int from, int to, QueueEditor editor) {
         long oldest = Long.MAX_VALUE;
+        long newest = 0;
+        for (int i = from; i < to; i++) {
+            oldest = Math.min(oldest, view.lsnAt(offsets[i]));
+            newest = Math.max(newest, view.lsnAt(offsets[i]));
+        }
+        Page page = new Page(oldest, sizeOf(view, offsets, from, to), editor);
+        ByteBuffer bytes = requireNonNull(page.bytes());
+        char[] moved = new char[to - from];
         int end = 0;
         for (int i = from; i < to; i++) {
-            int size = sizeAt(offsets[i]);
-            System.arraycopy(arena, offsets[i], bytes, end, size);
+            int size = view.sizeAt(offsets[i]);
+            bytes.put(page.offset() + end, view.bytes(), view.base() + offsets[i], size);
             moved[i - from] = (char) end;
             end += size;
-            oldest = Math.min(oldest, lsnAt(offsets[i]));
         }
-        return new Page(bytes, moved, end, oldest);
+        page.used = (char) end;
+        page.setTable(moved, newest);
+        return page;
     }
 
-    private int search(char[] offsets, int from, int to, byte[] key, int keyOffset, int keyLength) {
-        int low = from;
-        int high = to - 1;
-        while (low <= high) {
-            int middle = (low + high) >>> 1;
-            int comparison = compareAt(offsets[middle], key, keyOffset, keyLength);
-            if (comparison == 0) {
-                return middle;
-            } else if (comparison < 0) {
-                low = middle + 1;
-            } else {
-                high = middle - 1;
-            }
-        }
-        return -low - 1;
-    }
-
-    private byte[] fenceBetween(int left, int right) {
-        int shared =
-                Keys.commonPrefix(arena, left + HEADER, keyLengthAt(left), arena, right + HEADER, keyLengthAt(right));
-        return Arrays.copyOfRange(arena, right + HEADER, right + HEADER + shared + 1);
-    }
-
-    private int compareAt(int at, byte[] key, int keyOffset, int keyLength) {
-        return Keys.compare(arena, at + HEADER, keyLengthAt(at), key, keyOffset, keyLength);
-    }
-
-    private byte[] keyAt(int at) {
-        return Arrays.copyOfRange(arena, at + HEADER, at + HEADER + keyLengthAt(at));
-    }
-
-    private int keyLengthAt(int at) {
-        return Bytes.getU16(arena, at + KEY_LENGTH_AND_KIND) >>> 2;
-    }
-
-    private int sizeAt(int at) {
-        return HEADER + keyLengthAt(at) + Bytes.getU16(arena, at + VALUE_LENGTH);
-    }
-
-    private int sizeOf(char[] offsets, int from, int to) {
+    /** With their slots. */
+    private static int sizeOf(PageView view, char[] offsets, int from, int to) {
         int size = 0;
         for (int i = from; i < to; i++) {
-            size += sizeAt(offsets[i]);
+            size += view.sizeAt(offsets[i]) + PageView.SLOT;
         }
         return size;
     }
 
-    long lsnAt(int at) {
-        int later = Bytes.getInt(arena, at + LSN) - (int) oldestLsn;
-        return oldestLsn + later;
+    private static byte[] fenceBetween(byte[] left, byte[] right) {
+        return Arrays.copyOf(right, Keys.commonPrefix(left, 0, left.length, right, 0, right.length) + 1);
     }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
+import io.piotree.entry.Keys;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a queue's pages, either way, within bounds. */
@@ -16,44 +18,54 @@ final class QueueCursor implements EntryCursor {
     private final Bounds bounds;
     private final long lsn;
     private final int direction;
+    private @Nullable QueueNode root;
     private @Nullable Step path;
-    private @Nullable Page page;
+    private @Nullable PageReader page;
     private char[] order = {};
     private int next;
 
+    /** Holds the entry that is shown. */
+    private byte[] copy = Keys.LEAST;
+
     QueueCursor(@Nullable QueueNode root, Bounds bounds, long lsn) {
+        this.root = root;
         this.bounds = bounds;
         this.lsn = lsn;
         this.direction = bounds.descending() ? -1 : 1;
-        if (root != null) {
-            descend(root, bounds.descending() ? bounds.high() : bounds.low());
-        }
     }
 
     @Override
-    public @Nullable Entry next() {
+    public @Nullable Entry next() throws IOException {
         while (page == null || next < 0 || next >= order.length) {
             if (!nextPage()) {
                 return null;
             }
         }
-        page.show(order[next], entry);
+        int at = order[next];
+        copy = page.read(view -> view.show(at, copy, entry));
         next += direction;
-        byte[] high = bounds.high();
-        boolean inside =
-                bounds.descending() ? entry.compareKey(bounds.low()) >= 0 : high == null || entry.compareKey(high) < 0;
-        return inside ? entry : null;
+        return entry;
     }
 
     /** When the entry that was last shown was logged. */
-    long lsnOfLast() {
-        return requireNonNull(page).lsnAt(order[next - direction]);
+    long lsnOfLast() throws IOException {
+        int at = order[next - direction];
+        return requireNonNull(page).read(view -> view.lsnAt(at));
     }
 
-    private boolean nextPage() {
+    private boolean nextPage() throws IOException {
+        QueueNode top = root;
+        if (top != null) {
+            root = null;
+            descend(top, bounds.descending() ? bounds.high() : bounds.low());
+            return true;
+        }
         for (Step step = path; step != null; step = step.parent()) {
             int index = step.index() + direction;
             if (index >= 0 && index < step.branch().size()) {
+                if (!isBeforeTheEnd(step.branch().fence(Math.max(index, step.index())))) {
+                    return false;
+                }
                 path = new Step(step.branch(), index, step.parent());
                 descend(step.branch().child(index), null);
                 return true;
@@ -62,8 +74,13 @@ final class QueueCursor implements EntryCursor {
         return false;
     }
 
+    /** Whether the walk has keys beyond this fence between two nodes. */
+    private boolean isBeforeTheEnd(byte[] fence) {
+        return bounds.descending() ? Keys.isBelow(bounds.low(), fence) : Keys.isBelow(fence, bounds.high());
+    }
+
     /** Goes to where the walk starts under this node: at the key, or with no key at the near edge. */
-    private void descend(QueueNode top, byte @Nullable [] key) {
+    private void descend(QueueNode top, byte @Nullable [] key) throws IOException {
         QueueNode node = top;
         while (node instanceof Branch branch) {
             int edge = bounds.descending() ? branch.size() - 1 : 0;
@@ -71,12 +88,8 @@ final class QueueCursor implements EntryCursor {
             path = new Step(branch, index, path);
             node = branch.child(index);
         }
-        page = (Page) node;
-        order = page.order(lsn);
-        if (bounds.descending()) {
-            next = (key == null ? order.length : page.ceiling(order, key)) - 1;
-        } else {
-            next = key == null ? 0 : page.ceiling(order, key);
-        }
+        page = new PageReader((Page) node);
+        order = page.read(view -> view.order(bounds, lsn));
+        next = bounds.descending() ? order.length - 1 : 0;
     }
 }

@@ -1,10 +1,21 @@
 package io.piotree.opq;
 
-/** What the one thread that changes the queues brings to each change, and what it keeps count of. */
+import io.piotree.slab.Slabs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What the one thread that changes the queues brings to each change: their memory, and the count of it. A change lasts
+ * until its queues are {@linkplain #publish shown to readers}.
+ */
 public final class QueueEditor {
+    private final Slabs slabs;
     private final int speriod;
     private final int pageBytes;
-    private long retiredBytes;
+    private final List<Page> retired = new ArrayList<>();
+    private long change;
+    private long grownBy;
 
     /**
      * Sets how pages are kept.
@@ -12,14 +23,35 @@ public final class QueueEditor {
      * @param speriod how many entries a page's append region takes before it is sorted
      * @param pageBytes the size at which a page is compacted or split, at most 8 KiB
      */
-    public QueueEditor(int speriod, int pageBytes) {
+    public QueueEditor(Slabs slabs, int speriod, int pageBytes) {
+        this.slabs = slabs;
         this.speriod = speriod;
         this.pageBytes = pageBytes;
     }
 
-    /** All the memory that the queues have ever let go of. Older versions may still hold it. */
-    public long retiredBytes() {
-        return retiredBytes;
+    /** How many have been published. */
+    public long change() {
+        return change;
+    }
+
+    /** Starts on the latest queues. They still have any page that a failed change let go of. */
+    public void begin() {
+        retired.clear();
+        grownBy = 0;
+    }
+
+    /** The memory that the queues have gained since {@link #begin}. */
+    public long grownBy() {
+        return grownBy;
+    }
+
+    /** Ends a change, and hands over the pages that only earlier queues have. */
+    public void publish(Consumer<Page> whenRetired) {
+        change++;
+        if (!retired.isEmpty()) {
+            retired.forEach(whenRetired);
+            retired.clear();
+        }
     }
 
     int speriod() {
@@ -30,7 +62,23 @@ public final class QueueEditor {
         return pageBytes;
     }
 
-    void retire(int bytes) {
-        retiredBytes += bytes;
+    void allocate(Page page, int length) {
+        slabs.allocate(page, length);
+        grownBy += Page.HEAP_BYTES + page.capacity();
+    }
+
+    void grow(Page page, int length, int head, int tail) {
+        int before = page.capacity();
+        slabs.grow(page, length, head, tail);
+        grownBy += page.capacity() - before;
+    }
+
+    void retire(Page page) {
+        grownBy -= Page.HEAP_BYTES + page.capacity();
+        if (page.born() == change) {
+            slabs.free(page);
+        } else {
+            retired.add(page);
+        }
     }
 }

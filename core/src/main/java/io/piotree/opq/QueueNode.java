@@ -2,6 +2,7 @@ package io.piotree.opq;
 
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** A page of the queue, or a branch of its directory. It is never empty once published. */
@@ -20,9 +21,7 @@ sealed interface QueueNode permits Page, Branch {
      * The first key, from this one on, that a flush must take before {@link #oldestLsn} can reach this LSN; or null if
      * there is none.
      */
-    byte @Nullable [] firstKeyBefore(long lsn, byte[] from);
-
-    long bytes();
+    byte @Nullable [] firstKeyBefore(long lsn, byte[] from) throws IOException;
 
     long oldestLsn();
 }

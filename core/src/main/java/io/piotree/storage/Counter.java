@@ -23,6 +23,7 @@ public enum Counter {
     ABANDONED_FLUSHES,
     LARGE_FLUSHES,
     SPILLS,
+    SWAPS,
     REREADS,
     CHECKPOINTS,
     STALLS,

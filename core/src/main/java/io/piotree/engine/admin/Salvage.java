@@ -81,8 +81,8 @@ public final class Salvage {
                         new BufferPool(BUFFER_BYTES, file.tearUnit()),
                         PIO_MAX,
                         IoUnit.USUAL_BYTES,
-                        new Counters())) {
-            SalvagedState state = new SalvagedState(data);
+                        new Counters());
+                SalvagedState state = new SalvagedState(data)) {
             Scavenger.run(disk, state, state, state);
             for (String warning : state.warnings()) {
                 listener.warning(warning);

@@ -11,17 +11,19 @@ import io.piotree.recovery.Recoverable;
 import io.piotree.recovery.Redo;
 import io.piotree.recovery.Scavenger;
 import io.piotree.recovery.UndoImage;
+import io.piotree.slab.Slabs;
 import io.piotree.storage.DataFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The version that a damaged store's checkpoint and logs add up to. It ignores space. */
-final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses {
+final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses, AutoCloseable {
     private final DataFile data;
-    private final QueueEditor editor = new QueueEditor(16, 8 << 10);
+    private final Slabs slabs = new Slabs();
+    private final QueueEditor editor = new QueueEditor(slabs, 16, 8 << 10);
     private final List<String> warnings = new ArrayList<>();
-    private Version version = Version.opened(Catalogue.EMPTY, 0, editor);
+    private Version version = Version.opened(Catalogue.EMPTY, 0);
 
     SalvagedState(DataFile data) {
         this.data = data;
@@ -38,13 +40,13 @@ final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses 
     @Override
     public void restore(Decoder in, byte[] bitmap) throws IOException {
         // The store's id is not checked, since a damaged header cannot confirm it.
-        version = Version.opened(CheckpointState.Saved.decode(in, data).catalogue(), 0, editor);
+        version = Version.opened(CheckpointState.Saved.decode(in, data).catalogue(), 0);
     }
 
     @Override
     public void applyFlush(Decoder in) throws IOException {
         Catalogue before = version.catalogue();
-        version = Version.opened(before.after(FlushEnd.decode(in, before, data).edit()), 0, editor);
+        version = Version.opened(before.after(FlushEnd.decode(in, before, data).edit()), 0);
     }
 
     @Override
@@ -72,5 +74,10 @@ final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses 
     @Override
     public void redoLog(IOException cause) {
         warnings.add(cause.getMessage() + "; some recent writes may be missing, from any tree");
+    }
+
+    @Override
+    public void close() {
+        slabs.close();
     }
 }

@@ -69,7 +69,7 @@ public final class Verification {
                 requireSame(trees.reached(), owned, "a tree reaches this block, but it counts as free");
             }
         } finally {
-            version.epoch().unpin();
+            version.unpin();
         }
     }
 

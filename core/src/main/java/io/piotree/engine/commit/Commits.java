@@ -1,11 +1,13 @@
 package io.piotree.engine.commit;
 
 import io.piotree.engine.config.Settings;
+import io.piotree.engine.memory.Reservation;
 import io.piotree.engine.memory.Share;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.Epoch;
 import io.piotree.engine.version.Position;
+import io.piotree.engine.version.QueueMemory;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Entry;
 import io.piotree.opq.QueueEditor;
@@ -56,6 +58,10 @@ public final class Commits {
         void run() throws IOException;
     }
 
+    public interface QueueRead<T extends @Nullable Object> {
+        T from(Version version) throws IOException;
+    }
+
     public record Watch(Version pinned, long mark) {}
 
     private final Settings settings;
@@ -66,7 +72,9 @@ public final class Commits {
     private final DeadValues dead = new DeadValues();
     private final ReentrantLock writeLock = new ReentrantLock();
     // All written under writeLock.
+    private final QueueMemory pages;
     private final QueueEditor editor;
+    private final Reservation beyondTheQueue;
     private volatile Journal journal;
     private volatile QueuedValues values = new QueuedValues();
     private final RecentWrites recent;
@@ -83,8 +91,10 @@ public final class Commits {
         this.memory = memory;
         this.recent = new RecentWrites(memory);
         this.health = health;
-        this.editor = new QueueEditor(settings.speriod(), settings.queuePageBytes());
-        this.current = Version.opened(catalogue, journal.start(), editor);
+        this.pages = new QueueMemory(settings.speriod(), settings.queuePageBytes());
+        this.editor = pages.editor();
+        this.beyondTheQueue = memory.reservation();
+        this.current = Version.opened(catalogue, journal.start());
         memory.caches().setQueueBytes(0);
         memory.caches().records().serve(current.epoch());
     }
@@ -97,7 +107,7 @@ public final class Commits {
         return journal;
     }
 
-    /** The current version, whose extents stay as they are until its epoch is unpinned. */
+    /** The current version, whose extents and pages stay as they are until it is unpinned. */
     public Version pin() {
         health.checkOpen();
         return pinEvenIfClosed();
@@ -106,8 +116,25 @@ public final class Commits {
     public Version pinEvenIfClosed() {
         while (true) {
             Version version = current;
-            if (version.epoch().tryPin()) {
+            version.pin();
+            if (!version.isPast()) {
                 return version;
+            }
+            version.unpin();
+        }
+    }
+
+    /** Reads the current version's OPQ, without keeping any space from being used again. */
+    public <T extends @Nullable Object> T readQueue(QueueRead<T> read) throws IOException {
+        while (true) {
+            Version version = current;
+            version.pinQueue();
+            try {
+                if (!version.isPast()) {
+                    return read.from(version);
+                }
+            } finally {
+                version.unpinQueue();
             }
         }
     }
@@ -177,7 +204,9 @@ public final class Commits {
 
     private boolean fits(Write write) {
         long queued = current.queueBytes() + awaitingBytes;
-        if (queued == 0) {
+        if (pages.keptBytes() > 2 * memory.keptPagesLimit()) {
+            return false;
+        } else if (queued == 0) {
             return true;
         }
         return queued + write.bytes <= memory.queueLimit()
@@ -288,12 +317,20 @@ public final class Commits {
      */
     public void recover(Journal successor, Catalogue catalogue) throws IOException {
         QueuedValues queued = new QueuedValues();
-        Version[] version = {Version.opened(catalogue, successor.start(), editor)};
-        successor.redo((lsn, end, record, source) -> {
-            catalogue.checkTreesOf(record, source);
-            queued.add(record, lsn, data, new DeadValues());
-            version[0] = version[0].after(record, lsn, end, editor);
-        });
+        Version[] version = {current.reopened(catalogue, successor.start())};
+        editor.begin();
+        pages.abandonChange();
+        try {
+            successor.redo((lsn, end, record, source) -> {
+                catalogue.checkTreesOf(record, source);
+                queued.add(record, lsn, data, new DeadValues());
+                version[0] = version[0].after(record, lsn, end, editor);
+            });
+        } catch (IOException | RuntimeException | Error e) {
+            pages.abandonChange();
+            throw e;
+        }
+        pages.retireAllEarlier();
         memory.caches().records().clear();
         recent.addUnknown();
         journal = successor;
@@ -312,8 +349,9 @@ public final class Commits {
      *
      * @param inLeaves the queued values that the leaves now refer to
      */
-    public Epoch publishFlush(List<FlushStart> flush, Edit edit, Set<OutsideValue> inLeaves) {
-        return withLock(() -> {
+    public Epoch publishFlush(List<FlushStart> flush, Edit edit, Set<OutsideValue> inLeaves) throws IOException {
+        writeLock.lock();
+        try {
             Epoch ended = current.epoch();
             List<QueuedValues.Queued> taken = values.takenBy(flush);
             values.remove(taken);
@@ -326,10 +364,12 @@ public final class Commits {
                 }
             }
             return ended;
-        });
+        } finally {
+            writeLock.unlock();
+        }
     }
 
-    private boolean isQueued(Position key) {
+    private boolean isQueued(Position key) throws IOException {
         return current.tree(key.tree()).queue().find(key.key(), current.lsn(), new Entry());
     }
 
@@ -349,15 +389,47 @@ public final class Commits {
     }
 
     public void publishTree(String name) throws IOException {
-        locked(() -> publish(current.withNewTree(name)));
+        locked(() -> current = current.withNewTree(name));
     }
 
     private void publish(Version version) {
-        boolean resized = version.queueBytes() != current.queueBytes() || version.epoch() != current.epoch();
+        boolean flushed = version.epoch() != current.epoch();
+        boolean resized = version.queueBytes() != current.queueBytes();
         current = version;
-        if (resized) {
-            memory.caches().setQueueBytes(version.queueBytes());
+        if (pages.afterChange() > memory.keptPagesLimit() / 16 || flushed) {
+            reclaimPages();
+        } else if (resized) {
+            account();
         }
+    }
+
+    /** Frees the OPQ's pages that no reader has any longer. */
+    public void reclaimPages() {
+        writeLock.lock();
+        try {
+            pages.reclaim(current, same -> current = same);
+            account();
+        } finally {
+            writeLock.unlock();
+        }
+    }
+
+    private void account() {
+        beyondTheQueue.set(Math.max(0, pages.bytes() - current.queueBytes()));
+        memory.caches().setQueueBytes(current.queueBytes());
+    }
+
+    /** Only under the write lock, unless a method says otherwise. */
+    public QueueMemory pages() {
+        return pages;
+    }
+
+    /** Gives back the OPQ's memory. */
+    public void close() throws IOException {
+        locked(() -> {
+            pages.close();
+            beyondTheQueue.close();
+        });
     }
 
     public List<QueuedValues.Queued> queuedValues() {
@@ -396,7 +468,7 @@ public final class Commits {
         locked(() -> health.orFail(work));
     }
 
-    private <T> T withLock(Supplier<T> work) {
+    public <T> T withLock(Supplier<T> work) {
         writeLock.lock();
         try {
             return work.get();

@@ -96,11 +96,6 @@ public record Settings(
         return Budget.sharedBytes(memoryBudget, 1);
     }
 
-    /** How much memory that the OPQ has let go of may be kept by snapshots and cursors. */
-    public long pinnedLimit() {
-        return 4 * Math.max(queueBytes, memoryBudget / 2);
-    }
-
     /** Small beside the OPQ, so that a tiny one is not filled by a page's slack. */
     public int queuePageBytes() {
         return (int) Math.max(256, Math.min(queueBytes / 16, 8 << 10));

@@ -2,11 +2,11 @@ package io.piotree.engine.flush;
 
 import io.piotree.engine.commit.Commits;
 import io.piotree.engine.config.Background;
-import io.piotree.engine.version.Epoch;
 import io.piotree.engine.version.Version;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.LogicalRedo;
+import io.piotree.storage.OutOfRoomException;
 import io.piotree.tree.node.UnreadableNodeException;
 import java.io.IOException;
 import java.util.List;
@@ -31,6 +31,7 @@ public final class FlushScheduler {
     private final Sweep sweep;
     private final ValueFlushes values;
     private final Reclaimer reclaimer;
+    private final PageSwaps swaps;
     // Fair, so that a stalled writer waits for one background step at most.
     private final ReentrantLock flushLock = new ReentrantLock(true);
     private final AtomicBoolean spaceMayBeFree = new AtomicBoolean();
@@ -44,6 +45,7 @@ public final class FlushScheduler {
         this.sweep = new Sweep(store, pacer, cuts);
         this.values = new ValueFlushes(store, sweep);
         this.reclaimer = new Reclaimer(store);
+        this.swaps = new PageSwaps(store);
     }
 
     public void lock() {
@@ -103,9 +105,9 @@ public final class FlushScheduler {
         schedule();
     }
 
-    /** A reader has ended. If flushes have come since it began, it may have been the last to hold what they freed. */
-    public void afterUnpin(Epoch epoch) {
-        if (epoch != commits.current().epoch()) {
+    /** A reader has ended. If it was an old one, it may have been the last to hold what has been freed since. */
+    public void afterUnpin(Version version) {
+        if (version.isPast()) {
             spaceMayBeFree.set(true);
             schedule();
         }
@@ -165,7 +167,9 @@ public final class FlushScheduler {
 
     public void relieveQueue() throws IOException {
         commits.settle();
-        if (commits.current().queuedRanges() > 0) {
+        if (swaps.isNeeded()) {
+            orFail(swaps::step);
+        } else if (commits.current().queuedRanges() > 0) {
             cutSome();
         } else if (values.isDue()) {
             orFail(values::step);
@@ -243,7 +247,7 @@ public final class FlushScheduler {
     }
 
     private boolean isDue() {
-        boolean winsSpace = commits.current().queuedRanges() > 0 || reclaimer.isDue() || spaceMayBeFree.get();
+        boolean winsSpace = commits.current().queuedRanges() > 0 || reclaimer.isDue() || spaceMayBeFree.get() || swaps.isDue();
         return (isFlushDue() || winsSpace) && store.health().isWritable();
     }
 
@@ -256,7 +260,9 @@ public final class FlushScheduler {
     private void doWhatIsDue() throws IOException {
         if (spaceMayBeFree.getAndSet(false)) {
             store.retired().reclaim();
+            commits.reclaimPages();
         }
+        swapIfThereIsRoom();
         // A step beside each flush, or a store that is always behind would never get its space back.
         UnreadableNodeException unfreed = null;
         try {
@@ -274,6 +280,16 @@ public final class FlushScheduler {
         }
         if (unfreed != null) {
             throw unfreed;
+        }
+    }
+
+    private void swapIfThereIsRoom() throws IOException {
+        try {
+            if (swaps.isDue()) {
+                swaps.step();
+            }
+        } catch (OutOfRoomException e) {
+            // What follows may win some. Puts are refused before the pages take much more memory.
         }
     }
 

@@ -77,7 +77,7 @@ final class Reclaimer {
             }
             unreached.andNot(trees.reached());
         } finally {
-            version.epoch().unpin();
+            version.unpin();
         }
         flusher.exclusively(() -> flusher.orFail(() -> free(lost, unreached)));
     }

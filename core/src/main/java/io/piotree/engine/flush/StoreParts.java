@@ -144,7 +144,8 @@ public record StoreParts(
             Edit edit,
             List<Extent> freed,
             Set<OutsideValue> inLeaves,
-            Consumer<RecordCache> changes) {
+            Consumer<RecordCache> changes)
+            throws IOException {
         RecordCache records = caches().records();
         changes.accept(records);
         Epoch ended = commits.publishFlush(flush, edit, inLeaves);
@@ -190,6 +191,7 @@ public record StoreParts(
     /** Gives back to the file system what the logs and the end of the data file are not using. */
     public void trim() throws IOException {
         retired.reclaim();
+        commits.reclaimPages();
         journal().trim();
         space.trim();
     }

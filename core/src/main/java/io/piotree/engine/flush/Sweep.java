@@ -62,10 +62,9 @@ final class Sweep {
      * flushes that came back for those would bring their neighbours' leaves almost nothing.
      */
     void flushOldest(long lsn) throws IOException {
-        Version version = store.commits().current();
-        Position old = firstBefore(version, lsn, next);
+        Position old = firstBefore(lsn, next);
         if (old == null) {
-            old = firstBefore(version, lsn, Position.START);
+            old = firstBefore(lsn, Position.START);
             next = Position.START;
         }
         Position start = old != null && old.equals(sought) ? old : next;
@@ -73,7 +72,11 @@ final class Sweep {
         flushFrom(start);
     }
 
-    private static @Nullable Position firstBefore(Version version, long lsn, Position from) {
+    private @Nullable Position firstBefore(long lsn, Position from) throws IOException {
+        return store.commits().<@Nullable Position>readQueue(version -> firstBefore(version, lsn, from));
+    }
+
+    private static @Nullable Position firstBefore(Version version, long lsn, Position from) throws IOException {
         for (TreeState tree : version.catalogue().treesFrom(from.tree())) {
             byte[] key = tree.queue().firstKeyBefore(lsn, tree.id() == from.tree() ? from.key() : Keys.LEAST);
             if (key != null) {
@@ -86,7 +89,7 @@ final class Sweep {
     /** Goes round to the start if nothing is queued from there on. */
     private void flushFrom(Position start) throws IOException {
         Version version = store.commits().current();
-        Position from = firstBefore(version, Long.MAX_VALUE, start) == null ? Position.START : start;
+        Position from = firstBefore(Long.MAX_VALUE, start) == null ? Position.START : start;
         Position end = flushWithin(version.catalogue().treesFrom(from.tree()).stream()
                 .filter(tree -> !tree.queue().isEmpty())
                 .map(tree -> new FlushRange(tree.id(), tree.id() == from.tree() ? from.key() : Keys.LEAST, null))
@@ -104,18 +107,16 @@ final class Sweep {
         Lock turn = store.memory().flushTurn();
         turn.lock();
         try {
-            Position end = flushWhatFits(store.commits().current(), ranges, false);
+            Position end = flushWhatFits(ranges, false);
             stuck = false;
             return end;
         } catch (OutOfRoomException e) {
             stuck = true;
-            // One version for both, or a put could replace the delete in between.
-            Version version = store.commits().current();
-            FlushRange deletes = fromFirstDelete(version);
+            FlushRange deletes = store.commits().<@Nullable FlushRange>readQueue(Sweep::fromFirstDelete);
             if (deletes == null) {
                 throw e;
             }
-            flushWhatFits(version, List.of(deletes), true);
+            flushWhatFits(List.of(deletes), true);
             // A delete may have replaced the put meanwhile, and with nothing queued no later flush would clear this.
             stuck = store.commits().current().queueBytes() > 0;
             return ranges.isEmpty() ? null : Position.of(ranges.get(0));
@@ -124,20 +125,16 @@ final class Sweep {
         }
     }
 
-    private @Nullable Position flushWhatFits(Version version, List<FlushRange> ranges, boolean stopAtPut)
-            throws IOException {
-        cuts.cutAll(version);
-        return Excisions.despiteDamage(
-                        store, ranges, () -> Optional.ofNullable(flushOrHalve(version, ranges, stopAtPut)))
+    private @Nullable Position flushWhatFits(List<FlushRange> ranges, boolean stopAtPut) throws IOException {
+        return Excisions.despiteDamage(store, ranges, () -> Optional.ofNullable(flushOrHalve(ranges, stopAtPut)))
                 .orElse(null);
     }
 
-    private @Nullable Position flushOrHalve(Version version, List<FlushRange> ranges, boolean stopAtPut)
-            throws IOException {
+    private @Nullable Position flushOrHalve(List<FlushRange> ranges, boolean stopAtPut) throws IOException {
         int bcnt = store.settings().bcnt();
         for (int limit = stopAtPut ? bcnt : count; ; ) {
+            Flush flush = choose(ranges, limit, stopAtPut);
             long started = System.nanoTime();
-            Flush flush = new Flush(store, version, ranges, limit, stopAtPut);
             if (flush.entries() == 0) {
                 return null;
             }
@@ -154,6 +151,14 @@ final class Sweep {
                 }
             }
         }
+    }
+
+    /** A flush copies its entries, so it keeps no page of the OPQ while it runs. */
+    private Flush choose(List<FlushRange> ranges, int limit, boolean stopAtPut) throws IOException {
+        return store.commits().readQueue(version -> {
+            cuts.cutAll(version);
+            return new Flush(store, version, ranges, limit, stopAtPut);
+        });
     }
 
     private static @Nullable FlushRange fromFirstDelete(Version version) throws IOException {

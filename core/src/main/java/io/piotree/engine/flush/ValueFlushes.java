@@ -62,7 +62,7 @@ final class ValueFlushes {
         } catch (IOException e) {
             // The write has succeeded, and the sweep will come to it.
         } finally {
-            version.epoch().unpin();
+            version.unpin();
         }
     }
 

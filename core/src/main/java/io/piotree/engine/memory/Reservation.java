@@ -3,7 +3,7 @@ package io.piotree.engine.memory;
 import io.piotree.io.Alignment;
 
 /**
- * Memory that transactions keep, and that the caches give up meanwhile. It is counted in steps, so a small transaction
+ * Memory that is kept for transactions and old readers, and that the caches give up meanwhile. It is counted in steps, so a small transaction
  * touches nothing that is shared. One user at a time.
  */
 public final class Reservation implements AutoCloseable {

@@ -20,6 +20,9 @@ public final class Share implements Closeable {
     /** A commit may walk them all while it holds writers off. */
     private static final long MAX_RECENT_WRITES = 4 << 20;
 
+    /** Less is not worth a write and a sync. */
+    private static final long MIN_KEPT_PAGES = 32 << 10;
+
     private final Budget budget;
     private final SpaceMap space;
     private final Caches caches;
@@ -63,6 +66,11 @@ public final class Share implements Closeable {
     /** How much memory the keys that open transactions are checked against may take. */
     public long recentWritesLimit() {
         return Math.min(budget.bytes() / 16, MAX_RECENT_WRITES) / Math.max(1, budget.stores());
+    }
+
+    /** How much memory the OPQ's pages that only old readers have may take, before they are swapped out. */
+    public long keptPagesLimit() {
+        return Math.max(MIN_KEPT_PAGES, queueLimit / 8);
     }
 
     public Reservation reservation() {

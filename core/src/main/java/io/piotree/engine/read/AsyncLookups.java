@@ -179,7 +179,7 @@ public final class AsyncLookups {
         List<Runnable> outcomes = outcomesOf(requests);
         Version pinned = requests.get(0).pinned;
         if (pinned != null) {
-            requests.forEach(request -> pinned.epoch().unpin());
+            requests.forEach(request -> pinned.unpin());
         }
         return outcomes;
     }

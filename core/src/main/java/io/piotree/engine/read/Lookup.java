@@ -52,7 +52,7 @@ final class Lookup {
         return entry.kind() == Kind.DELETE ? null : valueOf(entry);
     }
 
-    private boolean findInMemory(Version version, TreeState tree, byte[] key, Entry found) {
+    private boolean findInMemory(Version version, TreeState tree, byte[] key, Entry found) throws IOException {
         if (tree.queue().find(key, version.lsn(), found)) {
             counters.add(Counter.QUEUE_HITS, 1);
             return true;

@@ -9,9 +9,8 @@ final class Pin extends Handles.Handle {
     private final Pins readers;
     private final AtomicReference<@Nullable Version> version;
     private final AtomicReference<@Nullable Runnable> whenEnded = new AtomicReference<>();
-    private volatile boolean expired;
 
-    /** Takes over a pin of the version's epoch. */
+    /** Takes over a pin of the version. */
     Pin(Pins readers, PinnedView owner, Version pinned, String what) {
         super(readers.handles(), owner, what);
         this.readers = readers;
@@ -28,23 +27,11 @@ final class Pin extends Handles.Handle {
     public boolean end() {
         Version pinned = version.getAndSet(null);
         if (pinned != null) {
-            pinned.epoch().unpin();
-            readers.remove(this, pinned.epoch());
+            pinned.unpin();
+            readers.remove(this, pinned);
             runWhenEnded();
         }
         return pinned != null;
-    }
-
-    void expire() {
-        expired = true;
-        end();
-    }
-
-    /** Takes a pin that has ended. */
-    void throwIfExpired() throws EndedReaderException {
-        if (expired) {
-            throw readers.expired();
-        }
     }
 
     void whenEnded(Runnable action) {

@@ -15,7 +15,7 @@ public final class PinnedView implements AutoCloseable {
     private final Health health;
     private final Pin pin;
 
-    /** Takes over a pin of the version's epoch. */
+    /** Takes over a pin of the version. */
     PinnedView(Pins readers, Health health, Version pinned, String what) {
         this.health = health;
         this.pin = new Pin(readers, this, pinned, what);
@@ -23,16 +23,16 @@ public final class PinnedView implements AutoCloseable {
     }
 
     /** The id that a tree of this name had, or one that stands for an empty tree. */
-    public int findTree(String name) throws EndedReaderException {
+    public int findTree(String name) {
         return version().catalogue().find(name);
     }
 
-    public List<String> treeNames() throws EndedReaderException {
+    public List<String> treeNames() {
         return version().catalogue().names();
     }
 
     /** Throws why the reader can no longer be used, if it cannot. */
-    public void check() throws EndedReaderException {
+    public void check() {
         version();
     }
 
@@ -45,14 +45,13 @@ public final class PinnedView implements AutoCloseable {
         }
     }
 
-    public Version version() throws EndedReaderException {
+    public Version version() {
         try {
             Version pinned = pin.version();
             health.checkOpen();
             if (pinned != null) {
                 return pinned;
             }
-            pin.throwIfExpired();
             throw new IllegalStateException("the " + pin.what + " is closed");
         } finally {
             Reference.reachabilityFence(this);

@@ -172,21 +172,23 @@ public final class ReadPath {
         return lookup.getAll(pinned, tree, keys);
     }
 
-    private Version pin(@Nullable PinnedView snapshot) throws IOException {
+    private Version pin(@Nullable PinnedView snapshot) {
         if (snapshot == null) {
             return store.commits().pin();
         }
-        while (true) {
-            // A pin fails only if the snapshot has just ended, which it then says.
-            Version version = snapshot.version();
-            if (version.epoch().tryPin()) {
-                return version;
-            }
+        Version version = snapshot.version();
+        version.pin();
+        try {
+            // The new pin holds only if the snapshot's still did.
+            return snapshot.version();
+        } catch (RuntimeException e) {
+            version.unpin();
+            throw e;
         }
     }
 
     private void unpin(Version version) {
-        version.epoch().unpin();
+        version.unpin();
         store.memory().afterRead();
     }
 }

@@ -1,46 +1,38 @@
 package io.piotree.engine.staging;
 
 import io.piotree.entry.Bounds;
-import io.piotree.entry.Bytes;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
-import io.piotree.opq.OperationQueue;
-import io.piotree.opq.QueueEditor;
 import io.piotree.recovery.Operation;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Writes in memory. They are indexed by private OPQs, whose LSNs count the writes; so a cursor is not disturbed by later
- * ones, and needs no copy. One user at a time.
- */
+/** Writes in memory, in order and by key. A cursor is not disturbed by later ones, and needs no copy. */
 final class WriteBuffer {
-    /** An operation, its arrays' headers and its place in the list. */
-    private static final int OPERATION_BYTES = 72;
+    /** An operation, its arrays' headers, and its place in the list and the index. */
+    private static final int OPERATION_BYTES = 152;
 
-    private static final int SPERIOD = 16;
-    private static final int PAGE_BYTES = 4096;
+    /** The operations on one key, newest first. {@code number} counts all those before it in the buffer. */
+    private record Written(int number, Operation operation, @Nullable Written earlier) {}
 
     private final List<Operation> operations = new ArrayList<>();
-    /** An entry's value is the index of its operation, since that may be too long for a queue. */
-    private final Map<Integer, OperationQueue> queues = new HashMap<>();
-
-    private final QueueEditor editor = new QueueEditor(SPERIOD, PAGE_BYTES);
+    private final Map<Integer, NavigableMap<byte[], Written>> trees = new HashMap<>();
     private long bytes;
 
     void add(Operation operation) {
-        byte[] index = new byte[Integer.BYTES];
-        Bytes.putInt(index, 0, operations.size());
-        Operation pointer = Operation.put(operation.tree(), operation.key(), index);
-        OperationQueue before = queueOf(operation.tree());
-        OperationQueue after = before.add(pointer, operations.size(), editor);
-        queues.put(operation.tree(), after);
+        keysOf(operation.tree())
+                .compute(operation.key(), (key, earlier) -> new Written(operations.size(), operation, earlier));
         operations.add(operation);
-        bytes += after.bytes() - before.bytes() + OPERATION_BYTES + operation.key().length + operation.value().length;
+        bytes += (long) OPERATION_BYTES + operation.key().length + operation.value().length;
     }
 
     /** The memory it takes. */
@@ -49,7 +41,7 @@ final class WriteBuffer {
     }
 
     Set<Integer> trees() {
-        return queues.keySet();
+        return trees.keySet();
     }
 
     List<Operation> operations() {
@@ -58,35 +50,50 @@ final class WriteBuffer {
 
     /** Shows the last operation on the key in {@code found}, or returns false. */
     boolean find(int tree, byte[] key, Entry found) {
-        boolean has = queueOf(tree).find(key, operations.size(), found);
-        if (has) {
-            follow(found);
+        NavigableMap<byte[], Written> keys = trees.get(tree);
+        Written written = keys == null ? null : keys.get(key);
+        if (written != null) {
+            show(written.operation(), found);
         }
-        return has;
+        return written != null;
     }
 
     /** Opens cursors over the tree's operations so far, deletes included. */
     Function<Bounds, EntryCursor> asOfNow(int tree) {
-        OperationQueue queue = queueOf(tree);
+        NavigableMap<byte[], Written> keys = trees.get(tree);
         int count = operations.size();
-        return bounds -> {
-            EntryCursor pointers = queue.cursor(bounds, count);
-            return () -> {
-                Entry entry = pointers.next();
-                if (entry != null) {
-                    follow(entry);
+        return bounds -> keys == null ? () -> null : cursor(within(keys, bounds).values().iterator(), count);
+    }
+
+    private NavigableMap<byte[], Written> keysOf(int tree) {
+        // A skip list, whose iterators go on through changes.
+        return trees.computeIfAbsent(tree, absent -> new ConcurrentSkipListMap<>(Arrays::compareUnsigned));
+    }
+
+    private static NavigableMap<byte[], Written> within(NavigableMap<byte[], Written> keys, Bounds bounds) {
+        byte[] high = bounds.high();
+        NavigableMap<byte[], Written> part =
+                high == null ? keys.tailMap(bounds.low(), true) : keys.subMap(bounds.low(), true, high, false);
+        return bounds.descending() ? part.descendingMap() : part;
+    }
+
+    private static EntryCursor cursor(Iterator<Written> keys, int count) {
+        Entry entry = new Entry();
+        return () -> {
+            while (keys.hasNext()) {
+                for (Written written = keys.next(); written != null; written = written.earlier()) {
+                    if (written.number() < count) {
+                        return show(written.operation(), entry);
+                    }
                 }
-                return entry;
-            };
+            }
+            return null;
         };
     }
 
-    private OperationQueue queueOf(int tree) {
-        return queues.getOrDefault(tree, OperationQueue.EMPTY);
-    }
-
-    private void follow(Entry pointer) {
-        Operation operation = operations.get(Bytes.getInt(pointer.value(), 0));
-        pointer.viewValue(operation.kind().code(), operation.value(), 0, operation.value().length);
+    private static Entry show(Operation operation, Entry entry) {
+        entry.viewKey(operation.key(), 0, operation.key().length);
+        entry.viewValue(operation.kind().code(), operation.value(), 0, operation.value().length);
+        return entry;
     }
 }

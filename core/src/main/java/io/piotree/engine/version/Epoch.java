@@ -1,29 +1,36 @@
 package io.piotree.engine.version;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 
-/** The versions between two flushes. They share their roots, so a reader pins the epoch to keep its extents. */
+/**
+ * A stretch of versions that readers pin, to keep what those refer to. Pins and unpins are counted apart, each in cells
+ * that threads do not share. Safe across threads.
+ */
 public final class Epoch {
-    private static final int ENDED = -1;
+    private final LongAdder pins = new LongAdder();
+    private final LongAdder unpins = new LongAdder();
+    private volatile boolean closed;
 
-    private final AtomicInteger pins = new AtomicInteger();
-
-    /** Fails only once a later epoch has begun. */
-    public boolean tryPin() {
-        for (int count = pins.get(); count != ENDED; count = pins.get()) {
-            if (pins.compareAndSet(count, count + 1)) {
-                return true;
-            }
-        }
-        return false;
+    /** It holds only if the caller then finds that the epoch is not closed, or that another pin still holds. */
+    void pin() {
+        pins.increment();
     }
 
-    public void unpin() {
-        pins.decrementAndGet();
+    void unpin() {
+        unpins.increment();
     }
 
-    /** Ends the epoch for good, unless a reader has it pinned. */
-    boolean tryEnd() {
-        return pins.compareAndSet(0, ENDED);
+    /** Whether a later one has begun. */
+    boolean isClosed() {
+        return closed;
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    /** Whether no reader has it, or can get it. Unpins come first: if they match, no pin held between the two sums. */
+    boolean isOver() {
+        return closed && unpins.sum() == pins.sum();
     }
 }

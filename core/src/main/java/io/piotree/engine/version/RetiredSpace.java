@@ -25,6 +25,7 @@ public final class RetiredSpace {
 
     /** Takes the extents freed by the flush that ended this epoch. That flush's end is durable. */
     public void retire(Epoch epoch, List<Extent> freed) {
+        epoch.close();
         epochs.add(new PastEpoch(epoch, new ArrayList<>(freed)));
         reclaim();
         BitSet held = null;
@@ -40,7 +41,7 @@ public final class RetiredSpace {
     public void reclaim() {
         List<Extent> released = new ArrayList<>();
         for (int i = epochs.size() - 1; i >= 0; i--) {
-            if (epochs.get(i).epoch.tryEnd()) {
+            if (epochs.get(i).epoch.isOver()) {
                 for (Extent extent : epochs.remove(i).waiting) {
                     int older = i - 1;
                     while (older >= 0 && !epochs.get(older).mayReach(extent)) {

@@ -38,8 +38,4 @@ public record TreeState(
     TreeState withLosses(List<Loss> changed) {
         return new TreeState(id, name, root, changed, queue, ranges, scanLengths);
     }
-
-    long queueBytes() {
-        return queue.bytes() + ranges.bytes();
-    }
 }

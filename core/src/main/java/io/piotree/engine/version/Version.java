@@ -11,31 +11,36 @@ import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
 import java.util.List;
 
-/** The whole store at one moment: the roots, and the OPQ as it stood. Immutable. */
+/**
+ * The whole store at one moment: the roots, and the OPQ as it stood. Immutable.
+ *
+ * <p>Its <i>epoch</i> is the versions between two flushes, which share their roots; a pin of that keeps their extents.
+ * Its <i>era</i> is a shorter stretch, whose pin keeps their pages of the OPQ.
+ */
 public final class Version {
     private final Catalogue catalogue;
     private final long lsn;
     private final long queueBytes;
     private final int queuedRanges;
-    private final long retiredBytes;
     private final Epoch epoch;
+    private final Epoch era;
 
-    private Version(Catalogue catalogue, long lsn, long queueBytes, int queuedRanges, long retiredBytes, Epoch epoch) {
+    private Version(Catalogue catalogue, long lsn, long queueBytes, int queuedRanges, Epoch epoch, Epoch era) {
         this.catalogue = catalogue;
         this.lsn = lsn;
         this.queueBytes = queueBytes;
         this.queuedRanges = queuedRanges;
-        this.retiredBytes = retiredBytes;
         this.epoch = epoch;
+        this.era = era;
     }
 
-    public static Version opened(Catalogue catalogue, long lsn, QueueEditor editor) {
-        return new Version(catalogue, lsn, 0, 0, editor.retiredBytes(), new Epoch());
+    public static Version opened(Catalogue catalogue, long lsn) {
+        return new Version(catalogue, lsn, 0, 0, new Epoch(), new Epoch());
     }
 
     /** After one more record of the log, which ends at {@code end}. */
     public Version after(LogicalRedo record, long recordLsn, long end, QueueEditor editor) {
-        Next next = new Next();
+        Next next = new Next(editor);
         for (Operation operation : record.operations()) {
             TreeState tree = next.trees.tree(operation.tree());
             next.set(tree, tree.queue().add(operation, recordLsn, editor), tree.ranges());
@@ -47,12 +52,12 @@ public final class Version {
                     tree.queue().remove(range, recordLsn, editor),
                     tree.ranges().add(Bounds.of(range), recordLsn));
         }
-        return new Version(next.trees, end, next.bytes, next.ranges, editor.retiredBytes(), epoch);
+        return new Version(next.trees, end, next.bytes + editor.grownBy(), next.ranges, epoch, era);
     }
 
     /** After a flush, which starts a new epoch. */
     public Version after(List<FlushStart> flush, Edit edit, QueueEditor editor) {
-        Next next = new Next();
+        Next next = new Next(editor);
         for (FlushStart start : flush) {
             for (FlushRange range : start.ranges()) {
                 TreeState tree = next.trees.tree(range.tree());
@@ -62,11 +67,20 @@ public final class Version {
                         tree.ranges().remove(Bounds.of(range), start.lsn()));
             }
         }
-        return new Version(next.trees.after(edit), lsn, next.bytes, next.ranges, editor.retiredBytes(), new Epoch());
+        return new Version(next.trees.after(edit), lsn, next.bytes + editor.grownBy(), next.ranges, new Epoch(), era);
     }
 
     public Version withNewTree(String name) {
-        return new Version(catalogue.withNewTree(name), lsn, queueBytes, queuedRanges, retiredBytes, epoch);
+        return new Version(catalogue.withNewTree(name), lsn, queueBytes, queuedRanges, epoch, era);
+    }
+
+    /** With other roots and nothing queued, to take this one's place. */
+    public Version reopened(Catalogue recovered, long start) {
+        return new Version(recovered, start, 0, 0, new Epoch(), era);
+    }
+
+    Version inNewEra() {
+        return new Version(catalogue, lsn, queueBytes, queuedRanges, epoch, new Epoch());
     }
 
     /** The trees of the next version, with the totals of their queues. */
@@ -75,10 +89,14 @@ public final class Version {
         long bytes = queueBytes;
         int ranges = queuedRanges;
 
+        Next(QueueEditor editor) {
+            editor.begin();
+        }
+
         void set(TreeState tree, OperationQueue operations, QueuedRanges deleted) {
             if (operations != tree.queue() || deleted != tree.ranges()) {
                 TreeState changed = tree.withQueue(operations, deleted);
-                bytes += changed.queueBytes() - tree.queueBytes();
+                bytes += deleted.bytes() - tree.ranges().bytes();
                 ranges += deleted.all().size() - tree.ranges().all().size();
                 trees = trees.with(changed);
             }
@@ -126,9 +144,33 @@ public final class Version {
         return queuedRanges;
     }
 
-    /** All the memory that the OPQ had let go of by this version. */
-    public long retiredBytes() {
-        return retiredBytes;
+    /** Keeps all that it refers to. That holds only if it is then not {@linkplain #isPast past}, or is pinned already. */
+    public void pin() {
+        epoch.pin();
+        era.pin();
+    }
+
+    public void unpin() {
+        era.unpin();
+        epoch.unpin();
+    }
+
+    /** As {@link #pin}, for its OPQ alone. */
+    public void pinQueue() {
+        era.pin();
+    }
+
+    public void unpinQueue() {
+        era.unpin();
+    }
+
+    /** Whether something that it refers to is kept only for those who have pinned it. */
+    public boolean isPast() {
+        return era.isClosed() || epoch.isClosed();
+    }
+
+    Epoch era() {
+        return era;
     }
 
     public Epoch epoch() {

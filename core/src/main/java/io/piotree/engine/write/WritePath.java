@@ -9,7 +9,7 @@ import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.engine.memory.Share;
-import io.piotree.engine.read.Pins;
+import io.piotree.engine.read.Handles;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
@@ -41,7 +41,7 @@ public final class WritePath {
     private final Health health;
     private final Counters counters;
     private final Share memory;
-    private final Pins readers;
+    private final Handles handles;
     private final Mender mender;
     private final Turns turns = new Turns();
 
@@ -53,9 +53,9 @@ public final class WritePath {
 
     private final LongAdder stallNanos = new LongAdder();
 
-    public WritePath(StoreParts store, FlushScheduler flusher, Pins readers, Mender mender) {
+    public WritePath(StoreParts store, FlushScheduler flusher, Handles handles, Mender mender) {
         this.mender = mender;
-        this.readers = readers;
+        this.handles = handles;
         this.memory = store.memory();
         this.commits = store.commits();
         this.flusher = flusher;
@@ -147,7 +147,7 @@ public final class WritePath {
             memory.afterWrite(write.bytes);
             flusher.noteDeadValues(write.record, write.lsn);
             flusher.afterWrite(write.bytes);
-            readers.enforceLimit(commits.current());
+            handles.releaseDropped();
         }
         return outcome;
     }

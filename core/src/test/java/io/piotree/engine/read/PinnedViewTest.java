@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.piotree.engine.commit.Health;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Version;
-import io.piotree.opq.QueueEditor;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,10 +17,10 @@ class PinnedViewTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2})
     void theActionAtItsEndRunsOnceWheneverItIsGiven(int place) {
-        Version version = Version.opened(Catalogue.EMPTY, 0, new QueueEditor(1, 256));
-        assertThat(version.epoch().tryPin()).isTrue();
+        Version version = Version.opened(Catalogue.EMPTY, 0);
+        version.pin();
         Health health = new Health(Path.of("store"), false);
-        Pins readers = new Pins(1, new Handles(health), epoch -> {});
+        Pins readers = new Pins(new Handles(health), unpinned -> {});
         PinnedView reader = new PinnedView(readers, health, version, "transaction");
         AtomicInteger runs = new AtomicInteger();
         List<Runnable> steps = new ArrayList<>(List.of(readers::endAll, reader::close));

@@ -20,6 +20,9 @@ public final class MappedPages extends PhantomReference<Object> implements Pages
     /** A reference that nothing refers to is never queued. */
     static final Set<MappedPages> MAPPED = ConcurrentHashMap.newKeySet();
 
+    /** Likewise, those that nobody frees. Their owners give the memory back, and keep only the addresses. */
+    private static final Set<MappedPages> LINGERING = ConcurrentHashMap.newKeySet();
+
     private final Abi abi;
     private final long address;
     private final ByteBuffer bytes;
@@ -32,6 +35,20 @@ public final class MappedPages extends PhantomReference<Object> implements Pages
     }
 
     public static Pages take(Abi abi, int length, Object owner) {
+        MappedPages pages = new MappedPages(owner, abi, map(abi, length), length);
+        MAPPED.add(pages);
+        return pages;
+    }
+
+    /** Pages that stay mapped for as long as the result can be reached. */
+    static ByteBuffer forAsLongAsReachable(Abi abi, int length) {
+        long address = map(abi, length);
+        ByteBuffer owner = Linux.view(address, length);
+        LINGERING.add(new MappedPages(owner, abi, address, length));
+        return owner;
+    }
+
+    private static long map(Abi abi, int length) {
         for (Reference<?> lost = ABANDONED.poll(); lost != null; lost = ABANDONED.poll()) {
             ((MappedPages) lost).free();
         }
@@ -39,9 +56,7 @@ public final class MappedPages extends PhantomReference<Object> implements Pages
         if (address < 0) {
             throw new OutOfMemoryError("mapping a buffer of " + length + " bytes: " + Linux.describe(address));
         }
-        MappedPages pages = new MappedPages(owner, abi, address, length);
-        MAPPED.add(pages);
-        return pages;
+        return address;
     }
 
     @Override
@@ -51,7 +66,7 @@ public final class MappedPages extends PhantomReference<Object> implements Pages
 
     @Override
     public void free() {
-        if (MAPPED.remove(this)) {
+        if (MAPPED.remove(this) || LINGERING.remove(this)) {
             Linux.call(abi.munmap(), address, bytes.capacity(), 0, 0);
         }
     }

@@ -1,0 +1,214 @@
+package io.piotree.opq;
+
+import io.piotree.entry.Bounds;
+import io.piotree.entry.Entry;
+import io.piotree.entry.Keys;
+import io.piotree.recovery.Operation;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * A page's bytes as they lay at one moment, and their layout:
+ *
+ * <pre>
+ * entries, in arrival order: u32 LSN, u16 (key length &lt;&lt; 2 | kind), u16 value length, the key, the value
+ * room
+ * the table: a u16 for each entry before {@code sortedEnd}, by key and then newest first
+ * </pre>
+ *
+ * An entry starts at an even offset, which is what the table holds, plus 1 if the entry before it there has its key. The
+ * entries from {@code sortedEnd} on are the paper's append region, which is scanned.
+ *
+ * @param newestSorted no entry in the table was logged later
+ */
+record PageView(
+        int stamp,
+        ByteBuffer bytes,
+        int base,
+        int table,
+        int sorted,
+        int sortedEnd,
+        int used,
+        long oldestLsn,
+        long newestSorted) {
+    static final int HEADER = 8;
+    static final int SLOT = Character.BYTES;
+
+    // The log is under 2 GiB, so 32 bits of an LSN are enough.
+    private static final int LSN = 0;
+    private static final int KEY_LENGTH_AND_KIND = 4;
+    private static final int VALUE_LENGTH = 6;
+
+    private static final int OLDER = 1;
+    private static final char[] NONE = {};
+
+    static int sizeOf(int keyLength, int valueLength) {
+        return (HEADER + keyLength + valueLength + 1) & ~1;
+    }
+
+    static void write(ByteBuffer bytes, int at, Operation operation, long lsn) {
+        byte[] key = operation.key();
+        byte[] value = operation.value();
+        bytes.putInt(at + LSN, (int) lsn);
+        bytes.putChar(at + KEY_LENGTH_AND_KIND, (char) (key.length << 2 | operation.kind().code()));
+        bytes.putChar(at + VALUE_LENGTH, (char) value.length);
+        bytes.put(at + HEADER, key);
+        bytes.put(at + HEADER + key.length, value);
+    }
+
+    /** The offset of the key's last entry before this LSN, or -1. */
+    int find(byte[] key, long lsn) {
+        int match = -1;
+        for (int at = sortedEnd; at < used && lsnAt(at) < lsn; at += sizeAt(at)) {
+            if (keyLengthAt(at) == key.length && compare(at, key) == 0) {
+                match = at;
+            }
+        }
+        for (int i = match < 0 ? ceiling(key) : sorted; i < sorted && compare(entry(i), key) == 0; i++) {
+            if (lsnAt(entry(i)) < lsn) {
+                return entry(i);
+            }
+        }
+        return match;
+    }
+
+    /** The offset of each key's last entry before this LSN, within the bounds, in ascending order. */
+    char[] order(Bounds bounds, long lsn) {
+        char[] slots = slots(bounds, lsn);
+        int count = 0;
+        boolean wanted = true;
+        for (char slot : slots) {
+            wanted |= (slot & OLDER) == 0;
+            if (wanted && (newestSorted < lsn || lsnAt(slot & ~OLDER) < lsn)) {
+                slots[count++] = (char) (slot & ~OLDER);
+                wanted = false;
+            }
+        }
+        return count == slots.length ? slots : Arrays.copyOf(slots, count);
+    }
+
+    /** The table's part within the bounds, with what was appended before this LSN sorted into it. */
+    char[] slots(Bounds bounds, long lsn) {
+        byte[] high = bounds.high();
+        int next = bounds.low().length == 0 ? 0 : ceiling(bounds.low());
+        int end = high == null ? sorted : Math.max(next, ceiling(high));
+        char[] appended = appended(bounds, lsn);
+        char[] slots = new char[end - next + appended.length];
+        int count = 0;
+        int replaced = -1;
+        for (int i = 0; i <= appended.length; i++) {
+            boolean isFirstOfKey = i < appended.length && (i == 0 || compare(appended[i - 1], appended[i]) != 0);
+            int before = i == appended.length ? end : isFirstOfKey ? ceiling(appended[i], next, end) : next;
+            for (; next < before; next++) {
+                slots[count++] = (char) (slot(next) | (next == replaced ? OLDER : 0));
+            }
+            if (i < appended.length) {
+                slots[count++] = (char) (appended[i] | (isFirstOfKey ? 0 : OLDER));
+                replaced = next < end && compare(entry(next), appended[i]) == 0 ? next : -1;
+            }
+        }
+        return slots;
+    }
+
+    /** Copies an entry's key and value into the array, or a longer one that it returns, and shows them there. */
+    byte[] show(int at, byte[] into, Entry entry) {
+        int keyLength = keyLengthAt(at);
+        int length = keyLength + bytes.getChar(base + at + VALUE_LENGTH);
+        byte[] copy = length <= into.length ? into : new byte[length];
+        bytes.get(base + at + HEADER, copy, 0, length);
+        entry.viewKey(copy, 0, keyLength);
+        entry.viewValue(bytes.get(base + at + KEY_LENGTH_AND_KIND) & 3, copy, keyLength, length - keyLength);
+        return copy;
+    }
+
+    byte[] keyAt(int at) {
+        byte[] key = new byte[keyLengthAt(at)];
+        bytes.get(base + at + HEADER, key);
+        return key;
+    }
+
+    long lsnAt(int at) {
+        int later = bytes.getInt(base + at + LSN) - (int) oldestLsn;
+        return oldestLsn + later;
+    }
+
+    int sizeAt(int at) {
+        return sizeOf(keyLengthAt(at), bytes.getChar(base + at + VALUE_LENGTH));
+    }
+
+    boolean isWithin(int at, Bounds bounds) {
+        byte[] high = bounds.high();
+        return (bounds.low().length == 0 || compare(at, bounds.low()) >= 0) && (high == null || compare(at, high) < 0);
+    }
+
+    /** By key, and then newest first. */
+    private char[] appended(Bounds bounds, long lsn) {
+        char[] offsets = NONE;
+        int count = 0;
+        for (int at = sortedEnd; at < used && lsnAt(at) < lsn; at += sizeAt(at)) {
+            if (isWithin(at, bounds)) {
+                offsets = count < offsets.length ? offsets : Arrays.copyOf(offsets, 2 * count + 16);
+                int low = 0;
+                for (int high = count; low < high; ) {
+                    int middle = (low + high) >>> 1;
+                    if (compare(offsets[middle], at) < 0) {
+                        low = middle + 1;
+                    } else {
+                        high = middle;
+                    }
+                }
+                System.arraycopy(offsets, low, offsets, low + 1, count++ - low);
+                offsets[low] = (char) at;
+            }
+        }
+        return count == offsets.length ? offsets : Arrays.copyOf(offsets, count);
+    }
+
+    /** The index, in the table, of the first key at or above this one. */
+    private int ceiling(byte[] key) {
+        int low = 0;
+        for (int high = sorted; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (compare(entry(middle), key) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    /** The same for an entry's key, between two indexes. */
+    private int ceiling(int at, int from, int to) {
+        int low = from;
+        for (int high = to; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (compare(entry(middle), at) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private int slot(int index) {
+        return bytes.getChar(table + SLOT * index);
+    }
+
+    private int entry(int index) {
+        return slot(index) & ~OLDER;
+    }
+
+    private int keyLengthAt(int at) {
+        return bytes.getChar(base + at + KEY_LENGTH_AND_KIND) >>> 2;
+    }
+
+    private int compare(int at, byte[] key) {
+        return Keys.compare(bytes, base + at + HEADER, keyLengthAt(at), key);
+    }
+
+    private int compare(int at, int other) {
+        return Keys.compare(bytes, base + at + HEADER, keyLengthAt(at), base + other + HEADER, keyLengthAt(other));
+    }
+}

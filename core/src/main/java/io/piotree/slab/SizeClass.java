@@ -1,0 +1,116 @@
+package io.piotree.slab;
+
+import static java.util.Objects.requireNonNull;
+
+import io.piotree.io.Alignment;
+import io.piotree.io.os.Pages;
+import io.piotree.io.os.Slab;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The places for blocks of one size. The lowest is given out first, so that the last slabs can be given back. */
+final class SizeClass {
+    /** A new slab adds about this part, which bounds the room that lies idle. */
+    private static final int GROWTH = 32;
+
+    private static final int LONGEST_SLAB = 2 << 20;
+
+    /** The slots from {@code first} up to {@code end}. */
+    private record Stretch(Slab slab, int first, int end) {}
+
+    private final int size;
+
+    /** By their first slots. Those past the ones in use have been given back, and keep only their addresses. */
+    private final NavigableMap<Integer, Stretch> stretches = new TreeMap<>();
+
+    /** For each slot in use. */
+    private final List<@Nullable Block> blocks = new ArrayList<>();
+
+    private final BitSet taken = new BitSet();
+    private int firstFree;
+    private int count;
+    private long bytes;
+
+    SizeClass(int size) {
+        this.size = size;
+    }
+
+    /** What its slabs take. */
+    long bytes() {
+        return bytes;
+    }
+
+    /**
+     * Gives the block a place here. If it has one, so many bytes at its start and at its end are carried over, and the
+     * caller must vacate that.
+     */
+    void place(Block block, int head, int tail) {
+        int slot = taken.nextClearBit(firstFree);
+        Stretch stretch = slot < blocks.size() ? stretchOf(slot) : addSlab();
+        ByteBuffer to = stretch.slab().bytes();
+        int at = (slot - stretch.first()) * size;
+        ByteBuffer from = block.bytes();
+        if (from != null) {
+            to.put(at, from, block.offset(), head);
+            to.put(at + size - tail, from, block.offset() + block.capacity() - tail, tail);
+        }
+        block.moveTo(to, at, size, null);
+        block.slot = slot;
+        blocks.set(slot, block);
+        taken.set(slot);
+        firstFree = slot + 1;
+        count++;
+    }
+
+    void vacate(int slot) {
+        blocks.set(slot, null);
+        taken.clear(slot);
+        firstFree = Math.min(firstFree, slot);
+        count--;
+    }
+
+    /** Empties the last slabs into the gaps and gives them back, while that leaves some room to spare. */
+    void compact() {
+        while (!blocks.isEmpty()) {
+            Stretch last = stretchOf(blocks.size() - 1);
+            if (count + count / GROWTH > last.first()) {
+                return;
+            }
+            for (int slot = taken.nextSetBit(last.first()); slot >= 0; slot = taken.nextSetBit(slot + 1)) {
+                place(requireNonNull(blocks.get(slot)), size, 0);
+                vacate(slot);
+            }
+            blocks.subList(last.first(), last.end()).clear();
+            bytes -= last.slab().length();
+            last.slab().giveBack();
+        }
+    }
+
+    Stream<Block> blocks() {
+        return taken.stream().mapToObj(slot -> requireNonNull(blocks.get(slot)));
+    }
+
+    private Stretch stretchOf(int slot) {
+        return stretches.floorEntry(slot).getValue();
+    }
+
+    private Stretch addSlab() {
+        Stretch stretch = stretches.computeIfAbsent(blocks.size(), first -> {
+            int wanted = Math.max(1, Math.min(first / GROWTH, LONGEST_SLAB / size));
+            // So many of the larger sizes end on a page.
+            int unit = size < Pages.SIZE ? 1 : Math.max(1, Pages.SIZE / Integer.lowestOneBit(size));
+            Slab slab = new Slab(size * Alignment.up(wanted, unit));
+            return new Stretch(slab, first, first + slab.length() / size);
+        });
+        blocks.addAll(Collections.nCopies(stretch.end() - stretch.first(), null));
+        bytes += stretch.slab().length();
+        return stretch;
+    }
+}
