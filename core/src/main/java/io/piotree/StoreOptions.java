@@ -45,7 +45,7 @@ public final class StoreOptions {
 
     /**
      * The memory for the OPQ, cached nodes, flushes and I/O buffers together: at least 1 MiB, and 64 MiB by default.
-     * It is taken as it is needed, from the Java heap but for up to 4 MiB of buffers.
+     * It is taken as it is needed: off the heap for the OPQ and the buffers, and from the Java heap for the rest.
      */
     public StoreOptions withMemoryBudget(long bytes) {
         return with(copy -> {
