@@ -125,6 +125,36 @@ class LargeWriteTest {
     }
 
     @Test
+    void aTransactionThatFitsTheLogCanEmptyAFullDisk() {
+        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+            PioTree tree = Fixtures.load(store.tree("t"), 2000, 100);
+            store.checkpoint();
+            disk.setCapacity(disk.usedBytes());
+            try (Transaction transaction = store.begin()) {
+                IntStream.range(0, 2000).forEach(i -> transaction.delete(tree, key(i)));
+                transaction.commit();
+            }
+            assertThat(tree.first()).isNull();
+        }
+    }
+
+    @Test
+    void anOldReaderDoesNotMakeALargeCommitHoldUpOtherWriters() {
+        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+            PioTree tree = store.tree("t");
+            PioTree other = store.tree("other");
+            IntStream.range(0, 3000).forEach(i -> tree.put(key(i), value(i, 100)));
+            try (Snapshot snapshot = store.snapshot()) {
+                store.write(batchOf(tree, 0, 3000, 1000));
+                other.put(key(0), key(0));
+
+                assertThat(store.statistics().stalls()).isZero();
+                assertThat(snapshot.tree("t").get(key(7))).isEqualTo(value(7, 100));
+            }
+        }
+    }
+
+    @Test
     void manyTransactionsTogetherKeepToTheBudget() {
         try (PioStore store = stepped(disk, Fixtures.SMALL)) {
             PioTree tree = store.tree("t");

@@ -167,6 +167,7 @@ class TransactionTest {
                         transaction.scan(tree, KeyRange.all()),
                         Fixtures.contents(tree).entrySet().iterator());
                 transaction.put(busy, key(1), key(1));
+                tree.put(key(0), Fixtures.value(0, 1000));
                 tooManyToList.run();
                 atNext(Io.Type.READ, disk, () -> {
                     (sameKey ? tree : busy).put(key(2), key(2));

@@ -79,7 +79,7 @@ public final class Page extends Block implements QueueNode {
     public @Nullable QueueNode remove(FlushRange range, long lsn, QueueEditor editor) {
         PageView view = ownView();
         Bounds bounds = Bounds.of(range);
-        char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
+        char[] all = view.order(Bounds.ALL, editor.lsn());
         int count = 0;
         for (char at : all) {
             if (view.lsnAt(at) >= lsn || !view.isWithin(at, bounds)) {

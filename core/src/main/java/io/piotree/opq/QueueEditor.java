@@ -15,6 +15,7 @@ public final class QueueEditor {
     private final int pageBytes;
     private final List<Page> retired = new ArrayList<>();
     private long change;
+    private long lsn = Long.MAX_VALUE;
     private long grownBy;
 
     /**
@@ -34,8 +35,12 @@ public final class QueueEditor {
         return change;
     }
 
-    /** Starts on the latest queues. They still have any page that a failed change let go of. */
-    public void begin() {
+    /**
+     * Starts on the latest queues, which readers see at this LSN. If a change has failed, they still have the pages that
+     * it let go of, and what it appended must hide nothing.
+     */
+    public void begin(long latest) {
+        lsn = latest;
         retired.clear();
         grownBy = 0;
     }
@@ -52,6 +57,10 @@ public final class QueueEditor {
             retired.forEach(whenRetired);
             retired.clear();
         }
+    }
+
+    long lsn() {
+        return lsn;
     }
 
     int speriod() {

@@ -3,24 +3,35 @@ package io.piotree.slab;
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.entry.Bytes;
+import io.piotree.io.DamagedFileException;
 import io.piotree.storage.Allocation;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataReader;
+import io.piotree.storage.Span;
 import io.piotree.storage.WriteStream;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Space of the data file that holds copies of blocks, and that no root owns. It is given back with its last block, or by
- * a crash. It belongs to the thread that changes the slabs, but for {@link #write}.
+ * a crash. It belongs to the thread that changes the slabs, but for its I/O.
  */
 public final class SwapExtent implements AutoCloseable {
+    private record Read(SwappedBlock block, ByteBuffer bytes) {}
+
     private final DataReader reader;
     private final Allocation space;
     private long position;
 
     /** The blocks that lie here, and one more until it is closed. */
     private int users = 1;
+
+    /** Sorted keys come to one block many times in a row. */
+    private volatile WeakReference<@Nullable Read> lastRead = new WeakReference<>(null);
 
     public SwapExtent(DataFile data, Allocation space) {
         this.reader = DataReader.forCallers(data);
@@ -62,12 +73,26 @@ public final class SwapExtent implements AutoCloseable {
         release();
     }
 
-    DataReader reader() {
-        return reader;
+    ByteBuffer read(SwappedBlock block) throws IOException {
+        Read last = lastRead.get();
+        if (last == null || !last.block().equals(block)) {
+            last = new Read(block, ByteBuffer.wrap(fetch(block)).order(ByteOrder.LITTLE_ENDIAN));
+            lastRead = new WeakReference<>(last);
+        }
+        return last.bytes();
     }
 
-    long position() {
-        return position;
+    private byte[] fetch(SwappedBlock block) throws IOException {
+        Span span = new Span(position + block.offset(), block.length());
+        // Twice, since the read may have erred rather than the write.
+        for (int tries = 0; tries < 2; tries++) {
+            byte[] bytes = reader.read(span);
+            if (Bytes.checksum(bytes, 0, bytes.length) == block.checksum()) {
+                return bytes;
+            }
+        }
+        throw new DamagedFileException(
+                reader.data().path(), span.position(), "writes kept for an old reader do not match their checksum");
     }
 
     void release() {

@@ -86,6 +86,27 @@ class OperationQueueTest {
     }
 
     @Test
+    void whatAFailedChangeAppendedHidesNothingFromTheNext() throws IOException {
+        try (Slabs slabs = new Slabs()) {
+            QueueEditor editor = new QueueEditor(slabs, 1, 256);
+            byte[] flushed = {1};
+            byte[] kept = {2};
+            OperationQueue queue = OperationQueue.EMPTY
+                    .add(Operation.put(0, flushed, flushed), 0, editor)
+                    .add(Operation.put(0, kept, kept), 1, editor);
+            editor.publish(page -> {});
+            assertThat(queue.add(Operation.delete(0, kept), 2, editor)).isSameAs(queue);
+
+            editor.begin(2);
+            queue = queue.remove(new FlushRange(0, flushed, kept), 2, editor);
+
+            Entry found = new Entry();
+            assertThat(queue.find(kept, 2, found)).isTrue();
+            assertThat(found.value()).isEqualTo(kept);
+        }
+    }
+
+    @Test
     void theLongestEntriesInAnyMixtureFitTheirPages() throws IOException {
         SplittableRandom random = new SplittableRandom(1);
         try (Slabs slabs = new Slabs()) {

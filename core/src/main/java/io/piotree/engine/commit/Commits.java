@@ -318,7 +318,7 @@ public final class Commits {
     public void recover(Journal successor, Catalogue catalogue) throws IOException {
         QueuedValues queued = new QueuedValues();
         Version[] version = {current.reopened(catalogue, successor.start())};
-        editor.begin();
+        editor.begin(current.lsn());
         pages.abandonChange();
         try {
             successor.redo((lsn, end, record, source) -> {

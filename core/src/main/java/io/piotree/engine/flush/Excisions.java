@@ -1,5 +1,6 @@
 package io.piotree.engine.flush;
 
+import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.Position;
@@ -23,15 +24,13 @@ public final class Excisions {
     /** How often an update is run again after a fault that turned out to have passed. */
     private static final int PATIENCE = 8;
 
-    /** It must start from the latest roots each time, and change nothing if it cannot read a node. */
-    public interface Update<T> {
-        T run() throws IOException;
-    }
-
     private Excisions() {}
 
-    /** Takes the ranges that the update visits, in order. Call with the flush lock. */
-    public static <T> T despiteDamage(StoreParts store, List<FlushRange> ranges, Update<T> update) throws IOException {
+    /**
+     * Takes the ranges that the update visits, in order. It must start from the latest roots each time, and change
+     * nothing if it cannot read a node. Call with the flush lock.
+     */
+    public static <T> T despiteDamage(StoreParts store, List<FlushRange> ranges, IoCall<T> update) throws IOException {
         for (int inVain = 0; ; ) {
             try {
                 return update.run();

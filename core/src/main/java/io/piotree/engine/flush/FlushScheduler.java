@@ -1,6 +1,7 @@
 package io.piotree.engine.flush;
 
 import io.piotree.engine.commit.Commits;
+import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.version.Version;
 import io.piotree.recovery.FlushRange;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,10 @@ public final class FlushScheduler {
     // Fair, so that a stalled writer waits for one background step at most.
     private final ReentrantLock flushLock = new ReentrantLock(true);
     private final AtomicBoolean spaceMayBeFree = new AtomicBoolean();
+
+    /** Those who hold the flush lock for long, or are about to. The threads that stores share must not wait for them. */
+    private final AtomicInteger longHolders = new AtomicInteger();
+
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private final AtomicReference<@Nullable FlushRange> deadRange = new AtomicReference<>();
 
@@ -70,6 +76,30 @@ public final class FlushScheduler {
             action.run();
         } finally {
             unlock();
+        }
+    }
+
+    /** The same, for work that takes long, and that calls {@link #swapWhileDue} as it goes. */
+    public <T> T forLong(IoCall<T> work) throws IOException {
+        longHolders.incrementAndGet();
+        lock();
+        try {
+            store.health().checkWritable();
+            return work.run();
+        } finally {
+            unlock();
+            longHolders.decrementAndGet();
+            scheduleIfDue();
+        }
+    }
+
+    /** Runs work that changes nothing if it finds no room; and then once more, after winning what space there is. */
+    public <T> T winningSpace(IoCall<T> work) throws IOException {
+        try {
+            return work.run();
+        } catch (OutOfRoomException e) {
+            exclusively(this::winSpace);
+            return work.run();
         }
     }
 
@@ -239,16 +269,16 @@ public final class FlushScheduler {
         }
     }
 
-    /** Moves all that is queued in a range, which writers are kept off, into the leaves. */
+    /** Moves all that is queued in a range, which writers are kept off, into the leaves. All cuts come first. */
     public void flushAll(FlushRange range) throws IOException {
         while (sweep.flushWithin(List.of(range)) != null) {
-            // Each flush first cuts out the queued range deletes, even if it then finds no entry.
+            swapWhileDue();
         }
     }
 
     private boolean isDue() {
         boolean winsSpace = commits.current().queuedRanges() > 0 || reclaimer.isDue() || spaceMayBeFree.get() || swaps.isDue();
-        return (isFlushDue() || winsSpace) && store.health().isWritable();
+        return (isFlushDue() || winsSpace) && longHolders.get() == 0 && store.health().isWritable();
     }
 
     private boolean isFlushDue() {
@@ -262,7 +292,7 @@ public final class FlushScheduler {
             store.retired().reclaim();
             commits.reclaimPages();
         }
-        swapIfThereIsRoom();
+        swapWhileDue();
         // A step beside each flush, or a store that is always behind would never get its space back.
         UnreadableNodeException unfreed = null;
         try {
@@ -283,10 +313,11 @@ public final class FlushScheduler {
         }
     }
 
-    private void swapIfThereIsRoom() throws IOException {
+    /** Call with the flush lock. */
+    public void swapWhileDue() throws IOException {
         try {
-            if (swaps.isDue()) {
-                swaps.step();
+            while (swaps.isDue()) {
+                orFail(swaps::step);
             }
         } catch (OutOfRoomException e) {
             // What follows may win some. Puts are refused before the pages take much more memory.

@@ -34,12 +34,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LargeFlush {
     private final StoreParts store;
+    private final FlushScheduler flusher;
     private final NodeWriter writer;
     private final List<Loss> losses;
     private @Nullable Root root;
 
-    private LargeFlush(StoreParts store, NodeWriter writer, TreeState tree) {
+    private LargeFlush(StoreParts store, FlushScheduler flusher, NodeWriter writer, TreeState tree) {
         this.store = store;
+        this.flusher = flusher;
         this.writer = writer;
         this.losses = tree.losses();
         this.root = tree.root();
@@ -51,35 +53,33 @@ public final class LargeFlush {
      * @param spans for each tree, a range that holds all its entries
      * @param entries opens a walk over one tree's, and may be asked again
      */
-    public static void run(StoreParts store, List<FlushRange> spans, IntFunction<EntryCursor> entries)
+    public static void run(StoreParts store, FlushScheduler flusher, List<FlushRange> spans, IntFunction<EntryCursor> entries)
             throws IOException {
-        Excisions.despiteDamage(store, spans, () -> {
+        flusher.winningSpace(() -> Excisions.despiteDamage(store, spans, () -> {
             store.retired().reclaim();
             try (NodeWriter writer = store.nodeWriter(false)) {
                 Map<Integer, Optional<Root>> roots = new TreeMap<>();
                 for (FlushRange span : spans) {
                     TreeState tree = store.commits().current().tree(span.tree());
-                    Root merged = new LargeFlush(store, writer, tree).merge(entries.apply(tree.id()));
+                    Root merged = new LargeFlush(store, flusher, writer, tree).merge(entries.apply(tree.id()));
                     roots.put(tree.id(), Optional.ofNullable(merged));
                 }
                 publish(store, spans, Edit.ofRoots(roots), writer);
                 return true;
             }
-        });
+        }));
     }
 
     /** Makes new roots take effect, which differ from the latest only within the spans. */
     public static void publish(StoreParts store, List<FlushRange> spans, Edit edit, NodeWriter writer)
             throws IOException {
         store.health().orFail(() -> store.syncData(writer));
+        // Before writers are held off. The cache admits nothing more until the new roots are shown.
+        spans.forEach(span -> store.caches().records().forget(span.tree(), Bounds.of(span)::contains));
         store.commits().replacing(spans, Verdict.UNKNOWN, () -> {
             // It takes nothing from the OPQ, but no crash may keep it and lose a write that came before it.
             FlushStart start = new FlushStart(store.commits().current().lsn(), List.of());
-            store.commit(
-                    List.of(start),
-                    edit,
-                    writer,
-                    records -> spans.forEach(span -> records.forget(span.tree(), Bounds.of(span)::contains)));
+            store.commit(List.of(start), edit, writer, records -> {});
         });
         store.counters().add(Counter.LARGE_FLUSHES, 1);
     }
@@ -124,6 +124,7 @@ public final class LargeFlush {
         } finally {
             turn.unlock();
         }
+        flusher.swapWhileDue();
         return entries.from(update.taken());
     }
 

@@ -2,6 +2,7 @@ package io.piotree.engine.staging;
 
 import io.piotree.engine.commit.KeyRanges;
 import io.piotree.engine.config.Settings;
+import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.engine.memory.Reservation;
@@ -13,6 +14,7 @@ import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.DataReader;
+import io.piotree.storage.OutOfRoomException;
 import io.piotree.storage.OutsideValue;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,7 @@ public final class OwnWrites implements AutoCloseable {
     private static final int FAN_IN = 8;
 
     private final StoreParts store;
+    private final FlushScheduler flusher;
     private final Mender mender;
     private final Reservation memory;
 
@@ -43,18 +47,19 @@ public final class OwnWrites implements AutoCloseable {
     private long deletes;
     private long loggedBytes;
     private long wholeBytes;
+    private boolean diskWasFull;
 
-    public OwnWrites(StoreParts store, Mender mender) {
+    public OwnWrites(StoreParts store, FlushScheduler flusher, Mender mender) {
         this.store = store;
+        this.flusher = flusher;
         this.mender = mender;
         this.memory = store.memory().reservation();
     }
 
     /** Takes an operation whose arrays it may keep. If this throws, all is as it was. */
     public void add(Operation operation) throws IOException {
-        if (memory.isTooLarge()) {
-            spill();
-            mergeRuns();
+        if (memory.isTooLarge() && !(diskWasFull && fitTheLog())) {
+            makeRoom();
         }
         buffer.add(operation);
         memory.set(buffer.bytes());
@@ -139,16 +144,36 @@ public final class OwnWrites implements AutoCloseable {
         return merged(runs, tree);
     }
 
+    /** Throws if a fault may have lost what is on the disk. */
+    public void checkIntact() throws IOException {
+        for (SpilledRun run : runs) {
+            run.checkIntact(store.health());
+        }
+    }
+
     @Override
     public void close() {
         runs.forEach(SpilledRun::close);
         memory.close();
     }
 
+    private void makeRoom() throws IOException {
+        try {
+            spill();
+            mergeRuns();
+        } catch (OutOfRoomException e) {
+            // They may be deletes, which the log takes even now, and which are the way out.
+            diskWasFull = true;
+            if (!fitTheLog()) {
+                throw e;
+            }
+        }
+    }
+
     private void spill() throws IOException {
         mender.ensureWritable();
         if (!buffer.operations().isEmpty()) {
-            replace(0, SpilledRun.write(store, buffer.trees(), tree -> buffer.asOfNow(tree).apply(Bounds.ALL), 0));
+            replace(0, write(buffer.trees(), tree -> buffer.asOfNow(tree).apply(Bounds.ALL), 0));
             buffer = new WriteBuffer();
             memory.set(0);
         }
@@ -158,8 +183,12 @@ public final class OwnWrites implements AutoCloseable {
         while (runs.size() >= FAN_IN && runs.get(FAN_IN - 1).merges() <= runs.get(0).merges()) {
             List<SpilledRun> newest = intactRuns().subList(0, FAN_IN);
             int merges = newest.get(0).merges() + 1;
-            replace(FAN_IN, SpilledRun.write(store, treesOf(newest), tree -> merged(newest, tree), merges));
+            replace(FAN_IN, write(treesOf(newest), tree -> merged(newest, tree), merges));
         }
+    }
+
+    private SpilledRun write(Set<Integer> trees, IntFunction<EntryCursor> entries, int merges) throws IOException {
+        return flusher.winningSpace(() -> SpilledRun.write(store, trees, entries, merges));
     }
 
     /** Puts a run in the place of so many of the newest. */
@@ -169,9 +198,7 @@ public final class OwnWrites implements AutoCloseable {
     }
 
     private List<SpilledRun> intactRuns() throws IOException {
-        for (SpilledRun run : runs) {
-            run.checkIntact(store.health());
-        }
+        checkIntact();
         return runs;
     }
 

@@ -9,6 +9,7 @@ import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
 import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
+import java.lang.invoke.VarHandle;
 import java.util.List;
 
 /**
@@ -90,7 +91,7 @@ public final class Version {
         int ranges = queuedRanges;
 
         Next(QueueEditor editor) {
-            editor.begin();
+            editor.begin(lsn);
         }
 
         void set(TreeState tree, OperationQueue operations, QueuedRanges deleted) {
@@ -147,7 +148,7 @@ public final class Version {
     /** Keeps all that it refers to. That holds only if it is then not {@linkplain #isPast past}, or is pinned already. */
     public void pin() {
         epoch.pin();
-        era.pin();
+        pinQueue();
     }
 
     public void unpin() {
@@ -158,6 +159,8 @@ public final class Version {
     /** As {@link #pin}, for its OPQ alone. */
     public void pinQueue() {
         era.pin();
+        // An adder orders nothing. The caller's next read must not pass the pins, or both sides could miss each other.
+        VarHandle.fullFence();
     }
 
     public void unpinQueue() {

@@ -1,6 +1,7 @@
 package io.piotree.engine.write;
 
 import io.piotree.engine.commit.Commits;
+import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.commit.KeyRanges;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.LargeFlush;
@@ -23,11 +24,6 @@ import java.util.stream.Stream;
  * commit wait for it, which puts each write before it or after it. Other writes go on while the OPQ has room.
  */
 public final class LargeCommits {
-    /** Runs once no write can come among the keys, and every earlier one is visible. */
-    interface Step {
-        boolean run() throws IOException;
-    }
-
     private final StoreParts store;
     private final FlushScheduler flusher;
     private final Mender mender;
@@ -39,7 +35,7 @@ public final class LargeCommits {
     }
 
     OwnWrites newWrites() {
-        return new OwnWrites(store, mender);
+        return new OwnWrites(store, flusher, mender);
     }
 
     public void write(List<Operation> batch) throws IOException {
@@ -51,15 +47,19 @@ public final class LargeCommits {
         }
     }
 
-    /** Returns false, with nothing applied, if the check does. It may rely on the ranges that were read. */
-    boolean write(OwnWrites writes, List<FlushRange> read, Step check) throws IOException {
+    /**
+     * Returns false, with nothing applied, if the check does. That runs once every write to the ranges that were read
+     * is visible, and no more can come.
+     */
+    boolean write(OwnWrites writes, List<FlushRange> read, IoCall<Boolean> check) throws IOException {
         List<FlushRange> spans = writes.spillAll();
         boolean applied = fenced(spans, read, () -> {
+            writes.checkIntact();
             if (!check.run()) {
                 return false;
             }
             emptyTheQueue(spans);
-            LargeFlush.run(store, spans, writes::spilled);
+            LargeFlush.run(store, flusher, spans, writes::spilled);
             return true;
         });
         store.counters().add(Counter.PUTS, applied ? writes.puts() : 0);
@@ -76,26 +76,25 @@ public final class LargeCommits {
             if (store.commits().current().tree(tree).root() == null) {
                 LargeFlush.publish(store, spans, Edit.ofRoot(tree, loaded.root()), writer);
             } else {
-                LargeFlush.run(store, spans, same -> loaded.cursor(Bounds.ALL));
+                LargeFlush.run(store, flusher, spans, same -> loaded.cursor(Bounds.ALL));
             }
             return true;
         });
     }
 
-    private boolean fenced(List<FlushRange> written, List<FlushRange> read, Step step) throws IOException {
+    private boolean fenced(List<FlushRange> written, List<FlushRange> read, IoCall<Boolean> work) throws IOException {
         Commits commits = store.commits();
-        flusher.lock();
-        try {
-            store.health().checkWritable();
+        KeyRanges keys = KeyRanges.of(Stream.concat(written.stream(), read.stream()).toList());
+        return flusher.forLong(() -> {
             written.forEach(span -> commits.current().catalogue().checkNotDropped(span.tree()));
-            commits.fence(
-                    KeyRanges.of(Stream.concat(written.stream(), read.stream()).toList()));
-            commits.settle();
-            return step.run();
-        } finally {
-            commits.fence(null);
-            flusher.unlock();
-        }
+            commits.fence(keys);
+            try {
+                commits.settle();
+                return work.run();
+            } finally {
+                commits.fence(null);
+            }
+        });
     }
 
     /** What stayed in the OPQ would hide the new entries. */

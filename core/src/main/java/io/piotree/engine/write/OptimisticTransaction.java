@@ -1,6 +1,7 @@
 package io.piotree.engine.write;
 
 import io.piotree.engine.commit.Commits;
+import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.commit.ReadSet;
 import io.piotree.engine.commit.Verdict;
 import io.piotree.engine.flush.StoreParts;
@@ -25,10 +26,6 @@ import org.jspecify.annotations.Nullable;
  * only if none of that has changed. That is as if all of it had happened at the commit. One user at a time.
  */
 public final class OptimisticTransaction implements AutoCloseable {
-    private interface Call<T extends @Nullable Object> {
-        T run() throws IOException;
-    }
-
     private final StoreParts store;
     private final ReadPath reads;
     private final WritePath writer;
@@ -113,7 +110,7 @@ public final class OptimisticTransaction implements AutoCloseable {
             read.finish();
             boolean applied = written.fitTheLog() && read.isInMemory()
                     ? log(written.operations())
-                    : large.write(written, read.spans(), () -> read.allPass(this::isUnchanged));
+                    : large.write(written, read.spans(), this::checkAndLetGo);
             store.counters().add(Counter.CONFLICTS, applied ? 0 : 1);
             return applied;
         });
@@ -136,6 +133,13 @@ public final class OptimisticTransaction implements AutoCloseable {
             }
         }
         return outcome == Outcome.LOGGED;
+    }
+
+    /** The snapshot would keep all that the commit flushes. */
+    private boolean checkAndLetGo() throws IOException {
+        try (snapshot) {
+            return read.allPass(this::isUnchanged);
+        }
     }
 
     private boolean isUnchanged(ReadSet seen) throws IOException {
@@ -167,7 +171,7 @@ public final class OptimisticTransaction implements AutoCloseable {
         return scan;
     }
 
-    private <T extends @Nullable Object> T using(Call<T> call) throws IOException {
+    private <T extends @Nullable Object> T using(IoCall<T> call) throws IOException {
         // It fails to enter only once the snapshot has ended, which then says why.
         do {
             snapshot.check();

@@ -4,6 +4,7 @@ import io.piotree.engine.commit.KeyRanges;
 import io.piotree.engine.read.PinnedView;
 import io.piotree.engine.read.ReadPath;
 import io.piotree.engine.read.Scan;
+import io.piotree.engine.version.TreeState;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.FlushRange;
@@ -41,6 +42,11 @@ final class Rereading {
         int tree = range.tree();
         if (!now.version().catalogue().has(tree)) {
             return false;
+        }
+        TreeState was = then.version().tree(tree);
+        TreeState is = now.version().tree(tree);
+        if (was.equals(is) && is.queue().isEmpty()) {
+            return true;
         }
         if (Arrays.equals(range.high(), Keys.after(range.low()))) {
             return Arrays.equals(reads.get(then, tree, range.low()), reads.get(now, tree, range.low()));

@@ -102,17 +102,12 @@ public final class WritePath {
     }
 
     private Outcome writeWithValues(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
-        for (boolean retried = false; ; retried = true) {
+        return flusher.winningSpace(() -> {
             try (Allocation values = space.allocate(false)) {
                 Write.Values written = new Write.Values(values, health.generation());
                 return commit(new Write(LogicalRedo.of(moveValuesOutside(operations, values)), written, reads));
-            } catch (OutOfRoomException e) {
-                if (retried) {
-                    throw e;
-                }
             }
-            flusher.exclusively(flusher::winSpace);
-        }
+        });
     }
 
     /** The values can be read before the log refers to them, and its next sync makes them durable. */
