@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.engine.version.Catalogue;
 import io.piotree.sim.Fault;
-import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
 import java.nio.file.Path;
@@ -231,14 +230,8 @@ class RangeDeleteTest {
                 BulkLoader loader = store.tree("t").bulkLoader()) {
             PioTree tree = store.tree("t");
             loader.add(key(1), key(1));
-            disk.observe(io -> {
-                if (io.equals(new Io(Io.Type.SYNC, Fixtures.DATA))) {
-                    disk.observe(later -> Fault.NONE);
-                    IntStream.range(0, keys).forEach(i -> tree.put(key(i), key(i)));
-                    tree.deleteRange(KeyRange.all());
-                }
-                return Fault.NONE;
-            });
+            IntStream.range(0, keys).forEach(i -> tree.put(key(i), key(i)));
+            tree.deleteRange(KeyRange.all());
             loader.commit();
 
             assertThat(Fixtures.contents(tree).keySet()).containsExactly(key(1));

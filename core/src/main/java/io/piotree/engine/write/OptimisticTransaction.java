@@ -1,6 +1,7 @@
 package io.piotree.engine.write;
 
 import io.piotree.engine.commit.Commits;
+import io.piotree.engine.commit.Commits.Outcome;
 import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.commit.ReadSet;
 import io.piotree.engine.commit.Verdict;
