@@ -2,37 +2,25 @@ package io.piotree.jmh;
 
 import static java.util.Objects.requireNonNull;
 
-import io.piotree.StoreException;
 import io.piotree.instruments.chart.Chart;
-import io.piotree.jmh.device.TestFile;
 import io.piotree.jmh.experiments.Experiment;
 import io.piotree.jmh.experiments.Lab;
 import io.piotree.jmh.report.Table;
-import io.piotree.jmh.system.Machine;
-import io.piotree.jmh.system.Processes;
 import io.piotree.jmh.system.Scratch;
-import io.piotree.jmh.workload.WrongAnswerException;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.UncheckedIOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** The command that reruns the papers' experiments. */
 @Command(
@@ -41,15 +29,12 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         showDefaultValues = true)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-public final class Experiments implements Callable<Integer> {
+public final class Experiments extends MeasuringCommand {
     private static final int MIN_ENTRIES = 10_000;
     private static final int MAX_ENTRIES = 2_000_000_000;
 
     /** The heap is touched at the start, or the first index to use it would pay for the kernel's page faults. */
     private static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
-
-    @Spec
-    CommandSpec spec;
 
     @Parameters(
             arity = "1..*",
@@ -58,15 +43,6 @@ public final class Experiments implements Callable<Integer> {
             description = "Some of: ${COMPLETION-CANDIDATES}. all stands for those up to tpcc-threads, which are"
                     + " section 4 of the PIO B-tree paper.")
     List<String> names;
-
-    @Option(names = "--out", required = true, paramLabel = "DIR", description = "For NAME.csv, NAME.md and NAME.svg.")
-    Path out;
-
-    @Option(
-            names = "--dir",
-            paramLabel = "D",
-            description = "A directory on the disk to measure. It is left as it was.")
-    Path parent = Path.of(System.getProperty("java.io.tmpdir"));
 
     @Option(
             names = "--entries",
@@ -77,9 +53,6 @@ public final class Experiments implements Callable<Integer> {
 
     @Option(names = "--seconds", paramLabel = "S", description = "How long an index is timed at a point of reads.")
     double seconds = 2;
-
-    @Option(names = "--runs", paramLabel = "N", description = "Repeat each experiment, and give medians and ranges.")
-    int runs = 1;
 
     @Option(
             names = "--trace",
@@ -92,61 +65,52 @@ public final class Experiments implements Callable<Integer> {
     @Nullable
     List<Integer> at;
 
-    @Option(names = "--no-fork", description = "Run in this JVM, and not in one with a fixed heap of 1 GiB.")
-    boolean noFork;
-
-    @Option(names = "--help", usageHelp = true, description = "Show this help.")
-    boolean help;
-
     public static void main(String[] arguments) {
         System.exit(commandLine().execute(arguments));
     }
 
     static CommandLine commandLine() {
-        // A forked run repeats the arguments, and then names its own directory.
-        return new CommandLine(new Experiments()).setOverwrittenOptionsAllowed(true);
+        return new Experiments().parser();
     }
 
     @Override
-    public Integer call() {
+    void check(Scratch scratch) throws IOException {
         if (!(entries >= MIN_ENTRIES && entries <= MAX_ENTRIES && seconds > 0 && seconds <= 3600)) {
             throw misuse("--entries must be from 1e4 to 2e9, and --seconds above 0 and at most 3600");
-        }
-        if (runs < 1) {
-            throw misuse("--runs must be at least 1");
         }
         if (trace != null && !(Files.isRegularFile(trace) && Files.isReadable(trace))) {
             throw misuse("--trace " + trace + " is not a file that can be read");
         }
-        Map<String, Experiment> chosen = chosen();
-        PrintWriter err = spec.commandLine().getErr();
-        try (Scratch scratch = new Scratch(parent, "piotree-experiments")) {
-            // Each run measures the disk for itself, and is tuned by what it finds.
-            List<Lab> labs = Stream.generate(() -> new Lab(scratch.path(), (int) entries, seconds, trace, err::println))
-                    .limit(runs)
-                    .toList();
-            for (Map.Entry<String, Experiment> named : chosen.entrySet()) {
-                scratch.requireFree(named.getValue().diskBytes(labs.get(0)), named.getKey());
-            }
-            Files.createDirectories(out);
-            if (!noFork) {
-                return fork(scratch);
-            }
-            for (Experiment experiment : chosen.values()) {
-                experiment.check(labs.get(0));
-            }
-            for (String name : chosen.keySet()) {
-                write(name, measure(name, labs), scratch.path());
-            }
-            return 0;
-        } catch (IOException
-                | UncheckedIOException
-                | StoreException
-                | WrongAnswerException
-                | IllegalArgumentException e) {
-            err.println("error: " + (e instanceof FileSystemException ? e : e.getMessage()));
-            return 1;
+        for (Map.Entry<String, Experiment> named : chosen().entrySet()) {
+            scratch.requireFree(named.getValue().diskBytes(lab(scratch.path())), named.getKey());
         }
+    }
+
+    @Override
+    int measure(Path scratch) throws IOException {
+        if (!noFork) {
+            return fork(HEAP, scratch);
+        }
+        // Each run measures the disk for itself, and is tuned by what it finds.
+        List<Lab> labs = Stream.generate(() -> lab(scratch)).limit(runs).toList();
+        for (Experiment experiment : chosen().values()) {
+            experiment.check(labs.get(0));
+        }
+        for (String name : chosen().keySet()) {
+            Experiment.Report report = measure(name, labs);
+            publish(name, report.table(), report.chart(), scratch);
+            for (Map.Entry<String, Table> further : report.tables().entrySet()) {
+                write(further.getKey(), further.getValue());
+            }
+            for (Map.Entry<String, Chart> further : report.charts().entrySet()) {
+                write(further.getKey(), further.getValue());
+            }
+        }
+        return 0;
+    }
+
+    private Lab lab(Path scratch) {
+        return new Lab(scratch, (int) entries, seconds, trace, this::say);
     }
 
     private Map<String, Experiment> chosen() {
@@ -175,37 +139,6 @@ public final class Experiments implements Callable<Integer> {
             reports.add(experiment.run(lab, at == null ? experiment.points() : at));
         }
         return Experiment.Report.median(reports);
-    }
-
-    private int fork(Scratch scratch) throws IOException {
-        List<String> arguments =
-                new ArrayList<>(spec.commandLine().getParseResult().originalArgs());
-        arguments.addAll(List.of("--no-fork", "--dir=" + scratch.path()));
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            Processes.killDescendants();
-            scratch.close();
-        }));
-        return Processes.await(
-                Processes.java(HEAP, Experiments.class, arguments).inheritIO().start());
-    }
-
-    private void write(String name, Experiment.Report report, Path scratch) throws IOException {
-        String backend = TestFile.automaticBackend(scratch).label();
-        Table table = report.table().withNote(Machine.describe(scratch) + " Backend " + backend + ".");
-        spec.commandLine().getOut().println(table.markdown());
-        table.write(out, name);
-        Files.writeString(out.resolve(name + ".svg"), report.chart().svg());
-        for (Map.Entry<String, Table> further : report.tables().entrySet()) {
-            further.getValue().write(out, further.getKey());
-        }
-        for (Map.Entry<String, Chart> further : report.charts().entrySet()) {
-            Files.writeString(
-                    out.resolve(further.getKey() + ".svg"), further.getValue().svg());
-        }
-    }
-
-    private ParameterException misuse(String message) {
-        return new ParameterException(spec.commandLine(), message);
     }
 
     static final class Names implements Iterable<String> {
