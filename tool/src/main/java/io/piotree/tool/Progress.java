@@ -1,55 +1,38 @@
 package io.piotree.tool;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 
 /** Reports on long work with a plain line each period, which suits a job's log as well as a terminal. */
 final class Progress {
-    private final CountDownLatch stopped = new CountDownLatch(1);
-    private final Thread reporter;
-
     interface Work {
         void run() throws IOException;
     }
 
-    private Progress(PrintWriter err, Duration period, Supplier<String> status) {
-        reporter = new Thread(() -> report(err, period, status), "progress");
-        reporter.setDaemon(true);
-        reporter.start();
-    }
+    private Progress() {}
 
     /** The status is asked for on another thread, and never once this has returned. */
     static void during(Streams streams, Supplier<String> status, Work work) throws IOException {
-        Progress progress = new Progress(streams.err(), streams.progressPeriod(), status);
+        long start = System.nanoTime();
+        long period = streams.progressPeriod().toNanos();
+        Runnable report = () -> {
+            streams.err().println(NANOSECONDS.toSeconds(System.nanoTime() - start) + " s: " + status.get());
+            streams.err().flush();
+        };
+        ScheduledExecutorService reporter = Executors.newSingleThreadScheduledExecutor();
+        Future<?> reports = reporter.scheduleWithFixedDelay(report, period, period, NANOSECONDS);
         try {
             work.run();
         } finally {
-            progress.stop();
-        }
-    }
-
-    private void report(PrintWriter err, Duration period, Supplier<String> status) {
-        long start = System.nanoTime();
-        try {
-            while (!stopped.await(period.toNanos(), TimeUnit.NANOSECONDS)) {
-                err.println(TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start) + " s: " + status.get());
-                err.flush();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private void stop() {
-        stopped.countDown();
-        try {
-            reporter.join();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            reports.cancel(false);
+            // Its one thread ends any report before it gets to this.
+            CompletableFuture.runAsync(reporter::shutdown, reporter).join();
         }
     }
 }
