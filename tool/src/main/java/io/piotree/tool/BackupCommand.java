@@ -14,17 +14,13 @@ final class BackupCommand extends StoreCommand {
     @Parameters(index = "1", paramLabel = "TARGET", description = "A new or empty directory for the copy.")
     Path target = Path.of("");
 
-    BackupCommand(Streams streams) {
-        super(streams);
-    }
-
     @Override
     public Integer call() throws IOException {
         try (PioStore store = openToRead();
                 Staging staging = Staging.outside(directory, target)) {
             reading(store, () -> store.backup(staging.path()));
             staging.publish();
-            streams.println("Copied " + Words.trees(store.treeNames().size()) + " to " + target + ".");
+            streams().println("Copied " + Words.trees(store.treeNames().size()) + " to " + target + ".");
         }
         return ExitStatus.OK;
     }

@@ -9,10 +9,6 @@ import picocli.CommandLine.Command;
         description = "Returns a store's unused space to the file system, in place.",
         footer = "  piotree-tool compact /var/lib/shop")
 final class CompactCommand extends StoreCommand {
-    CompactCommand(Streams streams) {
-        super(streams);
-    }
-
     @Override
     public Integer call() throws IOException {
         long before;
@@ -20,10 +16,10 @@ final class CompactCommand extends StoreCommand {
         try (PioStore store = open(OPTIONS)) {
             before = store.statistics().dataFileBytes();
             Progress.during(
-                    streams, () -> "rewrote " + Words.size(store.statistics().bytesWritten()), store::compact);
+                    streams(), () -> "rewrote " + Words.size(store.statistics().bytesWritten()), store::compact);
             after = store.statistics().dataFileBytes();
         }
-        streams.println("The data file was " + Words.size(before) + ", and is now " + Words.size(after) + ".");
+        streams().println("The data file was " + Words.size(before) + ", and is now " + Words.size(after) + ".");
         return ExitStatus.OK;
     }
 }

@@ -34,10 +34,6 @@ final class DumpCommand extends StoreCommand {
     @Option(names = "--tree", paramLabel = "NAME", description = "Only this tree. May be repeated.")
     List<String> only = new ArrayList<>();
 
-    DumpCommand(Streams streams) {
-        super(streams);
-    }
-
     @Override
     public Integer call() throws IOException {
         try (PioStore store = openToRead()) {
@@ -48,7 +44,7 @@ final class DumpCommand extends StoreCommand {
                             .distinct()
                             .toList();
             if (file == null || file.toString().equals("-")) {
-                dump(store, names, streams.out());
+                dump(store, names, streams().out());
             } else {
                 dumpToFile(store, names, file);
             }

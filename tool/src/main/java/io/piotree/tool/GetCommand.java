@@ -28,10 +28,6 @@ final class GetCommand extends StoreCommand {
     @Option(names = "--raw", description = "Print the value's own bytes, with no escapes and no newline.")
     boolean raw;
 
-    GetCommand(Streams streams) {
-        super(streams);
-    }
-
     @Override
     public Integer call() throws IOException {
         byte[] wanted = option.notation().parse("the key", key);
@@ -42,13 +38,13 @@ final class GetCommand extends StoreCommand {
             throw new RefusedException(String.valueOf(overTheLimit.getMessage()));
         }
         if (value == null) {
-            streams.complain("no such key");
+            streams().complain("no such key");
             return ExitStatus.ABSENT;
         } else if (raw) {
-            streams.out().write(value);
+            streams().out().write(value);
         } else {
-            option.notation().write(value, streams.out());
-            streams.out().write('\n');
+            option.notation().write(value, streams().out());
+            streams().out().write('\n');
         }
         return ExitStatus.OK;
     }

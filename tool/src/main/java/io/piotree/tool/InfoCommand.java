@@ -16,25 +16,23 @@ import picocli.CommandLine.Command;
 final class InfoCommand extends StoreCommand {
     private static final String ROW = "%15s  %10s  %s";
 
-    InfoCommand(Streams streams) {
-        super(streams);
-    }
-
     @Override
     public Integer call() throws IOException {
         try (PioStore store = openToRead()) {
             Statistics statistics = store.statistics();
-            streams.println("Data file  " + Words.size(statistics.dataFileBytes()) + ", with "
-                    + Words.size(statistics.usedDataBytes()) + " in use");
-            streams.println("All files  " + Words.size(allFiles()));
-            streams.println("Backend    " + statistics.backendReason());
-            streams.println("");
-            streams.println(ROW.formatted("~Entries", "~Size", "Tree"));
+            streams()
+                    .println("Data file  " + Words.size(statistics.dataFileBytes()) + ", with "
+                            + Words.size(statistics.usedDataBytes()) + " in use");
+            streams().println("All files  " + Words.size(allFiles()));
+            streams().println("Backend    " + statistics.backendReason());
+            streams().println("");
+            streams().println(ROW.formatted("~Entries", "~Size", "Tree"));
             for (String name : store.treeNames()) {
                 PioTree tree = store.tree(name);
                 String count = String.format(Locale.ROOT, "%,d", tree.approximateCount(KeyRange.all()));
-                streams.println(
-                        ROW.formatted(count, Words.size(tree.approximateSize(KeyRange.all())), Notation.name(name)));
+                streams()
+                        .println(ROW.formatted(
+                                count, Words.size(tree.approximateSize(KeyRange.all())), Notation.name(name)));
             }
         }
         return ExitStatus.OK;

@@ -17,14 +17,10 @@ final class LoadCommand extends StoreCommand {
     @Nullable
     Path file;
 
-    LoadCommand(Streams streams) {
-        super(streams);
-    }
-
     @Override
     public Integer call() throws IOException {
         if (file == null || file.toString().equals("-")) {
-            load(streams.in(), "standard input");
+            load(streams().in(), "standard input");
         } else if (Files.isRegularFile(directory)) {
             throw new RefusedException(directory + " is a file: name the new store first, and then the dump");
         } else if (Files.notExists(file) || Files.isDirectory(file)) {
@@ -41,11 +37,11 @@ final class LoadCommand extends StoreCommand {
         try (Staging staging = new Staging(directory);
                 NewStore store = new NewStore(staging)) {
             Progress.during(
-                    streams,
+                    streams(),
                     () -> "loaded " + Words.entries(store.entries()),
                     () -> DumpReader.read(in, source, store));
             store.publish();
-            streams.println("Loaded " + store.summary() + ".");
+            streams().println("Loaded " + store.summary() + ".");
         }
     }
 }

@@ -27,6 +27,19 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "piotree-tool",
         description = "Inspects, copies and repairs piotree stores that no service has open.",
+        subcommands = {
+            InfoCommand.class,
+            VerifyCommand.class,
+            GetCommand.class,
+            ScanCommand.class,
+            DumpCommand.class,
+            LoadCommand.class,
+            BackupCommand.class,
+            CompactCommand.class,
+            SalvageCommand.class,
+            ProbeCommand.class,
+            TuneCommand.class
+        },
         synopsisSubcommandLabel = "COMMAND",
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
@@ -46,7 +59,11 @@ public final class Main {
             description = "Show this help.")
     boolean help;
 
-    private Main() {}
+    final Streams streams;
+
+    private Main(Streams streams) {
+        this.streams = streams;
+    }
 
     public static void main(String[] arguments) {
         // System.out would swallow a failed write, and a dump to a full disk would seem to succeed.
@@ -56,18 +73,7 @@ public final class Main {
     }
 
     static int run(Streams streams, String... arguments) {
-        CommandLine commands = new CommandLine(new Main())
-                .addSubcommand(new InfoCommand(streams))
-                .addSubcommand(new VerifyCommand(streams))
-                .addSubcommand(new GetCommand(streams))
-                .addSubcommand(new ScanCommand(streams))
-                .addSubcommand(new DumpCommand(streams))
-                .addSubcommand(new LoadCommand(streams))
-                .addSubcommand(new BackupCommand(streams))
-                .addSubcommand(new CompactCommand(streams))
-                .addSubcommand(new SalvageCommand(streams))
-                .addSubcommand(new ProbeCommand(streams))
-                .addSubcommand(new TuneCommand(streams))
+        CommandLine commands = new CommandLine(new Main(streams))
                 .setOut(new PrintWriter(streams.out(), true, UTF_8))
                 .setErr(streams.err())
                 // A key may start with @.

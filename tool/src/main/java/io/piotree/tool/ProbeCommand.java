@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.io.Backend;
+import io.piotree.tool.probe.Charts;
+import io.piotree.tool.probe.Exports;
 import io.piotree.tool.probe.Plan;
 import io.piotree.tool.probe.Probe;
 import io.piotree.tool.probe.Report;
+import io.piotree.tool.probe.Tables;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -14,7 +17,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,16 +27,12 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "probe",
         description = "Measures the device under a directory, in scratch files, and recommends options for a store.",
-        sortOptions = false,
-        footerHeading = "%nExamples:%n",
         footer = {
             "  piotree-tool probe /var/lib",
             "  piotree-tool probe /var/lib --csv disk.csv --chart disk.svg",
             "  piotree-tool probe /var/lib --blocks 4,1024 --depths 1,8 --seconds 5 --json"
         })
-final class ProbeCommand implements Callable<Integer> {
-    private final Streams streams;
-
+final class ProbeCommand extends Subcommand {
     @Parameters(paramLabel = "DIR", description = "Any directory on the device. What it holds is left alone.")
     Path directory = Path.of("");
 
@@ -82,10 +80,6 @@ final class ProbeCommand implements Callable<Integer> {
     @Option(names = "--fio", description = "Then take some of the rates again, in turns with fio.")
     boolean fio;
 
-    ProbeCommand(Streams streams) {
-        this.streams = streams;
-    }
-
     @Override
     public Integer call() throws IOException {
         Plan plan = plan();
@@ -95,7 +89,7 @@ final class ProbeCommand implements Callable<Integer> {
         AtomicReference<String> stage = new AtomicReference<>("starting");
         AtomicReference<Report> found = new AtomicReference<>();
         Progress.during(
-                streams, () -> requireNonNull(stage.get()), () -> found.set(Probe.run(directory, plan, stage::set)));
+                streams(), () -> requireNonNull(stage.get()), () -> found.set(Probe.run(directory, plan, stage::set)));
         Report report = requireNonNull(found.get());
 
         // Neither a reader that goes away nor a file that cannot be written should cost the other its result.
@@ -103,10 +97,10 @@ final class ProbeCommand implements Callable<Integer> {
             print(report);
         } finally {
             if (csv != null) {
-                save(csv, report.csv());
+                save(csv, Exports.csv(report));
             }
             if (chart != null) {
-                save(chart, report.svg());
+                save(chart, Charts.svg(report));
             }
         }
         return ExitStatus.OK;
@@ -114,10 +108,10 @@ final class ProbeCommand implements Callable<Integer> {
 
     private void print(Report report) throws IOException {
         if (json) {
-            streams.out().write(report.json().getBytes(UTF_8));
+            streams().out().write(Exports.json(report).getBytes(UTF_8));
         } else {
-            for (String line : report.lines()) {
-                streams.println(line);
+            for (String line : new Tables(report).lines()) {
+                streams().println(line);
             }
         }
     }

@@ -19,10 +19,6 @@ final class SalvageCommand extends StoreCommand {
     @Mixin
     NotationOption option = new NotationOption();
 
-    SalvageCommand(Streams streams) {
-        super(streams);
-    }
-
     @Override
     public Integer call() throws IOException {
         Directories.requireStore(directory);
@@ -30,11 +26,11 @@ final class SalvageCommand extends StoreCommand {
                 NewStore store = new NewStore(staging)) {
             Copier copier = new Copier(store);
             Progress.during(
-                    streams, () -> "saved " + Words.entries(store.entries()), () -> Salvage.read(directory, copier));
+                    streams(), () -> "saved " + Words.entries(store.entries()), () -> Salvage.read(directory, copier));
             // A copy with gaps must not outlive the list of them.
-            streams.out().flush();
+            streams().out().flush();
             store.publish();
-            streams.println("Saved " + store.summary() + (copier.whole ? ". No loss was found." : "."));
+            streams().println("Saved " + store.summary() + (copier.whole ? ". No loss was found." : "."));
             return copier.whole ? ExitStatus.OK : ExitStatus.DAMAGED;
         }
     }
@@ -72,7 +68,7 @@ final class SalvageCommand extends StoreCommand {
 
         private void report(String... fields) throws IOException {
             whole = false;
-            streams.println(fields);
+            streams().println(fields);
         }
     }
 }

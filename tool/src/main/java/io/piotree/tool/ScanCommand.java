@@ -49,10 +49,6 @@ final class ScanCommand extends StoreCommand {
     @Mixin
     NotationOption option = new NotationOption();
 
-    ScanCommand(Streams streams) {
-        super(streams);
-    }
-
     @Override
     public Integer call() throws IOException {
         if (limit < 0) {
@@ -90,7 +86,7 @@ final class ScanCommand extends StoreCommand {
     }
 
     private void print(byte[] key, byte @Nullable [] value) throws IOException {
-        OutputStream out = streams.out();
+        OutputStream out = streams().out();
         option.notation().write(key, out);
         if (value != null) {
             out.write('\t');

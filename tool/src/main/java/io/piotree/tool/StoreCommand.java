@@ -5,13 +5,10 @@ import io.piotree.PioTree;
 import io.piotree.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 /** A command whose first argument is a store. */
-@Command(sortOptions = false, footerHeading = "%nExamples:%n")
-abstract class StoreCommand implements Callable<Integer> {
+abstract class StoreCommand extends Subcommand {
     /** The default budget, unless the heap is small, as it may be in a container. */
     static final StoreOptions OPTIONS = StoreOptions.defaults()
             .withMemoryBudget(
@@ -19,12 +16,6 @@ abstract class StoreCommand implements Callable<Integer> {
 
     @Parameters(index = "0", paramLabel = "STORE", description = "The store's directory.")
     Path directory = Path.of("");
-
-    final Streams streams;
-
-    StoreCommand(Streams streams) {
-        this.streams = streams;
-    }
 
     final PioStore openToRead() throws IOException {
         return open(OPTIONS.withReadOnly(true));
@@ -50,6 +41,6 @@ abstract class StoreCommand implements Callable<Integer> {
     final void reading(PioStore store, Progress.Work work) throws IOException {
         String total = Words.size(store.statistics().usedDataBytes());
         Progress.during(
-                streams, () -> "read " + Words.size(store.statistics().bytesRead()) + " of about " + total, work);
+                streams(), () -> "read " + Words.size(store.statistics().bytesRead()) + " of about " + total, work);
     }
 }

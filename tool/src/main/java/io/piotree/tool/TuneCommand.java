@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -22,11 +21,9 @@ import picocli.CommandLine.Parameters;
         name = "tune",
         description =
                 "Shows the leaf size and OPQ size that self-tuning would pick on a disk, and their predicted costs.",
-        sortOptions = false,
-        footerHeading = "%nExamples:%n",
         footer =
                 "  piotree-tool tune /var/lib --insert-ratio 0.3 --entries 50000000 --entry-bytes 120 --budget-mib 256")
-final class TuneCommand implements Callable<Integer> {
+final class TuneCommand extends Subcommand {
     private static final String ROW = "%-9s %10s %10s %10s %8s %8s %13s";
     private static final int PAGE = 4096;
 
@@ -52,12 +49,6 @@ final class TuneCommand implements Callable<Integer> {
 
     @Option(names = "--budget-mib", paramLabel = "N", description = "The memory budget. Default: 64.")
     int budgetMiB = 64;
-
-    private final Streams streams;
-
-    TuneCommand(Streams streams) {
-        this.streams = streams;
-    }
 
     @Override
     public Integer call() throws IOException {
@@ -94,8 +85,8 @@ final class TuneCommand implements Callable<Integer> {
 
     private void printChoice(CostModel model, long budget) throws IOException {
         Prediction best = model.best(model.leafSizes(), model.queueSizes());
-        streams.println("");
-        streams.println("Predicted for each operation, with the best segment and OPQ for each leaf size:");
+        streams().println("");
+        streams().println("Predicted for each operation, with the best segment and OPQ for each leaf size:");
         line(ROW, "", "Leaf", "Segment", "OPQ", "Reads", "Writes", "Microseconds");
         for (int leaf : model.leafSizes()) {
             Prediction each = leaf == best.leafSize() ? best : model.best(List.of(leaf), model.queueSizes());
@@ -123,9 +114,8 @@ final class TuneCommand implements Callable<Integer> {
         int byUtility = paper.nodeSizeByUtility();
         int node = paper.bestNodeSize(budget);
         PaperModel.Pio pio = paper.bestPio(PAGE, budget);
-        streams.println("");
-        streams.println(
-                "The paper's own trees, by its formulas, in microseconds an operation without and with the budget:");
+        streams().println("");
+        line("The paper's own trees, by its formulas, in microseconds an operation without and with the budget:");
         for (int size : byUtility == node ? List.of(node) : List.of(byUtility, node)) {
             line(
                     "%8.1f %8.1f  B+-tree of %s nodes, by formula %s",
@@ -148,6 +138,6 @@ final class TuneCommand implements Callable<Integer> {
 
     @SuppressWarnings("AnnotateFormatMethod")
     private void line(String format, Object... values) throws IOException {
-        streams.println(String.format(Locale.ROOT, format, values));
+        streams().println(String.format(Locale.ROOT, format, values));
     }
 }

@@ -9,15 +9,11 @@ import picocli.CommandLine.Command;
         description = "Reads all of a store and checks its checksums and structure.",
         footer = "  piotree-tool verify /var/lib/shop")
 final class VerifyCommand extends StoreCommand {
-    VerifyCommand(Streams streams) {
-        super(streams);
-    }
-
     @Override
     public Integer call() throws IOException {
         try (PioStore store = openToRead()) {
             reading(store, store::verify);
-            streams.println("No damage in " + Words.trees(store.treeNames().size()) + ".");
+            streams().println("No damage in " + Words.trees(store.treeNames().size()) + ".");
         }
         return ExitStatus.OK;
     }

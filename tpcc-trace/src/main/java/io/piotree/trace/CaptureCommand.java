@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,7 +22,7 @@ import picocli.CommandLine.Option;
         name = "capture",
         description = "Runs TPC-C on a private PostgreSQL server, and writes its trace.",
         sortOptions = false)
-final class CaptureCommand implements Callable<Integer> {
+final class CaptureCommand extends Subcommand {
     @Option(names = "--warehouses", paramLabel = "W", required = true, description = "The size of the database.")
     private int warehouses;
 
@@ -42,12 +41,6 @@ final class CaptureCommand implements Callable<Integer> {
     @Option(names = "--out", paramLabel = "FILE", required = true, description = Streams.OUTPUT_HELP)
     private Path out = Path.of("");
 
-    private final Streams streams;
-
-    CaptureCommand(Streams streams) {
-        this.streams = streams;
-    }
-
     @Override
     public Integer call() throws IOException {
         Scale scale = new Scale(warehouses, shrink);
@@ -56,13 +49,13 @@ final class CaptureCommand implements Callable<Integer> {
                 ShutdownGuard shutdown = new ShutdownGuard()) {
             Installation postgres = Installation.find().requireComplete();
             try (Cluster cluster = new Cluster(postgres)) {
-                streams.say("Starting a private PostgreSQL " + postgres.version());
+                streams().say("Starting a private PostgreSQL " + postgres.version());
                 cluster.start();
                 shutdown.wakeWith(cluster::stop);
                 Path logs = record(cluster, scale, workload);
                 cluster.stop();
-                streams.say("Sorting the server's logs");
-                streams.importLogs(logs, title(postgres), file, shutdown);
+                streams().say("Sorting the server's logs");
+                streams().importLogs(logs, title(postgres), file, shutdown);
             } catch (SQLException e) {
                 shutdown.check();
                 throw new FailureException("PostgreSQL failed: " + e.getMessage(), e);
@@ -77,16 +70,17 @@ final class CaptureCommand implements Callable<Integer> {
 
     private Path record(Cluster cluster, Scale scale, Workload workload) throws SQLException, IOException {
         try (Connection connection = cluster.connect()) {
-            streams.say("Loading " + warehouses + " warehouse(s)");
+            streams().say("Loading " + warehouses + " warehouse(s)");
             Population.load(connection, scale);
-            streams.say("Running " + transactions + " transaction(s) on " + clients + " client(s)");
+            streams().say("Running " + transactions + " transaction(s) on " + clients + " client(s)");
             Path logs = cluster.record(() -> {
-                try (Progress progress = new Progress(streams.out(), "Running", transactions, streams.terminal())) {
+                try (Progress progress = new Progress(
+                        streams().out(), "Running", transactions, streams().terminal())) {
                     workload.run(cluster::connect, progress::stepTo);
                 }
             });
             Consistency.check(connection);
-            streams.say("TPC-C's consistency conditions 1 to 4 hold");
+            streams().say("TPC-C's consistency conditions 1 to 4 hold");
             return logs;
         }
     }

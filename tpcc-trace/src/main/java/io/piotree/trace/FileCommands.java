@@ -8,7 +8,6 @@ import io.piotree.trace.support.ShutdownGuard;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -19,62 +18,44 @@ final class FileCommands {
     private FileCommands() {}
 
     @Command(name = "stats", description = "Shows a trace's mix of operations by index, beside the paper's.")
-    static final class Stats implements Callable<Integer> {
+    static final class Stats extends Subcommand {
         @Parameters(
                 paramLabel = "TRACE",
                 arity = "0..1",
                 description = Streams.TRACE_HELP + " Default: the built-in one.")
         private @Nullable Path file;
 
-        private final Streams streams;
-
-        Stats(Streams streams) {
-            this.streams = streams;
-        }
-
         @Override
         public Integer call() throws IOException {
-            try (Trace trace = streams.read(file)) {
-                Mix.print(streams.out(), trace);
+            try (Trace trace = streams().read(file)) {
+                Mix.print(streams().out(), trace);
             }
             return ExitStatus.OK;
         }
     }
 
     @Command(name = "convert", description = "Writes a trace again, as binary or as clean text.")
-    static final class Convert implements Callable<Integer> {
+    static final class Convert extends Subcommand {
         @Parameters(index = "0", paramLabel = "TRACE", description = Streams.TRACE_HELP)
         private Path from = Path.of("");
 
         @Parameters(index = "1", paramLabel = "FILE", description = Streams.OUTPUT_HELP)
         private Path to = Path.of("");
 
-        private final Streams streams;
-
-        Convert(Streams streams) {
-            this.streams = streams;
-        }
-
         @Override
         public Integer call() throws IOException {
             try (OutputFile file = OutputFile.open(to, from);
-                    Trace trace = streams.read(from)) {
-                streams.write(trace, List.of(), file);
+                    Trace trace = streams().read(from)) {
+                streams().write(trace, List.of(), file);
             }
             return ExitStatus.OK;
         }
     }
 
     @Command(name = "module", description = "Builds the module that records your own PostgreSQL server.")
-    static final class BuildModule implements Callable<Integer> {
+    static final class BuildModule extends Subcommand {
         @Option(names = "--out", paramLabel = "FILE.so", required = true, description = "The shared library.")
         private Path out = Path.of("");
-
-        private final Streams streams;
-
-        BuildModule(Streams streams) {
-            this.streams = streams;
-        }
 
         @Override
         public Integer call() throws IOException {
@@ -84,31 +65,25 @@ final class FileCommands {
                 byte[] module = postgres.buildModule();
                 shutdown.check();
                 file.write(bytes -> bytes.write(module));
-                streams.say("Wrote " + out + ", for PostgreSQL " + postgres.version());
+                streams().say("Wrote " + out + ", for PostgreSQL " + postgres.version());
             }
             return ExitStatus.OK;
         }
     }
 
     @Command(name = "import", description = "Makes a trace of the logs that the module wrote on your own server.")
-    static final class Import implements Callable<Integer> {
+    static final class Import extends Subcommand {
         @Parameters(paramLabel = "LOGS", description = "The directory that was given to piotree_trace_start.")
         private Path logs = Path.of("");
 
         @Option(names = "--out", paramLabel = "FILE", required = true, description = Streams.OUTPUT_HELP)
         private Path out = Path.of("");
 
-        private final Streams streams;
-
-        Import(Streams streams) {
-            this.streams = streams;
-        }
-
         @Override
         public Integer call() throws IOException {
             try (OutputFile file = OutputFile.open(out, null);
                     ShutdownGuard shutdown = new ShutdownGuard()) {
-                streams.importLogs(logs, "Recorded from PostgreSQL by piotree_trace", file, shutdown);
+                streams().importLogs(logs, "Recorded from PostgreSQL by piotree_trace", file, shutdown);
             }
             return ExitStatus.OK;
         }

@@ -18,7 +18,17 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code tpcc-trace} command line. */
-@Command(name = "tpcc-trace", description = "Captures and replays traces of PostgreSQL's index operations.")
+@Command(
+        name = "tpcc-trace",
+        description = "Captures and replays traces of PostgreSQL's index operations.",
+        subcommands = {
+            ReplayCommand.class,
+            CaptureCommand.class,
+            FileCommands.BuildModule.class,
+            FileCommands.Import.class,
+            FileCommands.Stats.class,
+            FileCommands.Convert.class
+        })
 public final class Main {
     @Option(
             names = {"-h", "--help"},
@@ -27,7 +37,11 @@ public final class Main {
             description = "Show this help.")
     boolean help;
 
-    private Main() {}
+    final Streams streams;
+
+    private Main(Streams streams) {
+        this.streams = streams;
+    }
 
     public static void main(String[] args) {
         PrintWriter out = new PrintWriter(System.out, true, UTF_8);
@@ -38,13 +52,7 @@ public final class Main {
     static int run(Streams streams, String... args) {
         PrintWriter out = streams.out();
         PrintWriter err = streams.err();
-        CommandLine command = new CommandLine(new Main())
-                .addSubcommand(new ReplayCommand(streams))
-                .addSubcommand(new CaptureCommand(streams))
-                .addSubcommand(new FileCommands.BuildModule(streams))
-                .addSubcommand(new FileCommands.Import(streams))
-                .addSubcommand(new FileCommands.Stats(streams))
-                .addSubcommand(new FileCommands.Convert(streams))
+        CommandLine command = new CommandLine(new Main(streams))
                 .setOut(out)
                 .setErr(err)
                 .setCaseInsensitiveEnumValuesAllowed(true)

@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -40,7 +39,7 @@ import picocli.CommandLine.Parameters;
             ExitStatus.BAD_INPUT + ":An option, the trace or the directory was refused.",
             ExitStatus.FAILURE + ":The store, the disk or the JVM failed."
         })
-final class ReplayCommand implements Callable<Integer> {
+final class ReplayCommand extends Subcommand {
     @Parameters(
             paramLabel = "TRACE",
             arity = "0..1",
@@ -83,12 +82,6 @@ final class ReplayCommand implements Callable<Integer> {
     @Option(names = "--report", paramLabel = "FILE.html", description = "Also write a page of charts.")
     private @Nullable Path report;
 
-    private final Streams streams;
-
-    ReplayCommand(Streams streams) {
-        this.streams = streams;
-    }
-
     @Override
     public Integer call() throws IOException {
         List<Setting> settings = indexes.stream()
@@ -100,11 +93,11 @@ final class ReplayCommand implements Callable<Integer> {
         }
         // The whole trace is checked first, so that parsing is not timed and a bad line leaves the directory alone.
         try (OutputFile page = report == null ? null : OutputFile.open(report, file);
-                Trace trace = streams.read(file);
+                Trace trace = streams().read(file);
                 ShutdownGuard shutdown = new ShutdownGuard();
                 ScratchDirectory scratch =
                         directory == null ? ScratchDirectory.temporary() : ScratchDirectory.claim(directory)) {
-            TextReport text = new TextReport(streams.out());
+            TextReport text = new TextReport(streams().out());
             if (!json) {
                 text.printSetting(trace, settings, scratch);
             }
@@ -113,12 +106,12 @@ final class ReplayCommand implements Callable<Integer> {
                 outcomes.add(replay(trace, setting, scratch, shutdown));
             }
             if (json) {
-                JsonReport.print(streams.out(), outcomes);
+                JsonReport.print(streams().out(), outcomes);
             } else {
                 text.printOutcomes(outcomes);
             }
             List<String> faults = Faults.in(trace, outcomes);
-            faults.forEach(streams::complain);
+            faults.forEach(streams()::complain);
             if (page != null) {
                 String html = HtmlReport.of(trace, outcomes, faults, scratch.isInMemory());
                 page.write(out -> out.write(html.getBytes(UTF_8)));
@@ -130,8 +123,8 @@ final class ReplayCommand implements Callable<Integer> {
     private Outcome replay(Trace trace, Setting setting, ScratchDirectory scratch, ShutdownGuard shutdown)
             throws IOException {
         String task = "Replaying on " + setting.index();
-        try (Progress progress =
-                new Progress(streams.out(), task, trace.census().operations(), streams.terminal() && !json)) {
+        try (Progress progress = new Progress(
+                streams().out(), task, trace.census().operations(), streams().terminal() && !json)) {
             return Replay.of(trace, setting, scratch, done -> {
                 shutdown.check();
                 progress.stepTo(done);

@@ -22,7 +22,7 @@ record Advice(String option, String value, String reason) {
 
     /** There is none from rates that are the page cache's. */
     static List<Advice> from(Report report) {
-        return report.direct ? List.of(pioMax(report), ioUnit(report), durability(report)) : List.of();
+        return report.direct() ? List.of(pioMax(report), ioUnit(report), durability(report)) : List.of();
     }
 
     /** Channel-level parallelism: the least depth that gives both directions nearly all of it. */

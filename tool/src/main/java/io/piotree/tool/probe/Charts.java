@@ -8,16 +8,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Which charts a report has. */
-final class Charts {
+public final class Charts {
     private static final String DEPTH = "Queue depth";
     private static final String OUTSTANDING = "Outstanding requests";
 
     private Charts() {}
 
-    static String svg(Report report) {
-        String device = report.fileSystem + ", " + report.backend.backend().label()
-                + (report.direct ? "" : ", with no direct I/O to a device");
-        return Chart.sheet(report.directory + " (" + device + ")", charts(report));
+    public static String svg(Report report) {
+        String device = report.fileSystem() + ", " + report.backend().backend().label()
+                + (report.direct() ? "" : ", with no direct I/O to a device");
+        return Chart.sheet(report.directory() + " (" + device + ")", charts(report));
     }
 
     private static List<LineChart> charts(Report report) {

@@ -13,14 +13,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A report for programs. The CSV's columns are the fields of the JSON's rates. */
-final class Exports {
+public final class Exports {
     private Exports() {}
 
     /** It holds only numbers and our own words, so nothing needs quoting. */
-    static String csv(Report report) {
+    public static String csv(Report report) {
         StringBuilder csv =
-                new StringBuilder(String.join(",", fields(report.rates.get(0)).keySet()));
-        for (Rate rate : report.rates) {
+                new StringBuilder(String.join(",", fields(report.rates().get(0)).keySet()));
+        for (Rate rate : report.rates()) {
             csv.append(fields(rate).values().stream()
                     .map(value -> value == null ? "" : value.toString())
                     .collect(Collectors.joining(",", "\n", "")));
@@ -28,15 +28,15 @@ final class Exports {
         return csv.append('\n').toString();
     }
 
-    static String json(Report report) throws IOException {
+    public static String json(Report report) throws IOException {
         Map<String, Object> json = new LinkedHashMap<>();
-        json.put("directory", report.directory.toString());
-        json.put("file_system", report.fileSystem);
-        json.put("backend", report.backend.backend().label());
-        json.put("direct", report.direct);
-        json.put("file_bytes", report.fileBytes);
+        json.put("directory", report.directory().toString());
+        json.put("file_system", report.fileSystem());
+        json.put("backend", report.backend().backend().label());
+        json.put("direct", report.direct());
+        json.put("file_bytes", report.fileBytes());
         json.put("recommendation", Advice.from(report));
-        json.put("rates", report.rates.stream().map(Exports::fields).toList());
+        json.put("rates", report.rates().stream().map(Exports::fields).toList());
         // ASCII, so that a directory's name cannot drive a terminal.
         return new ObjectMapper()
                         .writerWithDefaultPrettyPrinter()

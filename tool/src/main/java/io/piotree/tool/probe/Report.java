@@ -3,48 +3,17 @@ package io.piotree.tool.probe;
 import io.piotree.io.BackendChoice;
 import io.piotree.tool.probe.Trial.Method;
 import io.piotree.tool.probe.Trial.Operation;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** What a probe found, in each of its forms. */
-public final class Report {
-    final Path directory;
-    final String fileSystem;
-    final BackendChoice backend;
-    /** Whether requests passed the page cache by, and reached a device. */
-    final boolean direct;
-
-    final long fileBytes;
-    final List<Rate> rates;
-
-    Report(Path directory, String fileSystem, BackendChoice backend, boolean direct, long fileBytes, List<Rate> rates) {
-        this.directory = directory;
-        this.fileSystem = fileSystem;
-        this.backend = backend;
-        this.direct = direct;
-        this.fileBytes = fileBytes;
-        this.rates = List.copyOf(rates);
-    }
-
-    /** The tables and the recommendation. The directory's name is in them as it is, and may need escaping. */
-    public List<String> lines() {
-        return new Tables(this).lines();
-    }
-
-    public String csv() {
-        return Exports.csv(this);
-    }
-
-    public String json() throws IOException {
-        return Exports.json(this);
-    }
-
-    public String svg() {
-        return Charts.svg(this);
-    }
-
+/**
+ * What a probe found. {@link Tables}, {@link Exports} and {@link Charts} give it its forms.
+ *
+ * @param direct whether requests passed the page cache by, and reached a device
+ */
+public record Report(
+        Path directory, String fileSystem, BackendChoice backend, boolean direct, long fileBytes, List<Rate> rates) {
     List<Rate> of(List<Method> methods) {
         return methods.stream().flatMap(method -> of(method).stream()).toList();
     }

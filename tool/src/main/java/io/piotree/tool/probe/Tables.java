@@ -9,20 +9,21 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A report as text. */
-final class Tables {
+public final class Tables {
     private static final String NAME = "%-26s";
     private static final String CELL = "%9s";
 
     private final Report report;
     private final List<String> lines = new ArrayList<>();
 
-    Tables(Report report) {
+    public Tables(Report report) {
         this.report = report;
     }
 
-    List<String> lines() {
-        lines.add("Directory  " + report.directory + " (" + report.fileSystem + ")");
-        lines.add("Backend    " + report.backend.reason());
+    /** The tables and the recommendation. The directory's name is in them as it is, and may need escaping. */
+    public List<String> lines() {
+        lines.add("Directory  " + report.directory() + " (" + report.fileSystem() + ")");
+        lines.add("Backend    " + report.backend().reason());
         for (Operation operation : Operation.PURE) {
             Grid sweep =
                     Grid.of(report.sweep(operation, trial -> true), Tables::setting, Trial::depth, Rate::mibPerSecond);
@@ -88,7 +89,7 @@ final class Tables {
 
     private void recommendation() {
         lines.add("");
-        if (!report.direct) {
+        if (!report.direct()) {
             lines.add("No recommendation: there is no direct I/O to a device here, so these are the rates of memory.");
             return;
         }

@@ -1,0 +1,17 @@
+package io.piotree.tool;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParentCommand;
+
+/** One of the commands of {@link Main}. It returns an {@link ExitStatus}. */
+@Command(sortOptions = false, footerHeading = "%nExamples:%n")
+abstract class Subcommand implements Callable<Integer> {
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    private Main main;
+
+    final Streams streams() {
+        return main.streams;
+    }
+}
