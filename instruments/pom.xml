@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>piotree-instruments</artifactId>
-  <description>What the commands that measure have in common: drawing charts, and running fio.</description>
+  <description>What the commands that measure have in common: drawing charts, and running fio and threads.</description>
 
   <dependencies>
     <dependency>

@@ -1,6 +1,8 @@
 package io.piotree.jmh.measure;
 
+import io.piotree.instruments.threads.Workers;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** Something that can work for a while and say how much it did. */
 public interface Contender {
@@ -31,8 +33,13 @@ public interface Contender {
 
     /** Repeats each step on a thread of its own, and takes the time until the last has stopped. */
     static Contender inParallel(List<Step> steps) {
-        return nanos -> Tally.of(() -> Threads.sum(steps.stream()
-                .<Step>map(step -> () -> repeating(step).runFor(nanos).units())
-                .toList()));
+        return nanos -> Tally.of(() -> {
+            long[] units = new long[steps.size()];
+            Workers.run(
+                    units.length,
+                    i -> units[i] = repeating(steps.get(i)).runFor(nanos).units(),
+                    () -> {});
+            return LongStream.of(units).sum();
+        });
     }
 }

@@ -1,8 +1,8 @@
 package io.piotree.trace.tpcc;
 
+import io.piotree.instruments.threads.Workers;
 import io.piotree.trace.support.BadInputException;
 import io.piotree.trace.support.FailureException;
-import io.piotree.trace.support.Workers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * Runs transactions in the standard mix. A transaction's type and input follow from its number, and each client takes
  * the next number, so the work is the same for any number of clients.
  */
-public final class Workload {
+public record Workload(Scale scale, int transactions, int clients) {
     public static final int MAX_CLIENTS = 100;
 
     /** A client does autovacuum's job this often, so that the trace does not depend on the clock. */
@@ -56,16 +56,9 @@ public final class Workload {
         Connection connect() throws SQLException;
     }
 
-    private final Scale scale;
-    private final int transactions;
-    private final int clients;
-
-    public Workload(Scale scale, int transactions, int clients) {
+    public Workload {
         BadInputException.requireWithin("--transactions", transactions, 1, Integer.MAX_VALUE);
         BadInputException.requireWithin("--clients", clients, 1, MAX_CLIENTS);
-        this.scale = scale;
-        this.transactions = transactions;
-        this.clients = clients;
     }
 
     /** Tells {@code progress}, on any thread, the number of each transaction that ends. */

@@ -3,6 +3,7 @@ package io.piotree.trace.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.piotree.instruments.threads.Workers;
 import io.piotree.trace.model.Bound;
 import io.piotree.trace.model.Column;
 import io.piotree.trace.model.ColumnType;
@@ -11,7 +12,6 @@ import io.piotree.trace.model.Keys;
 import io.piotree.trace.model.Kind;
 import io.piotree.trace.model.Operation;
 import io.piotree.trace.support.FailureException;
-import io.piotree.trace.support.Workers;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;

@@ -1,12 +1,16 @@
-package io.piotree.trace.support;
+package io.piotree.instruments.threads;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
-/** Runs one task on several threads. */
+/** Runs one task on several threads, of which the caller's is the first. */
 public final class Workers {
+    private static final Executor NEW_THREAD = task -> new Thread(task, "worker").start();
+
     private Workers() {}
 
     /**
@@ -23,31 +27,16 @@ public final class Workers {
                 stop.run();
             }
         };
-        List<Thread> others = IntStream.range(1, count)
-                .mapToObj(number -> new Thread(() -> guarded.accept(number), "tpcc-trace-" + number))
+        List<CompletableFuture<Void>> others = IntStream.range(1, count)
+                .mapToObj(number -> CompletableFuture.runAsync(() -> guarded.accept(number), NEW_THREAD))
                 .toList();
-        others.forEach(Thread::start);
         guarded.accept(0);
-        others.forEach(Workers::join);
+        // The caller goes on to close what the threads use, so this is a wait that no interrupt cuts short.
+        others.forEach(CompletableFuture::join);
         if (failure.get() instanceof RuntimeException e) {
             throw e;
         } else if (failure.get() instanceof Error e) {
             throw e;
-        }
-    }
-
-    // The caller goes on to close what the threads use, so an interrupt must not cut the wait short.
-    private static void join(Thread thread) {
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
         }
     }
 }

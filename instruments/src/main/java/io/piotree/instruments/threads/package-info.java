@@ -1,0 +1,5 @@
+/** Runs the clients of a workload side by side. It uses only the JDK. */
+@NullMarked
+package io.piotree.instruments.threads;
+
+import org.jspecify.annotations.NullMarked;
