@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the types of a trace that declares none. Its rows wait in a temporary file until all have been seen. */
@@ -91,7 +92,7 @@ final class Inference implements Closeable {
     }
 
     /** Gives back the rows, in order. */
-    void forEach(RowSink sink) throws IOException {
+    void forEach(IOConsumer<Row> sink) throws IOException {
         waiting.flush();
         DataInputStream in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0))));
         for (long row = 0; row < count; row++) {
@@ -107,9 +108,5 @@ final class Inference implements Closeable {
     @Override
     public void close() throws IOException {
         file.close();
-    }
-
-    interface RowSink {
-        void accept(Row row) throws IOException;
     }
 }

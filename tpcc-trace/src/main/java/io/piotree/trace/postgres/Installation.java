@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A PostgreSQL on this machine, as its pg_config describes it. Whatever is missing is named with its package. */
-public final class Installation {
+public record Installation(String version, int major, Path programs, Path headers, String compiler) {
     private static final int OLDEST = 15;
     private static final Pattern VERSION = Pattern.compile("PostgreSQL (([0-9]{1,4})\\S*).*");
     private static final List<String> SOURCES = List.of(
@@ -31,20 +31,6 @@ public final class Installation {
             "scans.c",
             "values.c",
             "writes.c");
-
-    private final String version;
-    private final int major;
-    private final Path programs;
-    private final Path headers;
-    private final String compiler;
-
-    private Installation(String version, int major, Path programs, Path headers, String compiler) {
-        this.version = version;
-        this.major = major;
-        this.programs = programs;
-        this.headers = headers;
-        this.compiler = compiler;
-    }
 
     /** The one whose pg_config is first on the PATH. The module is built by $CC, or else by cc. */
     public static Installation find() {
@@ -71,10 +57,6 @@ public final class Installation {
                     + OLDEST + " or later is needed");
         }
         return new Installation(version.group(1), major, Path.of(answers.get(1)), Path.of(answers.get(2)), compiler);
-    }
-
-    public String version() {
-        return version;
     }
 
     /** Checks for all that a capture needs: the server, its headers and a compiler. */

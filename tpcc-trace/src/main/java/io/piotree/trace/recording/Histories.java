@@ -67,15 +67,11 @@ final class Histories {
         beginning = Timeline.at(stamp);
     }
 
-    void loaded(long oid, byte[] entry) {
-        added(oid, 0, entry);
-    }
-
     void planned(long oid, long stamp, byte[] entry) {
         put(PLANNED, oid, stamp, entry);
     }
 
-    /** It replaces the plan with this stamp. */
+    /** It replaces the plan with this stamp. An entry that was copied has the stamp 0. */
     void added(long oid, long stamp, byte[] entry) {
         put(BORN, oid, stamp, entry);
     }

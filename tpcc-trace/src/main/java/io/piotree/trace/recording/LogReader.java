@@ -121,9 +121,8 @@ final class LogReader {
     private void event(String letter, RecordedIndex index, Deque<String> fields) {
         long stamp = letter.equals("L") ? 0 : number(fields);
         switch (letter) {
-            case "L" -> entry(index, fields).ifPresent(entry -> histories.loaded(index.oid(), entry));
             case "P" -> entry(index, fields).ifPresent(entry -> histories.planned(index.oid(), stamp, entry));
-            case "A" -> entry(index, fields).ifPresent(entry -> histories.added(index.oid(), stamp, entry));
+            case "L", "A" -> entry(index, fields).ifPresent(entry -> histories.added(index.oid(), stamp, entry));
             case "T" -> {
                 long start = number(fields);
                 while (!fields.isEmpty()) {

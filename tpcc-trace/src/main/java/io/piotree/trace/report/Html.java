@@ -2,9 +2,12 @@ package io.piotree.trace.report;
 
 import io.piotree.trace.support.Messages;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Builds a page. Tags and attributes are the program's own, and all text passes through {@link #text}. */
 final class Html {
+    private static final Pattern SPECIAL = Pattern.compile("[<>&\"']");
+
     private final StringBuilder page = new StringBuilder();
 
     /** Markup that holds nothing of the user's. */
@@ -14,14 +17,8 @@ final class Html {
     }
 
     Html text(String text) {
-        Messages.printable(text).codePoints().forEach(point -> {
-            if ("<>&\"'".indexOf(point) >= 0) {
-                page.append("&#").append(point).append(';');
-            } else {
-                page.appendCodePoint(point);
-            }
-        });
-        return this;
+        return raw(SPECIAL.matcher(Messages.printable(text))
+                .replaceAll(found -> "&#" + found.group().codePointAt(0) + ";"));
     }
 
     Html element(String tag, String text) {

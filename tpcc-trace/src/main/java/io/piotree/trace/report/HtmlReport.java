@@ -1,18 +1,17 @@
 package io.piotree.trace.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.piotree.instruments.chart.BarChart;
 import io.piotree.trace.format.Trace;
 import io.piotree.trace.model.Kind;
 import io.piotree.trace.replay.Outcome;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /** Outcomes as one page, which has no script and fetches nothing. */
 public final class HtmlReport {
@@ -49,10 +48,8 @@ public final class HtmlReport {
 
     private void opening(Trace trace, List<String> faults, List<String> warnings) throws IOException {
         String title = "Replay of " + trace.origin().name();
-        try (InputStream style = requireNonNull(HtmlReport.class.getResourceAsStream("report.css"))) {
-            html.raw(HEAD).element("title", title);
-            html.raw("<style>\n" + new String(style.readAllBytes(), UTF_8) + "</style></head><body>\n");
-        }
+        String style = IOUtils.toString(HtmlReport.class.getResource("report.css"), UTF_8);
+        html.raw(HEAD).element("title", title).raw("<style>\n" + style + "</style></head><body>\n");
         html.element("h1", title)
                 .element(
                         "p",

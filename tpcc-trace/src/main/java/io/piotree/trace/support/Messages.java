@@ -4,9 +4,12 @@ import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Makes text fit to print. */
 public final class Messages {
+    private static final Pattern HIDDEN = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}&&[^ ]]");
+
     private Messages() {}
 
     public static void complain(PrintWriter err, String message) {
@@ -15,19 +18,9 @@ public final class Messages {
 
     /** Spells out control and invisible characters, so that the user's text can neither drive a terminal nor hide. */
     public static String printable(String text) {
-        StringBuilder shown = new StringBuilder();
-        text.codePoints().forEach(point -> {
-            if (point == '\t') {
-                shown.append("\\t");
-            } else if (Character.isISOControl(point)
-                    || Character.getType(point) == Character.FORMAT
-                    || (Character.isSpaceChar(point) && point != ' ')) {
-                shown.append(String.format(Locale.ROOT, "\\u%04x", point));
-            } else {
-                shown.appendCodePoint(point);
-            }
-        });
-        return shown.toString();
+        return HIDDEN.matcher(text.replace("\t", "\\t"))
+                .replaceAll(found ->
+                        String.format(Locale.ROOT, "\\\\u%04x", found.group().codePointAt(0)));
     }
 
     /** Some of the JDK's exceptions give only a path, or nothing. */

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.UUID;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A file that appears whole or not at all. It is opened before the work, so that a bad name is refused at once. */
@@ -73,10 +74,10 @@ public final class OutputFile implements Closeable {
         return name;
     }
 
-    /** Writes the contents, and only then replaces any file of this name. */
-    public void write(Contents contents) throws IOException {
+    /** Writes the contents, which may close the stream, and only then replaces any file of this name. */
+    public void write(IOConsumer<OutputStream> contents) throws IOException {
         try (OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel))) {
-            contents.writeTo(out);
+            contents.accept(out);
         } catch (IOException | UncheckedIOException e) {
             throw new FailureException("cannot write " + name + ": " + Messages.describe(e), e);
         }
@@ -97,10 +98,5 @@ public final class OutputFile implements Closeable {
             channel.close();
             Files.deleteIfExists(partial);
         }
-    }
-
-    /** It may close the stream. */
-    public interface Contents {
-        void writeTo(OutputStream out) throws IOException;
     }
 }

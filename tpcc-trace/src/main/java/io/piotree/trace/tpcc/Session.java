@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -13,16 +11,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One connection, which keeps the statements that it has prepared. */
-final class Session {
-    private final Connection connection;
-    private final Map<String, PreparedStatement> prepared = new HashMap<>();
-
+/** One connection. Its driver keeps the statements that it has prepared. */
+record Session(Connection connection) {
     /** One row of an answer. */
     record Tuple(List<@Nullable Object> values) {
         Object get(int column) {
@@ -38,13 +32,10 @@ final class Session {
         }
     }
 
-    Session(Connection connection) {
-        this.connection = connection;
-    }
-
     List<Tuple> query(String sql, Object... arguments) throws SQLException {
         List<Tuple> tuples = new ArrayList<>();
-        try (ResultSet answer = bind(sql, arguments).executeQuery()) {
+        try (PreparedStatement statement = connection.prepareStatement(sql);
+                ResultSet answer = bind(statement, arguments).executeQuery()) {
             int width = answer.getMetaData().getColumnCount();
             while (answer.next()) {
                 List<@Nullable Object> values = new ArrayList<>();
@@ -66,16 +57,14 @@ final class Session {
 
     /** Fails unless exactly one row changes. */
     void change(String sql, Object... arguments) throws SQLException {
-        requireOne(bind(sql, arguments).executeUpdate(), sql);
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            requireOne(bind(statement, arguments).executeUpdate(), sql);
+        }
     }
 
     /** Runs a script that ships beside this class. */
-    void runScript(String name) throws SQLException {
-        try (InputStream script = requireNonNull(Session.class.getResourceAsStream(name), name)) {
-            execute(new String(script.readAllBytes(), UTF_8));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    void runScript(String name) throws SQLException, IOException {
+        execute(IOUtils.toString(Session.class.getResource(name), UTF_8));
     }
 
     void execute(String sql) throws SQLException {
@@ -84,12 +73,7 @@ final class Session {
         }
     }
 
-    private PreparedStatement bind(String sql, Object[] arguments) throws SQLException {
-        PreparedStatement statement = prepared.get(sql);
-        if (statement == null) {
-            statement = connection.prepareStatement(sql);
-            prepared.put(sql, statement);
-        }
+    private static PreparedStatement bind(PreparedStatement statement, Object[] arguments) throws SQLException {
         for (int i = 0; i < arguments.length; i++) {
             statement.setObject(i + 1, arguments[i]);
         }
