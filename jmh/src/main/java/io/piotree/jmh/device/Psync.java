@@ -7,8 +7,8 @@ import io.piotree.io.DiskFile;
 import io.piotree.io.IoBatch;
 import io.piotree.jmh.measure.Step;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.SplittableRandom;
+import org.apache.commons.io.function.Uncheck;
 
 /** Batches of random direct requests, of 4 KiB by default, each submitted at once and awaited whole. */
 public final class Psync implements Step, AutoCloseable {
@@ -42,21 +42,13 @@ public final class Psync implements Step, AutoCloseable {
         for (int i = 0; i < batch; i++) {
             requests.add(random.nextLong(blocks) * size, i * size, size);
         }
-        try {
-            file.submit(requests).await();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(() -> file.submit(requests).await());
         return batch;
     }
 
     long runAndSync() {
         long requests = run();
-        try {
-            file.sync();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(file::sync);
         return requests;
     }
 

@@ -11,9 +11,8 @@ import io.piotree.jmh.workload.Client;
 import io.piotree.jmh.workload.Dataset;
 import io.piotree.jmh.workload.Versions;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /** A store with one tree of some entries, in a directory of its own that goes when it is closed. */
 final class OurStore implements AutoCloseable {
@@ -35,11 +34,7 @@ final class OurStore implements AutoCloseable {
     OurStore copy(Path parent, Dataset data, StoreOptions options) throws IOException {
         store.close();
         Scratch target = new Scratch(parent, "pio");
-        try (Stream<Path> files = Files.list(scratch.path())) {
-            for (Path file : files.toList()) {
-                Files.copy(file, target.path().resolve(file.getFileName()));
-            }
-        }
+        PathUtils.copyDirectory(scratch.path(), target.path());
         Directories.sync(target.path());
         return new OurStore(target, data, options);
     }

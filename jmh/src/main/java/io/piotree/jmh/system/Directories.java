@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /** Whole-directory operations. A store may delete files while they run. */
 public final class Directories {
@@ -39,18 +40,12 @@ public final class Directories {
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
             list(path).forEach(Directories::delete);
         }
-        try {
-            Files.deleteIfExists(path);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(() -> Files.deleteIfExists(path));
     }
 
     private static List<Path> list(Path directory) {
-        try (Stream<Path> files = Files.list(directory)) {
+        try (Stream<Path> files = Uncheck.apply(Files::list, directory)) {
             return files.toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

@@ -2,11 +2,10 @@ package io.piotree.jmh.system;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.io.function.Uncheck;
 
 /** Child processes. */
 public final class Processes {
@@ -33,17 +32,13 @@ public final class Processes {
 
     /** Runs the process to its end and returns all that it printed. If it fails, so does this, quoting it. */
     public static String output(String name, ProcessBuilder builder) {
-        try {
-            Process process = builder.redirectErrorStream(true).start();
-            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-            int status = await(process);
-            if (status != 0) {
-                throw new IllegalStateException(name + " ended with status " + status + ":\n" + output.strip());
-            }
-            return output;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        Process process = Uncheck.get(builder.redirectErrorStream(true)::start);
+        String output = new String(Uncheck.get(process.getInputStream()::readAllBytes), UTF_8);
+        int status = await(process);
+        if (status != 0) {
+            throw new IllegalStateException(name + " ended with status " + status + ":\n" + output.strip());
         }
+        return output;
     }
 
     /** The exit status. */
