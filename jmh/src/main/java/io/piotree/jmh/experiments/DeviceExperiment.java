@@ -14,11 +14,6 @@ final class DeviceExperiment implements Experiment {
     private static final String TITLE = "The disk: random direct requests";
 
     @Override
-    public List<Integer> points() {
-        return List.of();
-    }
-
-    @Override
     public long diskBytes(Lab lab) {
         return lab.diskBytes(1);
     }

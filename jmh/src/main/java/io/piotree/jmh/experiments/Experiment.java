@@ -37,8 +37,10 @@ public interface Experiment {
     List<String> SECTION_4 =
             List.of("device", "buffer-size", "range-size", "opq-size", "mixes", "tpcc", "tpcc-threads");
 
-    /** The values along its horizontal axis that a run can be narrowed to. */
-    List<Integer> points();
+    /** The values along its horizontal axis that a run can be narrowed to, if any. */
+    default List<Integer> points() {
+        return List.of();
+    }
 
     /** A generous estimate of the most that it has on disk at once. */
     long diskBytes(Lab lab);

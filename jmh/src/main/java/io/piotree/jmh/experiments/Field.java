@@ -1,7 +1,6 @@
 package io.piotree.jmh.experiments;
 
 import io.piotree.baselines.IndexKind;
-import io.piotree.jmh.measure.Contender;
 import io.piotree.jmh.measure.Race;
 import io.piotree.jmh.measure.Step;
 import io.piotree.jmh.measure.Tally;
@@ -35,13 +34,7 @@ final class Field implements AutoCloseable {
 
     /** Times an operation that only reads, after filling the caches with it. */
     Map<Setup, Cost> read(Consumer<IndexClient> operation) {
-        Race race = new Race(
-                indexes.stream()
-                        .map(index -> Contender.repeating(Step.single(() -> operation.accept(index.client))))
-                        .toList(),
-                seconds,
-                MAX_TURNS);
-        race.warmUp();
+        Race race = Race.warm(indexes, index -> Step.single(() -> operation.accept(index.client)), seconds, MAX_TURNS);
         indexes.forEach(LoadedIndex::charge);
         Iterator<Tally> tallies = race.run().iterator();
         Map<Setup, Cost> costs = new LinkedHashMap<>();

@@ -2,7 +2,6 @@ package io.piotree.jmh.experiments;
 
 import io.piotree.baselines.flash.FlashIndexKind;
 import io.piotree.instruments.chart.LineChart;
-import io.piotree.jmh.measure.Contender;
 import io.piotree.jmh.measure.Race;
 import io.piotree.jmh.measure.Tally;
 import io.piotree.jmh.report.Cell;
@@ -80,14 +79,8 @@ final class FlashLeafSearch {
     }
 
     private static List<Search> measure(List<FlashLeaf> leaves, boolean present, double seconds) {
-        Race race = new Race(
-                leaves.stream()
-                        .map(leaf -> Contender.repeating(leaf.searches(present)))
-                        .toList(),
-                seconds,
-                10);
-        race.warmUp();
-        List<Tally> times = race.run();
+        List<Tally> times =
+                Race.warm(leaves, leaf -> leaf.searches(present), seconds, 10).run();
         return IntStream.range(0, leaves.size())
                 .mapToObj(i -> new Search(
                         leaves.get(i).meanComparisons(present),

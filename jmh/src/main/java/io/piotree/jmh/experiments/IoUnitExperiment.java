@@ -2,7 +2,6 @@ package io.piotree.jmh.experiments;
 
 import io.piotree.StoreOptions;
 import io.piotree.instruments.chart.LineChart;
-import io.piotree.jmh.measure.Contender;
 import io.piotree.jmh.measure.Race;
 import io.piotree.jmh.measure.Tally;
 import io.piotree.jmh.report.Cell;
@@ -73,7 +72,6 @@ final class IoUnitExperiment implements Experiment {
         if (bulk) {
             pair.forEach(each -> each.client.bulkLoad());
         } else {
-
             report(lab, kib, "random puts", pair, () -> putInTurns(pair, data(lab)));
         }
         race(lab, kib, "scans of 10,000" + after, pair, client -> client.scan(random, 10_000));
@@ -105,12 +103,7 @@ final class IoUnitExperiment implements Experiment {
     }
 
     private void race(Lab lab, int kib, String work, List<OurStore> pair, ToLongFunction<Client> step) {
-        Race race = new Race(
-                pair.stream()
-                        .map(each -> Contender.repeating(() -> step.applyAsLong(each.client)))
-                        .toList(),
-                lab.seconds / 2);
-        race.warmUp();
+        Race race = Race.warm(pair, each -> () -> step.applyAsLong(each.client), lab.seconds / 2, 2);
         report(lab, kib, work, pair, race::run);
     }
 

@@ -18,11 +18,6 @@ final class Tpcc implements Experiment {
     private static final String TITLE = "Figure 13 (a). TPC-C on one thread";
 
     @Override
-    public List<Integer> points() {
-        return List.of();
-    }
-
-    @Override
     public long diskBytes(Lab lab) {
         return Replays.diskBytes(lab);
     }

@@ -3,6 +3,7 @@ package io.piotree.jmh.measure;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 
 /** Contenders take short turns, so that a slow spell of the machine falls on all of them alike. */
 public final class Race {
@@ -22,6 +23,14 @@ public final class Race {
         this.contenders = List.copyOf(contenders);
         nanos = Math.max(2L * turns, (long) (seconds * 1e9));
         turn = Math.min(LONGEST_TURN, nanos / turns);
+    }
+
+    /** A race of one repeated step for each entrant, warmed up. */
+    public static <T> Race warm(List<T> entrants, Function<T, Step> step, double seconds, int turns) {
+        Race race =
+                new Race(entrants.stream().map(step).map(Contender::repeating).toList(), seconds, turns);
+        race.warmUp();
+        return race;
     }
 
     /** Runs each for half the time, uncounted. */
