@@ -1,6 +1,5 @@
 package io.piotree.baselines;
 
-import io.piotree.IoBackend;
 import io.piotree.baselines.bftl.Bftl;
 import io.piotree.baselines.btree.BTreeForest;
 import io.piotree.baselines.fdtree.FdForest;
@@ -31,11 +30,6 @@ public enum IndexKind {
     /** Whether several threads may use a store of this kind at once. */
     public boolean threadSafe() {
         return threadSafe;
-    }
-
-    /** Opens with the defaults of {@link IndexOptions#of}. */
-    public IndexStore open(Path directory, long memoryBudget, IoBackend backend) {
-        return open(directory, IndexOptions.of(memoryBudget, backend));
     }
 
     /** Makes a new store, or throws {@link IllegalArgumentException} unless the directory is absent or empty. */

@@ -88,7 +88,7 @@ class IndexContractTest {
     @ParameterizedTest
     @EnumSource
     void aFlushWritesWhatWaitsInMemoryOnTheBackendThatWasAskedFor(IndexKind kind) {
-        try (IndexStore store = kind.open(directory, 1 << 20, IoBackend.PORTABLE)) {
+        try (IndexStore store = kind.open(directory, IndexOptions.of(1 << 20, IoBackend.PORTABLE))) {
             Index index = store.index("a");
             store.flush();
             IoCounts before = store.io();

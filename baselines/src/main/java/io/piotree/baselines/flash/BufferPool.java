@@ -2,19 +2,15 @@ package io.piotree.baselines.flash;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Frames by node id. The least recently used is written back and dropped to make room. */
 final class BufferPool<F> {
-    interface Backing<F> {
-        F load(int id);
-
-        /** Called while the frame is still in the pool. It may {@link BufferPool#peek}, and nothing else. */
-        void writeBack(int id, F frame);
-    }
-
     private final int capacity;
-    private final Backing<F> backing;
+    private final IntFunction<F> load;
+    private final ObjIntConsumer<F> writeBack;
 
     /** Oldest first. Not in access order, where a peek would count as a use. */
     private final Map<Integer, F> frames = new LinkedHashMap<>();
@@ -22,9 +18,11 @@ final class BufferPool<F> {
     private int newestId;
     private @Nullable F newest;
 
-    BufferPool(int capacity, Backing<F> backing) {
+    /** A frame is still in the pool while it is written back. That may {@link #peek}, and do nothing else. */
+    BufferPool(int capacity, IntFunction<F> load, ObjIntConsumer<F> writeBack) {
         this.capacity = capacity;
-        this.backing = backing;
+        this.load = load;
+        this.writeBack = writeBack;
     }
 
     /** The frame stays in the pool at least until two others have been asked for or put. */
@@ -35,7 +33,7 @@ final class BufferPool<F> {
         F frame = frames.get(id);
         if (frame == null) {
             makeRoom();
-            frame = backing.load(id);
+            frame = load.apply(id);
         }
         put(id, frame);
         return frame;
@@ -74,7 +72,7 @@ final class BufferPool<F> {
     private void shrinkTo(int size) {
         while (frames.size() > size) {
             Map.Entry<Integer, F> oldest = frames.entrySet().iterator().next();
-            backing.writeBack(oldest.getKey(), oldest.getValue());
+            writeBack.accept(oldest.getValue(), oldest.getKey());
             drop(oldest.getKey());
         }
     }

@@ -13,17 +13,8 @@ final class Images {
 
     Images(Translation translation, int frames, Function<byte[], Image> decoder) {
         this.translation = translation;
-        pool = new BufferPool<>(frames, new BufferPool.Backing<>() {
-            @Override
-            public Image load(int id) {
-                return decoder.apply(translation.read(id));
-            }
-
-            @Override
-            public void writeBack(int id, Image image) {
-                image.save(id, translation);
-            }
-        });
+        pool = new BufferPool<>(
+                frames, id -> decoder.apply(translation.read(id)), (image, id) -> image.save(id, translation));
     }
 
     /** A change to the image counts only if it is made before the next call. */

@@ -32,19 +32,7 @@ abstract class InPageLogging implements NodeStore {
             throw new IllegalArgumentException("a log sector of " + sectorBytes + " bytes cannot hold a value of "
                     + layout.options.valueBytes() + " bytes");
         }
-        pool = new BufferPool<>(layout.options.frames(), new BufferPool.Backing<>() {
-            @Override
-            public Frame load(int id) {
-                return frame(id, new LogReplay(home(id), layout).node(id));
-            }
-
-            @Override
-            public void writeBack(int id, Frame frame) {
-                if (!frame.sector().isEmpty()) {
-                    writeSector(id, frame); // Rule 1.
-                }
-            }
-        });
+        pool = new BufferPool<>(layout.options.frames(), this::load, this::writeBack);
     }
 
     /** Where the log area starts in a block with so many regular nodes. */
@@ -144,6 +132,16 @@ abstract class InPageLogging implements NodeStore {
             ids.forEach(id -> homes.set(id, fresh));
         }
         blocks.release(old.block());
+    }
+
+    private Frame load(int id) {
+        return frame(id, new LogReplay(home(id), layout).node(id));
+    }
+
+    private void writeBack(Frame frame, int id) {
+        if (!frame.sector().isEmpty()) {
+            writeSector(id, frame); // Rule 1.
+        }
     }
 
     private void writeSector(int id, Frame frame) {

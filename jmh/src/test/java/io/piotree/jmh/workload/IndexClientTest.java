@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.IoBackend;
 import io.piotree.baselines.IndexKind;
+import io.piotree.baselines.IndexOptions;
 import io.piotree.baselines.IndexStore;
 import io.piotree.baselines.index.Index;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ class IndexClientTest {
 
     @BeforeEach
     void load(@TempDir Path directory) {
-        store = IndexKind.BTREE.open(directory, 1 << 20, IoBackend.AUTO);
+        store = IndexKind.BTREE.open(directory, IndexOptions.of(1 << 20, IoBackend.AUTO));
         index = store.index("a");
         client = new IndexClient(index, data);
         client.load();
