@@ -53,9 +53,7 @@ public final class BulkLoader implements AutoCloseable {
     public void commit() {
         checkOpen();
         try {
-            load.commit();
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
+            Failures.run(engine, load::commit);
         } finally {
             close();
         }

@@ -1,6 +1,8 @@
 package io.piotree;
 
 import io.piotree.engine.Engine;
+import io.piotree.engine.commit.Commits.IoAction;
+import io.piotree.engine.commit.IoCall;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.LockedException;
 import io.piotree.io.NoSpaceException;
@@ -13,6 +15,23 @@ import java.nio.file.FileSystemException;
 /** Turns the engine's checked exceptions into the API's. */
 final class Failures {
     private Failures() {}
+
+    /** Runs work on an open store. The hottest calls catch for themselves, which spares them a lambda. */
+    static <T> T call(Engine engine, IoCall<T> work) {
+        try {
+            return work.run();
+        } catch (IOException e) {
+            throw of(engine, e);
+        }
+    }
+
+    static void run(Engine engine, IoAction work) {
+        try {
+            work.run();
+        } catch (IOException e) {
+            throw of(engine, e);
+        }
+    }
 
     /** For a call on an open store, which another thread may have closed under it. */
     static StoreException of(Engine engine, IOException e) {

@@ -9,20 +9,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Completes the future of an asynchronous get with what the get itself would have returned or thrown. */
-final class FutureAnswer<T extends @Nullable Object> implements AsyncLookups.Answer {
-    private final CompletableFuture<T> future = new CompletableFuture<>();
-    private final Engine engine;
-    private final Function<List<byte @Nullable []>, T> result;
-
-    FutureAnswer(Engine engine, Function<List<byte @Nullable []>, T> result) {
-        this.engine = engine;
-        this.result = result;
-    }
-
-    CompletableFuture<T> future() {
-        return future;
-    }
-
+record FutureAnswer<T extends @Nullable Object>(
+        Engine engine, Function<List<byte @Nullable []>, T> result, CompletableFuture<T> future)
+        implements AsyncLookups.Answer {
     @Override
     public void found(List<byte @Nullable []> values) {
         future.complete(result.apply(values));

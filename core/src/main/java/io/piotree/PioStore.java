@@ -61,11 +61,7 @@ public final class PioStore implements AutoCloseable {
      * @throws IllegalArgumentException if there is none and the store is read-only
      */
     public PioTree tree(String name) {
-        try {
-            return new PioTree(engine, engine.tree(Limits.treeName(name)), name);
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return Failures.call(engine, () -> new PioTree(engine, engine.tree(Limits.treeName(name)), name));
     }
 
     /**
@@ -75,11 +71,7 @@ public final class PioStore implements AutoCloseable {
      * @return false if there was no such tree
      */
     public boolean dropTree(String name) {
-        try {
-            return engine.dropTree(Limits.treeName(name));
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return Failures.call(engine, () -> engine.dropTree(Limits.treeName(name)));
     }
 
     /** The names of the trees, sorted. */
@@ -97,9 +89,9 @@ public final class PioStore implements AutoCloseable {
         engine.checkOpen();
         List<Operation> operations = batch.operationsFor(engine);
         if (batch.sizeInBytes() <= maxBatchBytes()) {
-            run(() -> engine.write(operations));
+            Failures.run(engine, () -> engine.write(operations));
         } else {
-            run(() -> engine.writeLarge(operations));
+            Failures.run(engine, () -> engine.writeLarge(operations));
         }
     }
 
@@ -126,12 +118,12 @@ public final class PioStore implements AutoCloseable {
 
     /** Makes all earlier writes survive power loss. */
     public void sync() {
-        run(engine::sync);
+        Failures.run(engine, engine::sync);
     }
 
     /** Moves all earlier writes into the leaves and releases their log. Reads and writes go on meanwhile. */
     public void checkpoint() {
-        run(engine::checkpoint);
+        Failures.run(engine, engine::checkpoint);
     }
 
     /**
@@ -141,7 +133,7 @@ public final class PioStore implements AutoCloseable {
      * @throws CorruptionException for the first damage found
      */
     public void verify() {
-        run(engine::verify);
+        Failures.run(engine, engine::verify);
     }
 
     /**
@@ -182,11 +174,7 @@ public final class PioStore implements AutoCloseable {
      * @return false if it stopped early because one stayed open, or because the thread was interrupted in that wait
      */
     public boolean compact() {
-        try {
-            return engine.compact();
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return Failures.call(engine, engine::compact);
     }
 
     public Statistics statistics() {
@@ -211,17 +199,5 @@ public final class PioStore implements AutoCloseable {
 
     Engine engine() {
         return engine;
-    }
-
-    private void run(Action action) {
-        try {
-            action.run();
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
-    }
-
-    private interface Action {
-        void run() throws IOException;
     }
 }

@@ -57,11 +57,7 @@ public final class PioTree extends TreeView {
      * number. Their space is freed in the background.
      */
     public void deleteRange(KeyRange range) {
-        try {
-            engine.deleteRange(id, range.bounds(false));
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        Failures.run(engine, () -> engine.deleteRange(id, range.bounds(false)));
     }
 
     /**
@@ -90,11 +86,7 @@ public final class PioTree extends TreeView {
 
     /** Starts to take entries in ascending order, which is much faster than putting them. */
     public BulkLoader bulkLoader() {
-        try {
-            return new BulkLoader(engine, engine.bulkLoad(id));
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return Failures.call(engine, () -> new BulkLoader(engine, engine.bulkLoad(id)));
     }
 
     private byte @Nullable [] update(byte[] key, Function<byte @Nullable [], @Nullable Operation> change) {

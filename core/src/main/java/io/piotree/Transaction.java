@@ -40,11 +40,7 @@ public final class Transaction implements AutoCloseable {
 
     /** As {@link TreeView#getAll}. */
     public List<byte @Nullable []> getAll(PioTree tree, List<byte[]> keys) {
-        try {
-            return attempt.getAll(idOf(tree), Limits.keys(keys));
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return Failures.call(engine, () -> attempt.getAll(idOf(tree), Limits.keys(keys)));
     }
 
     /** An ascending cursor, which sees the writes that the transaction has made so far and no later one. */
@@ -96,11 +92,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     private Cursor scan(PioTree tree, Bounds bounds) {
-        try {
-            return new Cursor(engine, attempt.scan(idOf(tree), bounds));
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return new Cursor(engine, Failures.call(engine, () -> attempt.scan(idOf(tree), bounds)));
     }
 
     private void add(Operation operation) {

@@ -47,12 +47,7 @@ public sealed class TreeView permits PioTree {
      * together, so this is several times faster than a loop of {@link #get} when they are not cached.
      */
     public final List<byte @Nullable []> getAll(List<byte[]> keys) {
-
-        try {
-            return engine.reads().getAll(snapshot, id, Limits.keys(keys));
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return Failures.call(engine, () -> engine.reads().getAll(snapshot, id, Limits.keys(keys)));
     }
 
     /**
@@ -120,11 +115,7 @@ public sealed class TreeView permits PioTree {
     }
 
     private Cursor scan(Bounds bounds) {
-        try {
-            return new Cursor(engine, engine.reads().scan(snapshot, id, bounds));
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return new Cursor(engine, Failures.call(engine, () -> engine.reads().scan(snapshot, id, bounds)));
     }
 
     private Map.@Nullable Entry<byte[], byte[]> firstOf(Bounds bounds) {
@@ -136,21 +127,13 @@ public sealed class TreeView permits PioTree {
     }
 
     private Estimate estimate(KeyRange range) {
-        try {
-            return engine.reads().estimate(snapshot, id, range.bounds(false));
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        return Failures.call(engine, () -> engine.reads().estimate(snapshot, id, range.bounds(false)));
     }
 
     private <T extends @Nullable Object> CompletableFuture<T> getAsync(
             byte[][] keys, Function<List<byte @Nullable []>, T> result) {
-        FutureAnswer<T> answer = new FutureAnswer<>(engine, result);
-        try {
-            engine.reads().getAllAsync(snapshot, id, keys, answer);
-        } catch (IOException e) {
-            throw Failures.of(engine, e);
-        }
+        FutureAnswer<T> answer = new FutureAnswer<>(engine, result, new CompletableFuture<>());
+        Failures.run(engine, () -> engine.reads().getAllAsync(snapshot, id, keys, answer));
         return answer.future();
     }
 
