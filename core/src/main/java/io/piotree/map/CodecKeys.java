@@ -15,7 +15,7 @@ final class CodecKeys<K, V> extends CodecSet<K, V, K> implements NavigableSet<K>
 
     @Override
     K decode(Row row) {
-        return map.keyCodec.decode(row.key);
+        return map.keyCodec.decode(row.key());
     }
 
     @Override

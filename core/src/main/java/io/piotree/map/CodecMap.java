@@ -121,7 +121,7 @@ public final class CodecMap<K, V> extends AbstractCodecMap<K, V> implements Conc
         try (Turn turn = slice.tree().turnAt(Keys.LEAST)) {
             for (Row row; (row = slice.first(true)) != null; turn.take()) {
                 Entry<K, V> entry = decode(row);
-                if (slice.tree().compareAndSet(row.key, row.value, null)) {
+                if (slice.tree().compareAndSet(row.key(), row.value(), null)) {
                     return entry;
                 }
             }
@@ -195,7 +195,7 @@ public final class CodecMap<K, V> extends AbstractCodecMap<K, V> implements Conc
     }
 
     Entry<K, V> decode(Row row) {
-        return Map.entry(keyCodec.decode(row.key), valueCodec.decode(row.value));
+        return Map.entry(keyCodec.decode(row.key()), valueCodec.decode(row.value()));
     }
 
     private CodecMap<K, V> over(Slice other) {
@@ -209,6 +209,6 @@ public final class CodecMap<K, V> extends AbstractCodecMap<K, V> implements Conc
 
     private @Nullable K keyAtStart(Slice part) {
         Row row = part.first(false);
-        return row == null ? null : keyCodec.decode(row.key);
+        return row == null ? null : keyCodec.decode(row.key());
     }
 }

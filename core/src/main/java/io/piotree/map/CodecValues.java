@@ -13,7 +13,7 @@ final class CodecValues<K, V> extends CodecView<K, V, V> {
 
     @Override
     V decode(Row row) {
-        return map.valueCodec.decode(row.value);
+        return map.valueCodec.decode(row.value());
     }
 
     @Override
@@ -29,7 +29,7 @@ final class CodecValues<K, V> extends CodecView<K, V, V> {
     private boolean anyWith(Object value, Predicate<Row> action) {
         Predicate<byte[]> matcher = map.matcher(requireNonNull(value, "value"));
         for (Row row : rows()) {
-            if (matcher.test(row.value) && action.test(row)) {
+            if (matcher.test(row.value()) && action.test(row)) {
                 return true;
             }
         }

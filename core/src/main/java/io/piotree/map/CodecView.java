@@ -90,6 +90,6 @@ abstract class CodecView<K, V, E> extends AbstractCollection<E> {
     }
 
     final boolean removeIfUnchanged(Row row) {
-        return map.slice.tree().compareAndSet(row.key, row.value, null);
+        return map.slice.tree().compareAndSet(row.key(), row.value(), null);
     }
 }

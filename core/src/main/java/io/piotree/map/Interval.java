@@ -5,9 +5,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A range of encoded keys whose ends may each be open or closed, as those of a sub-map are. Immutable. */
-final class Interval {
+record Interval(Cut low, @Nullable Cut high) {
     /** A place between keys: just before this key, or just after it. */
-    private static final class Cut {
+    static final class Cut {
         final byte[] key;
         /** The least key above the cut. */
         final byte[] next;
@@ -24,14 +24,6 @@ final class Interval {
         boolean isBelow(Cut other) {
             return Arrays.compareUnsigned(next, other.next) < 0;
         }
-    }
-
-    private final Cut low;
-    private final @Nullable Cut high;
-
-    private Interval(Cut low, @Nullable Cut high) {
-        this.low = low;
-        this.high = high;
     }
 
     static Interval of(Bounds bounds) {

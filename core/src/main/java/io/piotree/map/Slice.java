@@ -19,17 +19,9 @@ public record Slice(ByteMap tree, Interval interval, boolean descending) {
 
     private static final byte[] NOT_READ = {};
 
-    /** An entry as it was read. */
-    static final class Row {
-        final byte[] key;
-        /** Empty unless values were asked for. */
-        final byte[] value;
-
-        private Row(byte[] key, byte[] value) {
-            this.key = key;
-            this.value = value;
-        }
-    }
+    /** An entry as it was read. Its value is empty unless values were asked for. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+    record Row(byte[] key, byte[] value) {}
 
     Slice reversed() {
         return new Slice(tree, interval, !descending);

@@ -4,27 +4,13 @@ import java.io.IOException;
 import java.util.List;
 
 /** Reads the data file on someone's account. Safe across threads. */
-public final class DataReader {
-    private final DataFile data;
-    private final Counter requests;
-    private final Counter rounds;
-
-    private DataReader(DataFile data, Counter requests, Counter rounds) {
-        this.data = data;
-        this.requests = requests;
-        this.rounds = rounds;
-    }
-
+public record DataReader(DataFile data, Counter requests, Counter rounds) {
     public static DataReader forCallers(DataFile data) {
         return new DataReader(data, Counter.CALLER_READS, Counter.CALLER_READ_ROUNDS);
     }
 
     public static DataReader forFlushes(DataFile data) {
         return new DataReader(data, Counter.FLUSH_READS, Counter.FLUSH_READ_ROUNDS);
-    }
-
-    public DataFile data() {
-        return data;
     }
 
     /** One request, on the calling thread. */

@@ -5,13 +5,7 @@ import io.piotree.recovery.OutsideValues;
 import java.io.IOException;
 
 /** The data file's outside values, as the journal needs them. */
-public final class LoggedValues implements OutsideValues {
-    private final DataFile data;
-
-    public LoggedValues(DataFile data) {
-        this.data = data;
-    }
-
+public record LoggedValues(DataFile data) implements OutsideValues {
     @Override
     public void sync() throws IOException {
         data.syncValues();

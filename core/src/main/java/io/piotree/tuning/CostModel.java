@@ -17,7 +17,7 @@ import java.util.stream.LongStream;
  *   <li>Internal nodes are copied on write, hold the filters, and have only the memory that the OPQ is not using.
  * </ul>
  */
-public final class CostModel {
+public record CostModel(DeviceCosts device, Workload workload, Memory memory, int nodeSize, int bcnt) {
     private static final int BLOCK = 4096;
     private static final int SMALLEST_LEAF = 4 << 10;
     private static final int LARGEST_LEAF = 64 << 10;
@@ -43,20 +43,6 @@ public final class CostModel {
 
     /** A flush syncs its undo images, the data, the redo log and its end. */
     private static final int SYNCS_A_FLUSH = 4;
-
-    private final DeviceCosts device;
-    private final Workload workload;
-    private final Memory memory;
-    private final int nodeSize;
-    private final int bcnt;
-
-    public CostModel(DeviceCosts device, Workload workload, Memory memory, int nodeSize, int bcnt) {
-        this.device = device;
-        this.workload = workload;
-        this.memory = memory;
-        this.nodeSize = nodeSize;
-        this.bcnt = bcnt;
-    }
 
     public List<Integer> leafSizes() {
         return IntStream.iterate(LARGEST_LEAF, size -> size >= SMALLEST_LEAF, size -> size / 2)

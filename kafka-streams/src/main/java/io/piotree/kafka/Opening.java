@@ -12,20 +12,8 @@ import org.apache.kafka.common.TopicPartition;
  * Decides whether what a directory holds can be used, and empties the store if it cannot. Kafka Streams then restores
  * it from the start of the changelog. A crash at any step leads the next open to the same end.
  */
-final class Opening {
+record Opening(Placement placement, ValueFormat format, Trees trees, RocksDbDirectory rocksDb) {
     private static final System.Logger LOG = System.getLogger("io.piotree.kafka");
-
-    private final Placement placement;
-    private final ValueFormat format;
-    private final Trees trees;
-    private final RocksDbDirectory rocksDb;
-
-    Opening(Placement placement, ValueFormat format, Trees trees, RocksDbDirectory rocksDb) {
-        this.placement = placement;
-        this.format = format;
-        this.trees = trees;
-        this.rocksDb = rocksDb;
-    }
 
     /** For state that can be neither read nor rebuilt. */
     static IOException refusal(String problem, Path state) {

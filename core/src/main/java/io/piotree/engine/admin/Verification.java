@@ -18,17 +18,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** Checks a whole store as it lies on disk: the journal, every tree, every value, and the accounting of space. */
-public final class Verification {
-    private final StoreParts store;
-    private final DataFile data;
-
-    public Verification(StoreParts store) {
-        this.store = store;
-        this.data = store.data();
-    }
-
+public record Verification(StoreParts store) {
     /** Flushes are held off only while the journal is read and a version is taken. */
     public void run(FlushScheduler flusher) throws IOException {
+        DataFile data = store.data();
         Version version;
         BitSet owned;
         List<QueuedValues.Queued> queued;
@@ -79,7 +72,7 @@ public final class Verification {
             List<Extent> extents = new ArrayList<>(store.retired().extents());
             store.commits()
                     .queuedValues()
-                    .forEach(queued -> extents.add(queued.value().extent(data)));
+                    .forEach(queued -> extents.add(queued.value().extent(store.data())));
             BitSet needed = new BitSet();
             extents.forEach(extent -> needed.set(extent.block(), extent.end()));
             requireSame(needed, held, "a reader or a queued value needs this block, but it counts as free");
@@ -91,7 +84,7 @@ public final class Verification {
         different.xor(inUse);
         int block = different.nextSetBit(0);
         if (block >= 0) {
-            throw data.damage(block, needed.get(block) ? ifFree : "this block has leaked: nothing uses it");
+            throw store.data().damage(block, needed.get(block) ? ifFree : "this block has leaked: nothing uses it");
         }
     }
 }

@@ -6,8 +6,10 @@ import java.util.function.LongSupplier;
  * Sizes new filters so that all of them together take about a given amount of memory. They live in the internal nodes,
  * and a filter that pushed those out of the cache would cost more reads than it saved. So filters thin out as the data
  * grows, and the base's goes first: it only helps absent keys, while the runs' helps every lookup.
+ *
+ * @param dataBytes gives the size of all the leaves that share this memory
  */
-public final class FilterSizes {
+public record FilterSizes(long memory, LongSupplier dataBytes) {
     private static final int BITS_PER_KEY = 10;
     private static final int BITS_PER_VALUE = 16;
 
@@ -19,15 +21,6 @@ public final class FilterSizes {
 
     /** The most of a leaf's size that its filters take, which bounds the parent's entry. */
     private static final double LARGEST_SHARE = 1.0 / 24;
-
-    private final long memory;
-    private final LongSupplier dataBytes;
-
-    /** {@code dataBytes} gives the size of all the leaves that share this memory. */
-    public FilterSizes(long memory, LongSupplier dataBytes) {
-        this.memory = memory;
-        this.dataBytes = dataBytes;
-    }
 
     public int forBase(int keys, int baseBytes, int leafBytes) {
         int appendable = (int) ((long) keys * Math.max(0, leafBytes - baseBytes) / baseBytes);

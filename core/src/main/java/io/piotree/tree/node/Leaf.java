@@ -25,7 +25,7 @@ import java.util.List;
  *
  * A leaf with outside values takes no runs, and its second filter is of the keys that have those values.
  */
-public final class Leaf {
+public record Leaf(NodeRef ref) {
     static final int MAX_SEGMENTS = 30;
 
     private static final int BASE_LENGTH = NodeRef.BYTES;
@@ -35,12 +35,6 @@ public final class Leaf {
     private static final int RUNS_FILTER_BYTES = BASE_FILTER_BYTES + 2;
     private static final int FILTERS = RUNS_FILTER_BYTES + 2;
     private static final int SEGMENT_BYTES = 6;
-
-    private final NodeRef ref;
-
-    public Leaf(NodeRef ref) {
-        this.ref = ref;
-    }
 
     /** The entry for a leaf that has only its base. */
     public static NodeRef describe(
@@ -79,10 +73,6 @@ public final class Leaf {
         Bytes.putU16(entry, RUNS_FILTER_BYTES, filterBytes);
         Filter.addAll(entry, filterAt, filterBytes, entries, from, to);
         return NodeRef.encode(entry, ref.extent(), length, Run.chain(ref.checksum(), run, 0, run.length));
-    }
-
-    public NodeRef ref() {
-        return ref;
     }
 
     public int baseLength() {

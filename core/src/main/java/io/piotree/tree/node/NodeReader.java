@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gets segments from the cache or the data file, and checks each one that it reads. Safe across threads. */
-public final class NodeReader {
+public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates) {
     /** Whether a leaf's segment that had to be read is cached. Internal nodes always are. */
     public enum Keep {
         ALWAYS,
@@ -21,19 +21,8 @@ public final class NodeReader {
         NEVER
     }
 
-    private final DataReader reader;
-    private final NodeCache cache;
-
-    private final boolean forUpdates;
-
     public NodeReader(DataReader reader, NodeCache cache) {
         this(reader, cache, false);
-    }
-
-    private NodeReader(DataReader reader, NodeCache cache, boolean forUpdates) {
-        this.reader = reader;
-        this.cache = cache;
-        this.forUpdates = forUpdates;
     }
 
     /** Whatever keeps it from reading a segment, it throws {@link UnreadableNodeException}. */
@@ -70,14 +59,6 @@ public final class NodeReader {
         if (ref.index() != SegmentRef.INTERNAL) {
             reader.countSegment(cached);
         }
-    }
-
-    public DataReader reader() {
-        return reader;
-    }
-
-    public NodeCache cache() {
-        return cache;
     }
 
     private boolean isIntact(SegmentRef ref, Span span, byte[] bytes) {

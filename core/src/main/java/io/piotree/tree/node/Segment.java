@@ -10,15 +10,11 @@ import java.util.List;
 /**
  * What is read, checked and cached as one: an internal node, a piece of a leaf's base, or all the runs that have been
  * appended to a leaf. Only the last has more than one run. Immutable.
+ *
+ * @param bytes known to be intact, and not to be changed
  */
-public final class Segment {
-    private final byte[] bytes;
-
-    /** Takes bytes that are known to be intact. */
-    public Segment(byte[] bytes) {
-        this.bytes = bytes;
-    }
-
+@SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+public record Segment(byte[] bytes) {
     /** Whether the bytes are runs whose chained checksum is this. */
     static boolean isIntact(byte[] bytes, int checksum) {
         List<Run> runs = new ArrayList<>(1);
@@ -33,11 +29,6 @@ public final class Segment {
             chained = runs.get(i).chain(chained);
         }
         return !runs.isEmpty() && chained == checksum;
-    }
-
-    /** Not to be changed. */
-    public byte[] bytes() {
-        return bytes;
     }
 
     public Run newestRun() {

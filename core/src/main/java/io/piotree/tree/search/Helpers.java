@@ -7,17 +7,14 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Lends a long scan a core that is spare, to read and check segments while its caller works through earlier ones. */
-public final class Helpers {
+/**
+ * Lends a long scan a core that is spare, to read and check segments while its caller works through earlier ones.
+ *
+ * @param executor null if there is never to be a helper
+ */
+public record Helpers(@Nullable Executor executor) {
     /** For the whole JVM, as its cores are. A helper waits for the device about half of the time. */
     private static final Semaphore SPARE = new Semaphore(spareThreads());
-
-    private final @Nullable Executor executor;
-
-    /** With no executor there is never a helper. */
-    public Helpers(@Nullable Executor executor) {
-        this.executor = executor;
-    }
 
     /** Starts the work on another thread, or returns null if none is spare. */
     <T> @Nullable CompletableFuture<T> tryStart(Supplier<T> work) {

@@ -12,15 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The way back up, for whatever has replaced some leaves: it mends underflows, splits, and finds the new root. */
-public final class Parents {
-    private final NodeReader nodes;
-    private final NodeWriter writer;
-
-    public Parents(NodeReader nodes, NodeWriter writer) {
-        this.nodes = nodes;
-        this.writer = writer;
-    }
-
+public record Parents(NodeReader nodes, NodeWriter writer) {
     /** What a leaf's parent is to list, once these have been written for its entries. */
     List<Child> inPlaceOfLeaf(NodeRef old, List<Child> written) {
         return inPlace(0, written, written.size() == 1 && written.get(0).ref().length() < old.length());
