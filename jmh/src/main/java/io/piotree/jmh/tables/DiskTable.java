@@ -13,25 +13,14 @@ import io.piotree.jmh.store.StoreConfig;
 import io.piotree.jmh.store.StoreKind;
 import io.piotree.jmh.workload.Dataset;
 import java.io.IOException;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** How much of the disk's parallelism psync I/O gets, and how much of that reaches a caller. */
-final class DiskTable implements Plan {
+record DiskTable(String title, Set<Row> rows) implements Plan {
     private static final int BUDGET_MIB = 16;
-
-    @Override
-    public String title() {
-        return "The disk";
-    }
-
-    @Override
-    public Set<Row> rows() {
-        return EnumSet.range(Row.URING_READ, Row.ASYNC_GET);
-    }
 
     @Override
     public long diskBytes(Run run) {

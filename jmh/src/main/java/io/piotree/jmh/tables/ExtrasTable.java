@@ -2,23 +2,12 @@ package io.piotree.jmh.tables;
 
 import io.piotree.jmh.store.StoreConfig;
 import io.piotree.jmh.workload.Dataset;
-import java.util.EnumSet;
 import java.util.Set;
 
 /** Other shapes of work, all on data larger than the budget. */
-final class ExtrasTable implements Plan {
+record ExtrasTable(String title, Set<Row> rows) implements Plan {
     private static final int BUDGET_MIB = 32;
     private static final StoreConfig CONFIG = StoreConfig.buffered(BUDGET_MIB);
-
-    @Override
-    public String title() {
-        return "Other workloads";
-    }
-
-    @Override
-    public Set<Row> rows() {
-        return EnumSet.range(Row.ASCENDING, Row.LARGE_GET);
-    }
 
     @Override
     public long diskBytes(Run run) {

@@ -2,6 +2,7 @@ package io.piotree.jmh.tables;
 
 import io.piotree.jmh.store.StoreKind;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,11 +16,11 @@ public interface Plan {
         plans.put("a", new MainTable("A. Larger than memory", 8_000_000, 16, 100, 64, false));
         plans.put("b", new MainTable("B. Index entries", 20_000_000, 8, 8, 32, false));
         plans.put("c", new MainTable("C. Fits in memory", 2_000_000, 16, 100, 1024, true));
-        plans.put("extras", new ExtrasTable());
-        plans.put("ycsb", new YcsbTable());
-        plans.put("disk", new DiskTable());
-        plans.put("small-heap", new SmallHeapTable());
-        plans.put("reopen", new ReopenTable());
+        plans.put("extras", new ExtrasTable("Other workloads", EnumSet.range(Row.ASCENDING, Row.LARGE_GET)));
+        plans.put("ycsb", new YcsbTable("YCSB", EnumSet.range(Row.YCSB_LOAD, Row.YCSB_F)));
+        plans.put("disk", new DiskTable("The disk", EnumSet.range(Row.URING_READ, Row.ASYNC_GET)));
+        plans.put("small-heap", new SmallHeapTable("A small heap", EnumSet.range(Row.HEAP_PUT, Row.HEAP_RESIDENT)));
+        plans.put("reopen", new ReopenTable("Opening", EnumSet.range(Row.OPEN_NEW, Row.REOPEN_LARGE)));
         return plans;
     }
 

@@ -5,7 +5,6 @@ import io.piotree.jmh.system.Scratch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -16,7 +15,7 @@ import java.util.stream.DoubleStream;
  * The time to open a store in a new JVM: a new one, a closed one, and one whose writer was killed with a full log. That
  * last should not depend on the store's size.
  */
-final class ReopenTable implements Plan {
+record ReopenTable(String title, Set<Row> rows) implements Plan {
     private static final int FIRST_OPENS = 21;
     private static final int ROUNDS = 4;
     private static final int SMALL = 1_000_000;
@@ -29,16 +28,6 @@ final class ReopenTable implements Plan {
     private static final int FIRST_KILL = 1_750_000;
 
     private static final int KILL_SPREAD = 580_000;
-
-    @Override
-    public String title() {
-        return "Opening";
-    }
-
-    @Override
-    public Set<Row> rows() {
-        return EnumSet.range(Row.OPEN_NEW, Row.REOPEN_LARGE);
-    }
 
     @Override
     public long diskBytes(Run run) {

@@ -7,22 +7,11 @@ import io.piotree.jmh.store.StoreKind;
 import io.piotree.jmh.system.ThisProcess;
 import io.piotree.jmh.workload.Client;
 import io.piotree.jmh.workload.Dataset;
-import java.util.EnumSet;
 import java.util.Set;
 
 /** Whether the budget really bounds our memory: data nine times the heap goes in and comes back. */
-final class SmallHeapTable implements Plan {
+record SmallHeapTable(String title, Set<Row> rows) implements Plan {
     private static final int BUDGET_MIB = 32;
-
-    @Override
-    public String title() {
-        return "A small heap";
-    }
-
-    @Override
-    public Set<Row> rows() {
-        return EnumSet.range(Row.HEAP_PUT, Row.HEAP_RESIDENT);
-    }
 
     @Override
     public int heapMiB() {

@@ -5,7 +5,6 @@ import io.piotree.jmh.system.Scratch;
 import io.piotree.jmh.ycsb.Workload;
 import io.piotree.jmh.ycsb.Ycsb;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,23 +12,13 @@ import java.util.Map;
 import java.util.Set;
 
 /** YCSB's workloads A to F. Each store is loaded once, and they take turns by workload. */
-final class YcsbTable implements Plan {
+record YcsbTable(String title, Set<Row> rows) implements Plan {
     private static final int RECORDS = 300_000;
     private static final int BUDGET_MIB = 32;
 
     /** Those that insert come last, as YCSB advises. */
     private static final List<Workload> ORDER =
             List.of(Workload.A, Workload.B, Workload.C, Workload.F, Workload.D, Workload.E);
-
-    @Override
-    public String title() {
-        return "YCSB";
-    }
-
-    @Override
-    public Set<Row> rows() {
-        return EnumSet.range(Row.YCSB_LOAD, Row.YCSB_F);
-    }
 
     @Override
     public long diskBytes(Run run) {
