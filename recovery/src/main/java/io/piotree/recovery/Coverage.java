@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.piotree.io.DamagedFileException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -99,18 +98,12 @@ final class Coverage {
 
     /** The log must reach this far, since a flush syncs what it takes. */
     long highestLsn() {
-        long highest = 0;
-        for (NavigableMap<byte[], Long> steps : trees.values()) {
-            highest = Math.max(highest, Collections.max(steps.values()));
-        }
-        return highest;
+        return trees.values().stream().flatMap(steps -> steps.values().stream()).reduce(0L, Math::max);
     }
 
     Coverage copy() {
         Coverage copy = new Coverage();
-        for (Map.Entry<Integer, NavigableMap<byte[], Long>> tree : trees.entrySet()) {
-            copy.stepsOf(tree.getKey()).putAll(tree.getValue());
-        }
+        trees.forEach((tree, steps) -> copy.stepsOf(tree).putAll(steps));
         return copy;
     }
 

@@ -68,12 +68,8 @@ record LogLayout(long base, int capacity, List<Span> spans, boolean sealed) {
 
     /** With a new span, which starts on a tear unit of its own. A log with no records takes the new capacity. */
     LogLayout resumed(int tearUnit, int newCapacity) {
-        List<Span> kept = new ArrayList<>();
-        for (Span span : spans) {
-            if (span.start() < span.end()) {
-                kept.add(span);
-            }
-        }
+        List<Span> kept = new ArrayList<>(spans);
+        kept.removeIf(span -> span.start() >= span.end());
         if (kept.isEmpty()) {
             return empty(last().end(), newCapacity);
         }

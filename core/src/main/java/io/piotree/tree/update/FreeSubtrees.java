@@ -105,11 +105,9 @@ public final class FreeSubtrees {
             for (Root node : batch) {
                 // All of its segments, so that the stream stays in step.
                 List<Segment> segments = new ArrayList<>();
-                for (int left = node.level() == 0
-                                ? new Leaf(node.ref()).segments().size()
-                                : 1;
-                        left > 0;
-                        left--) {
+                int count =
+                        node.level() == 0 ? new Leaf(node.ref()).segments().size() : 1;
+                for (int i = 0; i < count; i++) {
                     try {
                         segments.add(read.next());
                     } catch (UnreadableNodeException e) {

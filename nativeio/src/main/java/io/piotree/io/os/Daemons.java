@@ -12,19 +12,15 @@ import java.util.concurrent.TimeUnit;
  * Makes threads that keep neither the JVM nor a caller's thread-locals or context loader alive. In a pool, they end
  * when idle. An executor that needs a thread and cannot start one throws {@link OutOfMemoryError}.
  */
-public final class Daemons implements ThreadFactory {
+public final class Daemons {
     private static final int IDLE_SECONDS = 10;
 
-    private final String name;
-
-    private Daemons(String name) {
-        this.name = name;
-    }
+    private Daemons() {}
 
     /** Runs the task on a thread of its own. */
     public static void start(String name, Runnable task) throws ShortageException {
         try {
-            new Daemons(name).newThread(task).start();
+            named(name).newThread(task).start();
         } catch (OutOfMemoryError e) {
             throw new ShortageException("starting a thread", e);
         }
@@ -33,7 +29,7 @@ public final class Daemons implements ThreadFactory {
     /** Tasks queue once all the threads are busy. */
     public static Executor pool(String name, int threads) {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                threads, threads, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new Daemons(name));
+                threads, threads, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named(name));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
@@ -41,12 +37,12 @@ public final class Daemons implements ThreadFactory {
     /** Each task starts at once. */
     public static Executor unbounded(String name) {
         return new ThreadPoolExecutor(
-                0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), new Daemons(name));
+                0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), named(name));
     }
 
     /** Each task starts after the delay. The JDK's own timer lives for ever, and keeps its first caller's loader. */
     public static Executor delayed(String name, long millis) {
-        ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, new Daemons(name));
+        ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, named(name));
         timer.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
         timer.allowCoreThreadTimeOut(true);
         return task -> {
@@ -56,11 +52,12 @@ public final class Daemons implements ThreadFactory {
         };
     }
 
-    @Override
-    public Thread newThread(Runnable task) {
-        Thread thread = new Thread(null, task, name, 0, false);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(Daemons.class.getClassLoader());
-        return thread;
+    private static ThreadFactory named(String name) {
+        return task -> {
+            Thread thread = new Thread(null, task, name, 0, false);
+            thread.setDaemon(true);
+            thread.setContextClassLoader(Daemons.class.getClassLoader());
+            return thread;
+        };
     }
 }
