@@ -32,6 +32,11 @@ public abstract class DiskFile implements Closeable {
         return alignment;
     }
 
+    /** Whether requests bypass the page cache, which is what makes them need alignment. */
+    public final boolean isDirect() {
+        return alignment > 1;
+    }
+
     /** Power loss during a write may leave garbage anywhere in each unit of this size that the write touched. */
     public final int tearUnit() {
         return tearUnit;

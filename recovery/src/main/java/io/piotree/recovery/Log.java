@@ -100,7 +100,7 @@ final class Log implements Closeable {
 
     /** Buffers a record and returns its LSN, or {@link #NO_ROOM} if it would not leave {@code spare} bytes of room. */
     long append(int type, Encoder body, int spare) throws IOException {
-        int checksum = LogRecord.checksum(body.array(), body.length());
+        int checksum = LogRecord.checksum(body.array(), 0, body.length());
         lock.lock();
         try {
             checkHealthy();
@@ -147,7 +147,7 @@ final class Log implements Closeable {
             checkHealthy();
             if (head % tearUnit != 0) {
                 int length = (int) (Alignment.up(head + LogRecord.HEADER, tearUnit) - head) - LogRecord.HEADER;
-                put(LogRecord.PAD, padding, length, LogRecord.checksum(padding, length));
+                put(LogRecord.PAD, padding, length, LogRecord.checksum(padding, 0, length));
             }
             drain();
             target = head;

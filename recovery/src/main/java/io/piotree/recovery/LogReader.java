@@ -112,7 +112,7 @@ final class LogReader implements AutoCloseable {
             body = new byte[record.length()];
         }
         if (!read(end + LogRecord.HEADER, body, record.length())
-                || LogRecord.checksum(body, record.length()) != record.bodyChecksum()) {
+                || LogRecord.checksum(body, 0, record.length()) != record.bodyChecksum()) {
             return false;
         }
         type = record.type();

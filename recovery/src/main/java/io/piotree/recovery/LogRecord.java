@@ -27,9 +27,9 @@ record LogRecord(int type, int length, int unsynced, int bodyChecksum) {
 
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-    static int checksum(byte[] body, int length) {
+    static int checksum(byte[] bytes, int offset, int length) {
         CRC32C crc = new CRC32C();
-        crc.update(body, 0, length);
+        crc.update(bytes, offset, length);
         return (int) crc.getValue();
     }
 

@@ -5,7 +5,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +52,7 @@ final class SlotImage {
             if (page == 0 || at + PAGE > sameUpTo || bitmap.hasChanged(at - HEADER, at + PAGE - HEADER)) {
                 changed.set(page);
                 copyPage(page, bytes);
-                sums[page] = checksum(bytes, 0, PAGE);
+                sums[page] = LogRecord.checksum(bytes, 0, PAGE);
             }
         }
         header.putInt(0, checksum(sums));
@@ -107,8 +106,9 @@ final class SlotImage {
         fields.putInt(0, 0);
         boolean paged = fields.getInt(LENGTH) < 0;
         int[] sums = new int[paged ? Alignment.up(slot.length, PAGE) / PAGE : 0];
-        Arrays.setAll(sums, page -> checksum(Arrays.copyOfRange(slot, page * PAGE, (page + 1) * PAGE), 0, PAGE));
-        if (expected != (paged ? checksum(sums) : checksum(slot, LENGTH, slot.length - LENGTH))) {
+        Arrays.setAll(
+                sums, page -> LogRecord.checksum(Arrays.copyOfRange(slot, page * PAGE, (page + 1) * PAGE), 0, PAGE));
+        if (expected != (paged ? checksum(sums) : LogRecord.checksum(slot, LENGTH, slot.length - LENGTH))) {
             return null;
         }
         int bodyAt = paged ? HEADER + fields.getInt(BITMAP_LENGTH) : BITMAP_LENGTH;
@@ -123,12 +123,6 @@ final class SlotImage {
     private static int checksum(int[] sums) {
         ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES * sums.length).order(ByteOrder.LITTLE_ENDIAN);
         bytes.asIntBuffer().put(sums);
-        return checksum(bytes.array(), 0, bytes.capacity());
-    }
-
-    private static int checksum(byte[] bytes, int offset, int length) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes, offset, length);
-        return (int) crc.getValue();
+        return LogRecord.checksum(bytes.array(), 0, bytes.capacity());
     }
 }

@@ -99,7 +99,7 @@ class LogFramingFuzzTest extends FuzzTarget {
                 int unsynced = in.number(Integer.MAX_VALUE);
                 int length = kind == TRUE_FRAME ? body.length : in.number(LogRecord.MAX_BODY);
                 byte[] header = new byte[LogRecord.HEADER];
-                new LogRecord(type, length, unsynced, LogRecord.checksum(body, body.length))
+                new LogRecord(type, length, unsynced, LogRecord.checksum(body, 0, body.length))
                         .writeHeader(header, lsn, layout.last().salt());
                 lsn = put(header, lsn, layout, file);
             }
@@ -131,7 +131,7 @@ class LogFramingFuzzTest extends FuzzTarget {
                 .anySatisfy(span -> assertThat(LogRecord.readHeader(frame, log.lsn(), span.salt()))
                         .isNotNull()
                         .extracting(LogRecord::type, LogRecord::length, LogRecord::bodyChecksum)
-                        .containsExactly(log.type(), body.length, LogRecord.checksum(body, body.length)));
+                        .containsExactly(log.type(), body.length, LogRecord.checksum(body, 0, body.length)));
         assertThat(log.type()).isNotEqualTo(LogRecord.PAD);
     }
 

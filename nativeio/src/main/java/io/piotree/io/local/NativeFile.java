@@ -170,10 +170,6 @@ final class NativeFile extends DiskFile {
         }
     }
 
-    private boolean isDirect() {
-        return alignment() > 1;
-    }
-
     @Override
     protected Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests)
             throws IOException {

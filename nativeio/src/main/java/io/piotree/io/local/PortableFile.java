@@ -24,19 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** The pure-Java backend: each request is a plain call, and a batch is shared out among threads. */
 final class PortableFile extends DiskFile {
     private final AsynchronousFileChannel channel;
-    private final boolean direct;
     private final Runnable whenClosed;
 
     private PortableFile(
-            Path path,
-            AsynchronousFileChannel channel,
-            boolean direct,
-            int alignment,
-            Geometry geometry,
-            Runnable whenClosed) {
-        super(path, alignment, geometry.tearUnit(direct, alignment));
+            Path path, AsynchronousFileChannel channel, int alignment, Geometry geometry, Runnable whenClosed) {
+        super(path, alignment, geometry.tearUnit(alignment > 1, alignment));
         this.channel = channel;
-        this.direct = direct;
         this.whenClosed = whenClosed;
     }
 
@@ -52,7 +45,7 @@ final class PortableFile extends DiskFile {
             options.add(directOption);
             try {
                 return new PortableFile(
-                        path, Channels.open(path, options), true, geometry.safeAlignment(), geometry, whenClosed);
+                        path, Channels.open(path, options), geometry.safeAlignment(), geometry, whenClosed);
             } catch (IOException e) {
                 Shortages.rethrowIfPassing(e);
             } catch (UnsupportedOperationException e) {
@@ -60,7 +53,7 @@ final class PortableFile extends DiskFile {
             }
             options.remove(directOption);
         }
-        return new PortableFile(path, Channels.open(path, options), false, 1, geometry, whenClosed);
+        return new PortableFile(path, Channels.open(path, options), 1, geometry, whenClosed);
     }
 
     // The option is in jdk.unsupported, which a trimmed runtime may lack. This kind of channel honours it on Linux
@@ -76,10 +69,6 @@ final class PortableFile extends DiskFile {
         } catch (ReflectiveOperationException absent) {
             return null;
         }
-    }
-
-    boolean isDirect() {
-        return direct;
     }
 
     @Override
