@@ -89,10 +89,8 @@ public final class WriteStream {
             add(requests, new IoBatch.Request(write.position(), offset, padded));
             offset += padded;
         }
-        IoBatch batch = new IoBatch(Direction.WRITE, buffer);
-        requests.forEach(request -> batch.add(request.position(), request.offset(), request.length()));
         data.counters().add(Counter.WRITES, requests.size());
-        return batch;
+        return new IoBatch(Direction.WRITE, buffer, requests);
     }
 
     private void add(List<IoBatch.Request> requests, IoBatch.Request next) {

@@ -64,11 +64,11 @@ public abstract class DiskFile implements Closeable {
 
     /** Puts the whole batch in flight, or throws with none of it. A sync covers only writes that have been awaited. */
     public final Pending submit(IoBatch batch) throws IOException {
-        List<IoBatch.Request> requests = batch.requests();
+        List<IoBatch.Request> requests = List.copyOf(batch.requests());
         for (IoBatch.Request request : requests) {
             check(request.position(), batch.buffer(), request.offset(), request.length());
         }
-        return requests.isEmpty() ? () -> {} : start(batch.direction(), batch.buffer(), requests);
+        return requests.isEmpty() ? () -> {} : start(new IoBatch(batch.direction(), batch.buffer(), requests));
     }
 
     /** The clock by which the device's faults are timed, as {@link System#nanoTime}. */
@@ -106,9 +106,8 @@ public abstract class DiskFile implements Closeable {
     protected abstract int transferSome(
             Direction direction, long position, AlignedBuffer buffer, int offset, int length) throws IOException;
 
-    /** Starts requests that have been checked. */
-    protected abstract Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests)
-            throws IOException;
+    /** Starts a batch that has been checked, and that nobody can add to. */
+    protected abstract Pending start(IoBatch batch) throws IOException;
 
     /** Gives the bytes past the end, {@code [from, to)}, room on the device. By default it writes them. */
     protected void allocate(long from, long to) throws IOException {

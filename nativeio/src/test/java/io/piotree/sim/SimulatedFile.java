@@ -84,20 +84,19 @@ final class SimulatedFile extends DiskFile {
     }
 
     @Override
-    protected Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests)
-            throws IOException {
+    protected Pending start(IoBatch batch) throws IOException {
         checkOpen();
         disk.beforeSubmit.run();
-        if (direction == Direction.WRITE) {
+        if (batch.direction() == Direction.WRITE) {
             synchronized (disk) {
-                for (IoBatch.Request request : requests) {
+                for (IoBatch.Request request : batch.requests()) {
                     byte[] bytes = new byte[request.length()];
-                    buffer.get(request.offset(), bytes);
+                    batch.buffer().get(request.offset(), bytes);
                     inode.submitted(request.position(), bytes);
                 }
             }
         }
-        return new Batch(direction, buffer, requests);
+        return new Batch(batch.direction(), batch.buffer(), batch.requests());
     }
 
     @Override

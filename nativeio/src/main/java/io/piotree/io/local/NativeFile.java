@@ -113,7 +113,7 @@ final class NativeFile extends DiskFile {
         try (AlignedBuffer buffer = new AlignedBuffer(2 * block)) {
             int expected = (int) check(call(abi.pread(), buffer.address() + block, block, 0), "reading ");
             queues.requireQueue();
-            KernelBatch batch = enqueue(queues, Direction.READ, buffer, List.of(new IoBatch.Request(0, 0, block)));
+            KernelBatch batch = enqueue(queues, oneRead(0, buffer, 0, block));
             long read = Linux.check(batch == null ? -Linux.EAGAIN : batch.finish()[0], "a read through it");
             if (read != expected
                     || !buffer.bytes().slice(0, expected).equals(buffer.bytes().slice(block, expected))) {
@@ -155,7 +155,7 @@ final class NativeFile extends DiskFile {
         boolean spin = Polling.SHARED.enter();
         try {
             KernelBatch batch = spin && queues != null && !backend.handsOver()
-                    ? enqueue(queues, Direction.READ, buffer, List.of(new IoBatch.Request(position, offset, length)))
+                    ? enqueue(queues, oneRead(position, buffer, offset, length))
                     : null;
             if (batch != null) {
                 batch.poll(Polling.SHARED);
@@ -170,24 +170,26 @@ final class NativeFile extends DiskFile {
         }
     }
 
+    private static IoBatch oneRead(long position, AlignedBuffer buffer, int offset, int length) {
+        return new IoBatch(Direction.READ, buffer, List.of(new IoBatch.Request(position, offset, length)));
+    }
+
     @Override
-    protected Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests)
-            throws IOException {
+    protected Pending start(IoBatch io) throws IOException {
         if (isDirect()) {
             backend.retryIfDue(this);
         }
         QueuePool queues = backend.queues();
         // Made first, since nothing may fail once the kernel has the requests.
-        CheckedBatch checked = new CheckedBatch(direction, buffer, requests);
-        checked.batch = queues == null ? null : enqueue(queues, direction, buffer, requests);
-        return checked.batch == null ? new ThreadedBatch(this, direction, buffer, requests).start() : checked;
+        CheckedBatch checked = new CheckedBatch(io);
+        checked.batch = queues == null ? null : enqueue(queues, io);
+        return checked.batch == null ? new ThreadedBatch(this, io).start() : checked;
     }
 
     /** Returns null if no queue can be had. A batch keeps the descriptor and the buffer until it has ended. */
-    private @Nullable KernelBatch enqueue(
-            QueuePool queues, Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests)
-            throws IOException {
-        KernelBatch.Work work = new KernelBatch.Work(descriptor, direction, buffer, requests, () -> {
+    private @Nullable KernelBatch enqueue(QueuePool queues, IoBatch io) throws IOException {
+        AlignedBuffer buffer = io.buffer();
+        KernelBatch.Work work = new KernelBatch.Work(descriptor, io, () -> {
             buffer.leave();
             uses.leave();
         });
@@ -281,19 +283,15 @@ final class NativeFile extends DiskFile {
      */
     private final class CheckedBatch implements Pending {
         private final ReentrantLock lock = new ReentrantLock();
-        private final Direction direction;
-        private final AlignedBuffer buffer;
-        private final List<IoBatch.Request> requests;
+        private final IoBatch io;
         // Set before anyone can await it.
         private @Nullable KernelBatch batch;
         // Both guarded by lock.
         private boolean checked;
         private @Nullable IOException failure;
 
-        CheckedBatch(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests) {
-            this.direction = direction;
-            this.buffer = buffer;
-            this.requests = requests;
+        CheckedBatch(IoBatch io) {
+            this.io = io;
         }
 
         @Override
@@ -315,7 +313,7 @@ final class NativeFile extends DiskFile {
         private int[] awaitReads(KernelBatch started) {
             boolean spin = Polling.SHARED.enter();
             try {
-                if (spin && requests.size() <= Polling.MAX_REQUESTS) {
+                if (spin && io.requests().size() <= Polling.MAX_REQUESTS) {
                     started.poll(Polling.SHARED);
                 }
                 return started.finish();
@@ -327,10 +325,10 @@ final class NativeFile extends DiskFile {
         private @Nullable IOException finish() {
             try {
                 KernelBatch started = requireNonNull(batch);
-                int[] results = direction == Direction.READ ? awaitReads(started) : started.finish();
+                int[] results = io.direction() == Direction.READ ? awaitReads(started) : started.finish();
                 for (int i = 0; i < results.length; i++) {
-                    if (results[i] != requests.get(i).length()) {
-                        perform(direction, buffer, requests.get(i));
+                    if (results[i] != io.requests().get(i).length()) {
+                        perform(io.direction(), io.buffer(), io.requests().get(i));
                     }
                 }
                 return null;

@@ -16,7 +16,6 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -98,8 +97,8 @@ final class PortableFile extends DiskFile {
     }
 
     @Override
-    protected Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests) {
-        return new ThreadedBatch(this, direction, buffer, requests).start();
+    protected Pending start(IoBatch batch) {
+        return new ThreadedBatch(this, batch).start();
     }
 
     @Override

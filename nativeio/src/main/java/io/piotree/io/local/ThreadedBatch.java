@@ -1,14 +1,11 @@
 package io.piotree.io.local;
 
-import io.piotree.io.AlignedBuffer;
-import io.piotree.io.Direction;
 import io.piotree.io.DiskFile;
 import io.piotree.io.IoBatch;
 import io.piotree.io.Pending;
 import io.piotree.io.os.Daemons;
 import io.piotree.io.queue.KernelQueue;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -26,19 +23,15 @@ final class ThreadedBatch implements Runnable, Pending {
     private static final Executor WORKERS = Daemons.pool("piotree-io", THREADS);
 
     private final DiskFile file;
-    private final Direction direction;
-    private final AlignedBuffer buffer;
-    private final List<IoBatch.Request> requests;
+    private final IoBatch batch;
     private final AtomicInteger taken = new AtomicInteger();
     private final AtomicInteger ended = new AtomicInteger();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final CompletableFuture<Boolean> done = new CompletableFuture<>();
 
-    ThreadedBatch(DiskFile file, Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests) {
+    ThreadedBatch(DiskFile file, IoBatch batch) {
         this.file = file;
-        this.direction = direction;
-        this.buffer = buffer;
-        this.requests = requests;
+        this.batch = batch;
     }
 
     Pending start() {
@@ -47,7 +40,7 @@ final class ThreadedBatch implements Runnable, Pending {
 
     Pending startOn(Executor workers) {
         try {
-            for (int i = Math.min(THREADS, requests.size()); i > 0; i--) {
+            for (int i = Math.min(THREADS, batch.requests().size()); i > 0; i--) {
                 workers.execute(this);
             }
         } catch (RejectedExecutionException | OutOfMemoryError noMoreThreads) {
@@ -58,13 +51,13 @@ final class ThreadedBatch implements Runnable, Pending {
 
     @Override
     public void run() {
-        for (int i = taken.getAndIncrement(); i < requests.size(); i = taken.getAndIncrement()) {
+        for (int i = taken.getAndIncrement(); i < batch.requests().size(); i = taken.getAndIncrement()) {
             try {
-                file.perform(direction, buffer, requests.get(i));
+                file.perform(batch.direction(), batch.buffer(), batch.requests().get(i));
             } catch (IOException | RuntimeException | Error e) {
                 failure.compareAndSet(null, e);
             } finally {
-                if (ended.incrementAndGet() == requests.size()) {
+                if (ended.incrementAndGet() == batch.requests().size()) {
                     done.complete(true);
                 }
             }
@@ -78,7 +71,7 @@ final class ThreadedBatch implements Runnable, Pending {
             done.join();
         } finally {
             // Only if there was no heap to wait with.
-            while (ended.get() < requests.size()) {
+            while (ended.get() < batch.requests().size()) {
                 LockSupport.parkNanos(KernelQueue.RETRY_NANOS);
             }
         }

@@ -1,12 +1,9 @@
 package io.piotree.io.queue;
 
-import io.piotree.io.AlignedBuffer;
-import io.piotree.io.Direction;
 import io.piotree.io.IoBatch;
 import io.piotree.io.os.Linux;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -19,12 +16,7 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 public final class KernelBatch {
     /** What a batch is to do. The action runs once, when it has ended. */
-    public record Work(
-            int descriptor,
-            Direction direction,
-            AlignedBuffer buffer,
-            List<IoBatch.Request> requests,
-            Runnable whenEnded) {}
+    public record Work(int descriptor, IoBatch batch, Runnable whenEnded) {}
 
     private final ReentrantLock lock = new ReentrantLock();
     private final QueuePool pool;
@@ -42,7 +34,7 @@ public final class KernelBatch {
         this.pool = pool;
         this.queue = queue;
         this.work = work;
-        results = new int[work.requests().size()];
+        results = new int[work.batch().requests().size()];
         Arrays.fill(results, -Linux.ECANCELED);
     }
 
@@ -120,13 +112,14 @@ public final class KernelBatch {
 
     private void submitNext() {
         int count = Math.min(KernelQueue.DEPTH, results.length - offered);
-        long base = work.buffer().address();
+        IoBatch batch = work.batch();
+        long base = batch.buffer().address();
         for (int slot = 0; slot < count; slot++) {
             int tag = offered + slot;
-            IoBatch.Request request = work.requests().get(tag);
+            IoBatch.Request request = batch.requests().get(tag);
             long address = base + request.offset();
             queue.prepare(
-                    slot, tag, work.direction(), work.descriptor(), request.position(), address, request.length());
+                    slot, tag, batch.direction(), work.descriptor(), request.position(), address, request.length());
         }
         int taken = queue.submit(count);
         if (taken < 0) {

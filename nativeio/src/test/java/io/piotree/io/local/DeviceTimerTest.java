@@ -100,9 +100,9 @@ class DeviceTimerTest {
         }
 
         @Override
-        protected Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> batch) {
+        protected Pending start(IoBatch batch) {
             batches++;
-            requests.addAll(batch);
+            requests.addAll(batch.requests());
             return () -> {};
         }
 

@@ -50,9 +50,7 @@ class PortableFileTest {
         };
 
         try (PortableFile file = PortableFile.open(path, true, false, Geometry.of(directory), () -> {})) {
-            new ThreadedBatch(file, direction, buffer, batch.requests())
-                    .startOn(few)
-                    .await();
+            new ThreadedBatch(file, batch).startOn(few).await();
         }
 
         assertThat(buffer.bytes().mismatch(ByteBuffer.wrap(content))).isEqualTo(-1);

@@ -96,9 +96,7 @@ class KernelBatchTest {
     private KernelBatch.Work work(int descriptor, AlignedBuffer buffer, int requests) {
         return new KernelBatch.Work(
                 descriptor,
-                Direction.READ,
-                buffer,
-                Collections.nCopies(requests, new IoBatch.Request(0, 0, 512)),
+                new IoBatch(Direction.READ, buffer, Collections.nCopies(requests, new IoBatch.Request(0, 0, 512))),
                 () -> events.add("ended"));
     }
 

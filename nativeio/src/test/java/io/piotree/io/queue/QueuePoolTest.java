@@ -85,6 +85,7 @@ class QueuePoolTest {
 
     private static KernelBatch start(QueuePool pool) {
         List<IoBatch.Request> requests = List.of(new IoBatch.Request(0, 0, 1));
-        return pool.start(new KernelBatch.Work(-1, Direction.READ, new AlignedBuffer(1), requests, () -> {}));
+        IoBatch batch = new IoBatch(Direction.READ, new AlignedBuffer(1), requests);
+        return pool.start(new KernelBatch.Work(-1, batch, () -> {}));
     }
 }
