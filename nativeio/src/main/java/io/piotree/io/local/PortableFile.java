@@ -16,7 +16,6 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,19 +23,12 @@ import org.jspecify.annotations.Nullable;
 /** The pure-Java backend: each request is a plain call, and a batch is shared out among threads. */
 final class PortableFile extends DiskFile {
     private final AsynchronousFileChannel channel;
-    private final boolean direct;
     private final Runnable whenClosed;
 
     private PortableFile(
-            Path path,
-            AsynchronousFileChannel channel,
-            boolean direct,
-            int alignment,
-            Geometry geometry,
-            Runnable whenClosed) {
-        super(path, alignment, geometry.tearUnit(direct, alignment));
+            Path path, AsynchronousFileChannel channel, int alignment, Geometry geometry, Runnable whenClosed) {
+        super(path, alignment, geometry.tearUnit(alignment > 1, alignment));
         this.channel = channel;
-        this.direct = direct;
         this.whenClosed = whenClosed;
     }
 
@@ -52,7 +44,7 @@ final class PortableFile extends DiskFile {
             options.add(directOption);
             try {
                 return new PortableFile(
-                        path, Channels.open(path, options), true, geometry.safeAlignment(), geometry, whenClosed);
+                        path, Channels.open(path, options), geometry.safeAlignment(), geometry, whenClosed);
             } catch (IOException e) {
                 Shortages.rethrowIfPassing(e);
             } catch (UnsupportedOperationException e) {
@@ -60,7 +52,7 @@ final class PortableFile extends DiskFile {
             }
             options.remove(directOption);
         }
-        return new PortableFile(path, Channels.open(path, options), false, 1, geometry, whenClosed);
+        return new PortableFile(path, Channels.open(path, options), 1, geometry, whenClosed);
     }
 
     // The option is in jdk.unsupported, which a trimmed runtime may lack. This kind of channel honours it on Linux
@@ -76,10 +68,6 @@ final class PortableFile extends DiskFile {
         } catch (ReflectiveOperationException absent) {
             return null;
         }
-    }
-
-    boolean isDirect() {
-        return direct;
     }
 
     @Override
@@ -109,8 +97,8 @@ final class PortableFile extends DiskFile {
     }
 
     @Override
-    protected Pending start(Direction direction, AlignedBuffer buffer, List<IoBatch.Request> requests) {
-        return new ThreadedBatch(this, direction, buffer, requests).start();
+    protected Pending start(IoBatch batch) {
+        return new ThreadedBatch(this, batch).start();
     }
 
     @Override
