@@ -309,8 +309,8 @@ class LargeWriteTest {
 
         public static void main(String[] arguments) {
             int entries = 150_000;
-            try (PioStore store = PioStore.open(
-                    Path.of(arguments[0]), StoreOptions.defaults().withMemoryBudget(8 << 20))) {
+            try (PioStore store =
+                    PioStore.open(Path.of(arguments[0]), StoreOptions.defaults().withMemoryBudget(8 << 20))) {
                 PioTree tree = store.tree("t");
                 try (Transaction transaction = store.begin()) {
                     for (long i = 0; i < entries; i++) {
@@ -342,7 +342,8 @@ class LargeWriteTest {
         if (roll == 0) {
             NavigableMap<byte[], byte[]> expected = new TreeMap<>(map.tailMap(key, true));
             Cursor cursor = transaction.scan(tree, KeyRange.from(key));
-            openCursors.add(() -> Fixtures.assertYields(cursor, expected.entrySet().iterator()));
+            openCursors.add(
+                    () -> Fixtures.assertYields(cursor, expected.entrySet().iterator()));
         } else if (roll < 30) {
             byte[] end = key(number + 50L);
             Fixtures.assertYields(

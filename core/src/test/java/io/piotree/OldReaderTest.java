@@ -63,7 +63,11 @@ class OldReaderTest {
                 overwriteAll(tree, 13);
                 Fixtures.assertYields(
                         cursors.get(round),
-                        contentsOf(round).descendingMap().tailMap(key(KEYS - 1), false).entrySet().iterator());
+                        contentsOf(round)
+                                .descendingMap()
+                                .tailMap(key(KEYS - 1), false)
+                                .entrySet()
+                                .iterator());
             }
             store.checkpoint();
             store.verify();
@@ -171,7 +175,8 @@ class OldReaderTest {
                 PioTree tree = store.tree("t");
                 IntStream.range(0, 100_000).forEach(i -> tree.put(key(i * 7919L % 100_000), value(i, 1000)));
                 assertThat(store.statistics().flushes()).isZero();
-                assertThat(residentBytes() - idle).isBetween(100_000_000L, store.statistics().memoryBytes() + (16 << 20));
+                assertThat(residentBytes() - idle)
+                        .isBetween(100_000_000L, store.statistics().memoryBytes() + (16 << 20));
                 // Or the close would fill the cache.
                 tree.deleteRange(KeyRange.from(key(10)));
             }

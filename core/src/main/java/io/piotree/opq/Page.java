@@ -12,6 +12,7 @@ import io.piotree.slab.SwappedBlock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,9 +97,12 @@ public final class Page extends Block implements QueueNode {
 
     @Override
     public byte @Nullable [] firstKeyBefore(long lsn, byte[] from) throws IOException {
-        return oldestLsn >= lsn
-                ? null
-                : new PageReader(this).<byte @Nullable []>read(view -> firstKeyBefore(view, lsn, from));
+        if (oldestLsn >= lsn) {
+            return null;
+        }
+        return new PageReader(this)
+                .read(view -> Optional.ofNullable(firstKeyBefore(view, lsn, from)))
+                .orElse(null);
     }
 
     private static byte @Nullable [] firstKeyBefore(PageView view, long lsn, byte[] from) {

@@ -2,7 +2,6 @@ package io.piotree.opq;
 
 import java.io.IOException;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Reads one page while it is being changed and moved. A page that has been swapped out is read from the disk once. */
 final class PageReader {
@@ -15,7 +14,7 @@ final class PageReader {
     }
 
     /** Applies a function until it has seen bytes that held still. Its effects must be harmless the other times. */
-    <T extends @Nullable Object> T read(Function<PageView, T> function) throws IOException {
+    <T> T read(Function<PageView, T> function) throws IOException {
         for (; ; view = page.view()) {
             try {
                 T result = function.apply(view);

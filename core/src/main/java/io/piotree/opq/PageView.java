@@ -50,7 +50,8 @@ record PageView(
         byte[] key = operation.key();
         byte[] value = operation.value();
         bytes.putInt(at + LSN, (int) lsn);
-        bytes.putChar(at + KEY_LENGTH_AND_KIND, (char) (key.length << 2 | operation.kind().code()));
+        bytes.putChar(at + KEY_LENGTH_AND_KIND, (char)
+                (key.length << 2 | operation.kind().code()));
         bytes.putChar(at + VALUE_LENGTH, (char) value.length);
         bytes.put(at + HEADER, key);
         bytes.put(at + HEADER + key.length, value);

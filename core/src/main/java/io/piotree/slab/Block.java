@@ -23,6 +23,7 @@ public abstract class Block {
     int slot;
 
     /** Waits out a change that is under way, which never does I/O or takes a lock. */
+    @SuppressWarnings("ThreadPriorityCheck") // The thread that is changing it may be waiting for this core.
     public final int stamp() {
         int seen;
         while (((seen = stamp) & 1) != 0) {

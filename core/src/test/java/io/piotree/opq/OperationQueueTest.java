@@ -64,7 +64,8 @@ class OperationQueueTest {
                 model.put(key, new Logged(value[0], lsn++));
             }
             // Only a page that no moment has is freed.
-            long lastMoment = moments.isEmpty() ? -1 : moments.get(moments.size() - 1).change();
+            long lastMoment =
+                    moments.isEmpty() ? -1 : moments.get(moments.size() - 1).change();
             editor.publish(page -> {
                 if (page.born() > lastMoment) {
                     slabs.free(page);

@@ -69,10 +69,7 @@ abstract class MeasuringCommand implements Callable<Integer> {
             if (out != null) {
                 Files.createDirectories(out);
             }
-            Thread onSignal = new Thread(() -> {
-                Processes.killDescendants();
-                scratch.close();
-            });
+            Thread onSignal = new Thread(() -> abandon(scratch));
             Runtime.getRuntime().addShutdownHook(onSignal);
             try {
                 return measure(scratch.path());
@@ -87,6 +84,11 @@ abstract class MeasuringCommand implements Callable<Integer> {
             say("error: " + (e instanceof FileSystemException ? e : e.getMessage()));
             return 1;
         }
+    }
+
+    private static void abandon(Scratch scratch) {
+        Processes.killDescendants();
+        scratch.close();
     }
 
     int fork(List<String> flags, Path scratch, String... more) throws IOException {

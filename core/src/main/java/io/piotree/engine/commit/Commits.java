@@ -58,7 +58,7 @@ public final class Commits {
         void run() throws IOException;
     }
 
-    public interface QueueRead<T extends @Nullable Object> {
+    public interface QueueRead<T> {
         T from(Version version) throws IOException;
     }
 
@@ -125,7 +125,7 @@ public final class Commits {
     }
 
     /** Reads the current version's OPQ, without keeping any space from being used again. */
-    public <T extends @Nullable Object> T readQueue(QueueRead<T> read) throws IOException {
+    public <T> T readQueue(QueueRead<T> read) throws IOException {
         while (true) {
             Version version = current;
             version.pinQueue();

@@ -277,8 +277,11 @@ public final class FlushScheduler {
     }
 
     private boolean isDue() {
-        boolean winsSpace = commits.current().queuedRanges() > 0 || reclaimer.isDue() || spaceMayBeFree.get() || swaps.isDue();
-        return (isFlushDue() || winsSpace) && longHolders.get() == 0 && store.health().isWritable();
+        boolean winsSpace =
+                commits.current().queuedRanges() > 0 || reclaimer.isDue() || spaceMayBeFree.get() || swaps.isDue();
+        return (isFlushDue() || winsSpace)
+                && longHolders.get() == 0
+                && store.health().isWritable();
     }
 
     private boolean isFlushDue() {

@@ -53,7 +53,8 @@ public final class LargeFlush {
      * @param spans for each tree, a range that holds all its entries
      * @param entries opens a walk over one tree's, and may be asked again
      */
-    public static void run(StoreParts store, FlushScheduler flusher, List<FlushRange> spans, IntFunction<EntryCursor> entries)
+    public static void run(
+            StoreParts store, FlushScheduler flusher, List<FlushRange> spans, IntFunction<EntryCursor> entries)
             throws IOException {
         flusher.winningSpace(() -> Excisions.despiteDamage(store, spans, () -> {
             store.retired().reclaim();

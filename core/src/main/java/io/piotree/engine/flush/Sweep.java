@@ -73,7 +73,9 @@ final class Sweep {
     }
 
     private @Nullable Position firstBefore(long lsn, Position from) throws IOException {
-        return store.commits().<@Nullable Position>readQueue(version -> firstBefore(version, lsn, from));
+        return store.commits()
+                .readQueue(version -> Optional.ofNullable(firstBefore(version, lsn, from)))
+                .orElse(null);
     }
 
     private static @Nullable Position firstBefore(Version version, long lsn, Position from) throws IOException {
@@ -112,10 +114,8 @@ final class Sweep {
             return end;
         } catch (OutOfRoomException e) {
             stuck = true;
-            FlushRange deletes = store.commits().<@Nullable FlushRange>readQueue(Sweep::fromFirstDelete);
-            if (deletes == null) {
-                throw e;
-            }
+            FlushRange deletes =
+                    store.commits().readQueue(Sweep::fromFirstDelete).orElseThrow(() -> e);
             flushWhatFits(List.of(deletes), true);
             // A delete may have replaced the put meanwhile, and with nothing queued no later flush would clear this.
             stuck = store.commits().current().queueBytes() > 0;
@@ -161,15 +161,15 @@ final class Sweep {
         });
     }
 
-    private static @Nullable FlushRange fromFirstDelete(Version version) throws IOException {
+    private static Optional<FlushRange> fromFirstDelete(Version version) throws IOException {
         for (TreeState tree : version.trees()) {
             EntryCursor queue = version.queued(tree.id(), Bounds.ALL);
             for (Entry queued = queue.next(); queued != null; queued = queue.next()) {
                 if (queued.kind() == Kind.DELETE) {
-                    return new FlushRange(tree.id(), queued.key(), null);
+                    return Optional.of(new FlushRange(tree.id(), queued.key(), null));
                 }
             }
         }
-        return null;
+        return Optional.empty();
     }
 }

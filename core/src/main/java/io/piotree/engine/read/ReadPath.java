@@ -147,7 +147,9 @@ public final class ReadPath {
         Function<Bounds, @Nullable ParallelRangeSearch> prange = bounds ->
                 root == null ? null : new ParallelRangeSearch(nodes, helpers, root, bounds, lengths.apply(tree));
         EntryCursor plain = tree.ranges().isEmpty() && tree.losses().isEmpty() ? prange.apply(walk) : null;
-        EntryCursor entries = plain != null ? plain : new LeafWalk(tree, walk, prange, store.data().path());
+        EntryCursor entries = plain != null
+                ? plain
+                : new LeafWalk(tree, walk, prange, store.data().path());
         if (!tree.queue().isEmpty()) {
             entries = MergeCursor.of(List.of(version.queued(tree.id(), walk), entries), walk.descending());
         }

@@ -150,7 +150,8 @@ public final class OwnReads implements AutoCloseable {
         store.health().checkGeneration(some.generation());
         DataFile data = store.data();
         byte[] bytes = some.ranges().read(DataReader.forCallers(data));
-        Decoder in = new Decoder(bytes, bytes.length, data.path(), data.positionOf(some.ranges().block()));
+        Decoder in = new Decoder(
+                bytes, bytes.length, data.path(), data.positionOf(some.ranges().block()));
         KeyRanges keys = new KeyRanges();
         while (in.hasMore()) {
             FlushRange range = FlushRange.decodeKeys(in.number(Operation.MAX_TREE), in);

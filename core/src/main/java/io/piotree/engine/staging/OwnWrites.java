@@ -121,7 +121,10 @@ public final class OwnWrites implements AutoCloseable {
             try {
                 for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
                     byte[] value = valueOf(entry);
-                    all.add(value == null ? Operation.delete(tree, entry.key()) : Operation.put(tree, entry.key(), value));
+                    all.add(
+                            value == null
+                                    ? Operation.delete(tree, entry.key())
+                                    : Operation.put(tree, entry.key(), value));
                 }
             } finally {
                 entries.close();
@@ -180,7 +183,8 @@ public final class OwnWrites implements AutoCloseable {
     }
 
     private void mergeRuns() throws IOException {
-        while (runs.size() >= FAN_IN && runs.get(FAN_IN - 1).merges() <= runs.get(0).merges()) {
+        while (runs.size() >= FAN_IN
+                && runs.get(FAN_IN - 1).merges() <= runs.get(0).merges()) {
             List<SpilledRun> newest = intactRuns().subList(0, FAN_IN);
             int merges = newest.get(0).merges() + 1;
             replace(FAN_IN, write(treesOf(newest), tree -> merged(newest, tree), merges));

@@ -27,8 +27,8 @@ public record PrivateTree(NodeReader nodes, Root root, Bounds keys) {
     /** Writes what is left of a load. Returns null if it has no entry. */
     public static @Nullable PrivateTree finish(StoreParts store, TreeLoader loader) throws IOException {
         Root root = loader.finish();
-        NodeReader nodes =
-                new NodeReader(DataReader.forCallers(store.data()), store.caches().nodes());
+        NodeReader nodes = new NodeReader(
+                DataReader.forCallers(store.data()), store.caches().nodes());
         return root == null ? null : new PrivateTree(nodes, root, loader.keys());
     }
 

@@ -22,7 +22,8 @@ final class WriteBuffer {
     private static final int OPERATION_BYTES = 152;
 
     /** The operations on one key, newest first. {@code number} counts all those before it in the buffer. */
-    private record Written(int number, Operation operation, @Nullable Written earlier) {}
+    private record Written(
+            int number, Operation operation, @Nullable Written earlier) {}
 
     private final List<Operation> operations = new ArrayList<>();
     private final Map<Integer, NavigableMap<byte[], Written>> trees = new HashMap<>();
@@ -62,7 +63,8 @@ final class WriteBuffer {
     Function<Bounds, EntryCursor> asOfNow(int tree) {
         NavigableMap<byte[], Written> keys = trees.get(tree);
         int count = operations.size();
-        return bounds -> keys == null ? () -> null : cursor(within(keys, bounds).values().iterator(), count);
+        return bounds ->
+                keys == null ? () -> null : cursor(within(keys, bounds).values().iterator(), count);
     }
 
     private NavigableMap<byte[], Written> keysOf(int tree) {

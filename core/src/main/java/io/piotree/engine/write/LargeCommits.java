@@ -84,7 +84,8 @@ public final class LargeCommits {
 
     private boolean fenced(List<FlushRange> written, List<FlushRange> read, IoCall<Boolean> work) throws IOException {
         Commits commits = store.commits();
-        KeyRanges keys = KeyRanges.of(Stream.concat(written.stream(), read.stream()).toList());
+        KeyRanges keys =
+                KeyRanges.of(Stream.concat(written.stream(), read.stream()).toList());
         return flusher.forLong(() -> {
             written.forEach(span -> commits.current().catalogue().checkNotDropped(span.tree()));
             commits.fence(keys);

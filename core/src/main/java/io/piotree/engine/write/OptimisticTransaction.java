@@ -20,6 +20,7 @@ import io.piotree.storage.Counter;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,14 +53,15 @@ public final class OptimisticTransaction implements AutoCloseable {
     }
 
     public byte @Nullable [] get(int tree, byte[] key) throws IOException {
-        return this.<byte @Nullable []>using(() -> {
-            Entry own = new Entry();
-            if (written.find(tree, key, own)) {
-                return written.valueOf(own);
-            }
-            read.add(tree, key);
-            return reads.get(snapshot, tree, key);
-        });
+        return using(() -> {
+                    Entry own = new Entry();
+                    if (written.find(tree, key, own)) {
+                        return Optional.ofNullable(written.valueOf(own));
+                    }
+                    read.add(tree, key);
+                    return Optional.ofNullable(reads.get(snapshot, tree, key));
+                })
+                .orElse(null);
     }
 
     public List<byte @Nullable []> getAll(int tree, byte[][] keys) throws IOException {
@@ -109,7 +111,7 @@ public final class OptimisticTransaction implements AutoCloseable {
                 return true;
             }
             read.finish();
-            boolean applied = written.fitTheLog() && read.isInMemory()
+            boolean applied = (written.fitTheLog() && read.isInMemory())
                     ? log(written.operations())
                     : large.write(written, read.spans(), this::checkAndLetGo);
             store.counters().add(Counter.CONFLICTS, applied ? 0 : 1);
@@ -172,7 +174,7 @@ public final class OptimisticTransaction implements AutoCloseable {
         return scan;
     }
 
-    private <T extends @Nullable Object> T using(IoCall<T> call) throws IOException {
+    private <T> T using(IoCall<T> call) throws IOException {
         // It fails to enter only once the snapshot has ended, which then says why.
         do {
             snapshot.check();

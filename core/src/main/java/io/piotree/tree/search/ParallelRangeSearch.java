@@ -40,7 +40,8 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
             levels.add(new ReadAhead(nodes, helpers, children::nextInternal, 1, lengths.longestBatch()));
             children = new Children(levels.get(levels.size() - 1), null);
         }
-        segments = new ReadAhead(nodes, helpers, new LeafSegments(children), lengths.expected(), lengths.longestBatch());
+        segments =
+                new ReadAhead(nodes, helpers, new LeafSegments(children), lengths.expected(), lengths.longestBatch());
         levels.add(segments);
     }
 

@@ -105,8 +105,7 @@ public final class FreeSubtrees {
             for (Root node : batch) {
                 // All of its segments, so that the stream stays in step.
                 List<Segment> segments = new ArrayList<>();
-                int count =
-                        node.level() == 0 ? new Leaf(node.ref()).segments().size() : 1;
+                int count = node.level() == 0 ? new Leaf(node.ref()).segments().size() : 1;
                 for (int i = 0; i < count; i++) {
                     try {
                         segments.add(read.next());
