@@ -2,7 +2,6 @@ package io.piotree.opq;
 
 import io.piotree.entry.Keys;
 import io.piotree.recovery.FlushRange;
-import io.piotree.recovery.Operation;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -85,13 +84,10 @@ final class Branch implements QueueNode {
     }
 
     @Override
-    public QueueNode add(Operation operation, long lsn, QueueEditor editor) {
-        int index = childFor(operation.key());
+    public QueueNode withPage(byte[] key, QueueNode successor) {
+        int index = childFor(key);
         QueueNode old = children[index];
-        QueueNode changed = old.add(operation, lsn, editor);
-        if (changed == old) {
-            return this;
-        }
+        QueueNode changed = old.withPage(key, successor);
         if (changed instanceof Branch halves && halves.isSplit()) {
             return withHalves(index, halves);
         }

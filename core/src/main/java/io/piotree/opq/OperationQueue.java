@@ -34,7 +34,10 @@ public final class OperationQueue {
 
     /** With this operation, which replaces any earlier one on its key. LSNs never go down. */
     public OperationQueue add(Operation operation, long lsn, QueueEditor editor) {
-        QueueNode changed = (root == null ? Page.empty(lsn, editor) : root).add(operation, lsn, editor);
+        QueueNode top = root == null ? Page.empty(lsn, editor) : root;
+        Page page = pageFor(operation.key(), top);
+        QueueNode changed =
+                page.add(operation, lsn, editor) ? top.withPage(operation.key(), page.compactOrSplit(editor)) : top;
         return changed == root ? this : new OperationQueue(changed);
     }
 
@@ -46,11 +49,7 @@ public final class OperationQueue {
 
     /** Shows the last operation on the key in {@code found}, or returns false. */
     public boolean find(byte[] key, long lsn, Entry found) throws IOException {
-        QueueNode node = root;
-        while (node instanceof Branch branch) {
-            node = branch.child(branch.childFor(key));
-        }
-        return node != null && ((Page) node).find(key, lsn, found);
+        return root != null && pageFor(key, root).find(key, lsn, found);
     }
 
     /** The last operation on each key within the bounds, deletes included. */
@@ -82,5 +81,13 @@ public final class OperationQueue {
     /** Where, from this key on, a flush should start so as to take what was logged before {@code lsn}; or null. */
     public byte @Nullable [] firstKeyBefore(long lsn, byte[] from) throws IOException {
         return root == null ? null : root.firstKeyBefore(lsn, from);
+    }
+
+    private static Page pageFor(byte[] key, QueueNode top) {
+        QueueNode node = top;
+        while (node instanceof Branch branch) {
+            node = branch.child(branch.childFor(key));
+        }
+        return (Page) node;
     }
 }

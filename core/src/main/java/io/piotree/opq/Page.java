@@ -57,7 +57,12 @@ public final class Page extends Block implements QueueNode {
     }
 
     @Override
-    public QueueNode add(Operation operation, long lsn, QueueEditor editor) {
+    public QueueNode withPage(byte[] key, QueueNode successor) {
+        return successor;
+    }
+
+    /** Returns whether the page is now too long, and must be {@linkplain #compactOrSplit replaced}. */
+    boolean add(Operation operation, long lsn, QueueEditor editor) {
         int end = used + PageView.sizeOf(operation.key().length, operation.value().length);
         int needed = end + PageView.SLOT * (sorted + appended + 1);
         boolean outgrown = needed > capacity();
@@ -67,13 +72,10 @@ public final class Page extends Block implements QueueNode {
         PageView.write(requireNonNull(bytes()), offset() + used, operation, lsn);
         appended++;
         used = (char) end;
-        if (outgrown && needed > editor.pageBytes()) {
-            return compactOrSplit(editor);
-        }
         if (appended >= editor.speriod()) {
             setTable(ownView().slots(Bounds.ALL, Long.MAX_VALUE), lsn);
         }
-        return this;
+        return outgrown && needed > editor.pageBytes();
     }
 
     @Override
@@ -170,7 +172,7 @@ public final class Page extends Block implements QueueNode {
         appended = 0;
     }
 
-    private QueueNode compactOrSplit(QueueEditor editor) {
+    QueueNode compactOrSplit(QueueEditor editor) {
         PageView view = ownView();
         char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
         int live = sizeOf(view, all, 0, all.length);

@@ -1,17 +1,16 @@
 package io.piotree.opq;
 
 import io.piotree.recovery.FlushRange;
-import io.piotree.recovery.Operation;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** A page of the queue, or a branch of its directory. It is never empty once published. */
 sealed interface QueueNode permits Page, Branch {
     /**
-     * Returns itself, or its replacement; which if it split is a {@linkplain Branch#isSplit split} branch over the
-     * halves.
+     * What takes its place once the key's page has been replaced. Either may be a {@linkplain Branch#isSplit split}
+     * branch over two halves.
      */
-    QueueNode add(Operation operation, long lsn, QueueEditor editor);
+    QueueNode withPage(byte[] key, QueueNode successor);
 
     /** Returns null if nothing is left. */
     @Nullable

@@ -16,6 +16,7 @@ public final class Slabs implements AutoCloseable {
     private final SizeClass[] classes = new SizeClass[indexOf(LARGEST) + 1];
     private long bytes;
     private long count;
+    private long usedBytes;
 
     public Slabs() {
         for (int size = SMALLEST; size <= LARGEST; size = capacityFor(size + 1)) {
@@ -28,6 +29,11 @@ public final class Slabs implements AutoCloseable {
         return bytes;
     }
 
+    /** The part of that in which no block lies. */
+    public long idleBytes() {
+        return bytes - usedBytes;
+    }
+
     /** How many blocks are in memory. */
     public long count() {
         return count;
@@ -36,21 +42,20 @@ public final class Slabs implements AutoCloseable {
     /** Gives a new block room for at least so many bytes, which may hold anything. */
     public void allocate(Block block, int length) {
         place(block, length, 0, 0);
-        count++;
     }
 
     /** Moves a block to a larger place, with so many of its first bytes at the start and of its last at the end. */
     public void grow(Block block, int length, int head, int tail) {
-        SizeClass old = classOf(block.capacity());
+        int capacity = block.capacity();
         int slot = block.slot;
         place(block, length, head, tail);
-        old.vacate(slot);
+        vacate(capacity, slot);
     }
 
     /** Has readers go to this copy from now on. */
     public void swapOut(Block block, SwappedBlock copy) {
         block.moveTo(null, 0, block.capacity(), copy);
-        vacate(block);
+        vacate(block.capacity(), block.slot);
     }
 
     /** Frees its memory, or its copy on the disk. */
@@ -59,7 +64,7 @@ public final class Slabs implements AutoCloseable {
         SwappedBlock copy = block.copy();
         block.moveTo(null, 0, block.capacity(), null);
         if (inMemory) {
-            vacate(block);
+            vacate(block.capacity(), block.slot);
         } else if (copy != null) {
             copy.release();
         }
@@ -91,13 +96,16 @@ public final class Slabs implements AutoCloseable {
         long before = sized.bytes();
         try {
             sized.place(block, head, tail);
+            count++;
+            usedBytes += block.capacity();
         } finally {
             bytes += sized.bytes() - before;
         }
     }
 
-    private void vacate(Block block) {
-        classOf(block.capacity()).vacate(block.slot);
+    private void vacate(int capacity, int slot) {
+        classOf(capacity).vacate(slot);
+        usedBytes -= capacity;
         count--;
     }
 

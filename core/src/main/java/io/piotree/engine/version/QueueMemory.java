@@ -104,7 +104,10 @@ public final class QueueMemory implements AutoCloseable {
                 end(eras.remove(i), i == 0 ? null : eras.get(i - 1));
             }
         }
-        slabs.compact();
+        // What one flush frees, the next writes need, and memory that has been given back is slow to touch again.
+        if (slabs.idleBytes() > ended.queueBytes() / 6) {
+            slabs.compact();
+        }
     }
 
     /** The memory of the pages that only past eras have. Any thread may ask. */
@@ -145,7 +148,6 @@ public final class QueueMemory implements AutoCloseable {
         for (PastEra era : eras) {
             era.inMemory.removeIf(page -> page.bytes() == null && era.onDisk.add(page));
         }
-        slabs.compact();
     }
 
     @Override
