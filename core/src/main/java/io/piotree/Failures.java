@@ -1,7 +1,7 @@
 package io.piotree;
 
 import io.piotree.engine.Engine;
-import io.piotree.engine.commit.Commits.IoAction;
+import io.piotree.engine.commit.Commits.Action;
 import io.piotree.engine.commit.IoCall;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.LockedException;
@@ -25,7 +25,7 @@ final class Failures {
         }
     }
 
-    static void run(Engine engine, IoAction work) {
+    static void run(Engine engine, Action<IOException> work) {
         try {
             work.run();
         } catch (IOException e) {

@@ -10,9 +10,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The range deletes of one tree that have yet to be cut out of its leaves. Each takes its keys out of the OPQ as it is
- * queued, so it hides only what the leaves hold. Immutable.
+ * queued, so it hides only what the leaves hold.
+ *
+ * @param all in key order. None overlaps another.
+ * @param bytes the memory they take
+ * @param oldestLsn the greatest long if there are none
  */
-public final class QueuedRanges {
+public record QueuedRanges(List<Deleted> all, long bytes, long oldestLsn) {
     public static final QueuedRanges EMPTY = new QueuedRanges(List.of(), 0, Long.MAX_VALUE);
 
     /** A range's objects and its place in the list. */
@@ -20,18 +24,6 @@ public final class QueuedRanges {
 
     /** Keys that the record at this LSN deleted, and no later one. */
     public record Deleted(Bounds keys, long lsn) {}
-
-    /** In key order. None overlaps another. */
-    private final List<Deleted> ranges;
-
-    private final long bytes;
-    private final long oldestLsn;
-
-    private QueuedRanges(List<Deleted> ranges, long bytes, long oldestLsn) {
-        this.ranges = ranges;
-        this.bytes = bytes;
-        this.oldestLsn = oldestLsn;
-    }
 
     /** Takes ascending bounds that are not empty. LSNs never go down. */
     public QueuedRanges add(Bounds keys, long lsn) {
@@ -48,8 +40,8 @@ public final class QueuedRanges {
         int to = from;
         List<Deleted> middle = new ArrayList<>();
         long total = bytes;
-        for (; to < ranges.size() && Keys.isBelow(ranges.get(to).keys.low(), keys.high()); to++) {
-            Deleted old = ranges.get(to);
+        for (; to < all.size() && Keys.isBelow(all.get(to).keys.low(), keys.high()); to++) {
+            Deleted old = all.get(to);
             total -= bytesOf(old.keys);
             for (Bounds left : old.lsn < before ? old.keys.without(keys) : List.of(old.keys)) {
                 middle.add(new Deleted(left, old.lsn));
@@ -60,19 +52,18 @@ public final class QueuedRanges {
             middle.sort((a, b) -> Arrays.compareUnsigned(a.keys.low(), b.keys.low()));
         }
         total += middle.stream().mapToLong(range -> bytesOf(range.keys)).sum();
-        List<Deleted> all = new ArrayList<>(ranges);
-        all.subList(from, to).clear();
-        all.addAll(from, middle);
+        List<Deleted> changed = new ArrayList<>(all);
+        changed.subList(from, to).clear();
+        changed.addAll(from, middle);
         long oldest = added != null && from == to
                 ? Math.min(oldestLsn, added.lsn)
-                : all.stream().mapToLong(Deleted::lsn).min().orElse(Long.MAX_VALUE);
-        return new QueuedRanges(Collections.unmodifiableList(all), total, oldest);
+                : changed.stream().mapToLong(Deleted::lsn).min().orElse(Long.MAX_VALUE);
+        return new QueuedRanges(Collections.unmodifiableList(changed), total, oldest);
     }
 
     public boolean hides(byte[] key) {
         int index = firstEndingAbove(key);
-        return index < ranges.size()
-                && !Keys.isBelow(key, ranges.get(index).keys.low());
+        return index < all.size() && !Keys.isBelow(key, all.get(index).keys.low());
     }
 
     /** The first stretch of a walk that no range hides, or null if there is none. */
@@ -88,22 +79,8 @@ public final class QueuedRanges {
         return null;
     }
 
-    public List<Deleted> all() {
-        return ranges;
-    }
-
     public boolean isEmpty() {
-        return ranges.isEmpty();
-    }
-
-    /** The memory they take. */
-    public long bytes() {
-        return bytes;
-    }
-
-    /** The greatest long if there are none. */
-    public long oldestLsn() {
-        return oldestLsn;
+        return all.isEmpty();
     }
 
     public static long bytesOf(Bounds keys) {
@@ -113,23 +90,21 @@ public final class QueuedRanges {
 
     private @Nullable Bounds firstOn(Bounds walk) {
         byte[] high = walk.high();
-        int index = !walk.descending()
-                ? firstEndingAbove(walk.low())
-                : high == null ? ranges.size() : firstEndingAbove(high);
+        int index =
+                !walk.descending() ? firstEndingAbove(walk.low()) : high == null ? all.size() : firstEndingAbove(high);
         if (walk.descending()
-                && (index == ranges.size()
-                        || !Keys.isBelow(ranges.get(index).keys.low(), high))) {
+                && (index == all.size() || !Keys.isBelow(all.get(index).keys.low(), high))) {
             index--;
         }
-        Bounds keys = index >= 0 && index < ranges.size() ? ranges.get(index).keys : null;
+        Bounds keys = index >= 0 && index < all.size() ? all.get(index).keys : null;
         return keys != null && keys.overlaps(walk.low(), high) ? keys : null;
     }
 
     private int firstEndingAbove(byte[] key) {
         int low = 0;
-        for (int high = ranges.size(); low < high; ) {
+        for (int high = all.size(); low < high; ) {
             int middle = (low + high) >>> 1;
-            if (Keys.isBelow(key, ranges.get(middle).keys.high())) {
+            if (Keys.isBelow(key, all.get(middle).keys.high())) {
                 high = middle;
             } else {
                 low = middle + 1;

@@ -54,8 +54,8 @@ public final class Commits {
         }
     }
 
-    public interface IoAction {
-        void run() throws IOException;
+    public interface Action<E extends Exception> {
+        void run() throws E;
     }
 
     public interface QueueRead<T> {
@@ -145,12 +145,7 @@ public final class Commits {
     }
 
     public void unwatch(long mark) {
-        writeLock.lock();
-        try {
-            recent.unwatch(mark);
-        } finally {
-            writeLock.unlock();
-        }
+        locked(() -> recent.unwatch(mark));
     }
 
     public Verdict check(ReadSet reads) {
@@ -158,16 +153,16 @@ public final class Commits {
     }
 
     /** Has only the writes from now on count against these reads. The caller answers for the earlier ones. */
-    public void guard(ReadSet reads) throws IOException {
+    public void guard(ReadSet reads) {
         locked(() -> recent.guard(reads));
     }
 
-    public void unguard(ReadSet reads) throws IOException {
+    public void unguard(ReadSet reads) {
         locked(() -> recent.unguard(reads));
     }
 
     /** Keeps writes off these keys, or with null off none. Only for as long as the caller holds the flush lock. */
-    public void fence(@Nullable KeyRanges keys) throws IOException {
+    public void fence(@Nullable KeyRanges keys) {
         locked(() -> fence = keys);
     }
 
@@ -378,7 +373,7 @@ public final class Commits {
      *
      * @param within what that means for a read in one of them
      */
-    public void replacing(List<FlushRange> ranges, Verdict within, IoAction action) throws IOException {
+    public void replacing(List<FlushRange> ranges, Verdict within, Action<IOException> action) throws IOException {
         locked(() -> {
             // A write that has failed may be in the log, though not in the version.
             health.checkNotFailed();
@@ -388,7 +383,7 @@ public final class Commits {
         });
     }
 
-    public void publishTree(String name) throws IOException {
+    public void publishTree(String name) {
         locked(() -> current = current.withNewTree(name));
     }
 
@@ -405,13 +400,10 @@ public final class Commits {
 
     /** Frees the OPQ's pages that no reader has any longer. */
     public void reclaimPages() {
-        writeLock.lock();
-        try {
+        locked(() -> {
             pages.reclaim(current, same -> current = same);
             account();
-        } finally {
-            writeLock.unlock();
-        }
+        });
     }
 
     private void account() {
@@ -425,7 +417,7 @@ public final class Commits {
     }
 
     /** Gives back the OPQ's memory. */
-    public void close() throws IOException {
+    public void close() {
         locked(() -> {
             pages.close();
             beyondTheQueue.close();
@@ -454,7 +446,7 @@ public final class Commits {
     }
 
     /** Runs the action with writers held off. */
-    public void locked(IoAction action) throws IOException {
+    public <E extends Exception> void locked(Action<E> action) throws E {
         writeLock.lock();
         try {
             action.run();
@@ -464,7 +456,7 @@ public final class Commits {
     }
 
     /** The same, for work on the files. No writer gets in between its failure and the store's. */
-    public void lockedOrFail(IoAction work) throws IOException {
+    public void lockedOrFail(Action<IOException> work) throws IOException {
         locked(() -> health.orFail(work));
     }
 

@@ -90,7 +90,7 @@ public final class Health {
     }
 
     /** Runs work on the files, under the flush lock. */
-    public void orFail(Commits.IoAction work) throws IOException {
+    public void orFail(Commits.Action<IOException> work) throws IOException {
         try {
             work.run();
         } catch (IOException | RuntimeException | Error e) {

@@ -69,7 +69,7 @@ public final class FlushScheduler {
     }
 
     /** Runs the action under the flush lock, on a store that takes writes. */
-    public void exclusively(Commits.IoAction action) throws IOException {
+    public void exclusively(Commits.Action<IOException> action) throws IOException {
         lock();
         try {
             store.health().checkWritable();
@@ -104,7 +104,7 @@ public final class FlushScheduler {
     }
 
     /** Runs work on the files, under the flush lock. */
-    public void orFail(Commits.IoAction work) throws IOException {
+    public void orFail(Commits.Action<IOException> work) throws IOException {
         store.health().orFail(work);
     }
 

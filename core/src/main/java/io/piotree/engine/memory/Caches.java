@@ -52,33 +52,15 @@ public final class Caches {
     }
 
     void reserve(long more) {
-        lock.lock();
-        try {
-            reserved.addAndGet(more);
-            divide();
-        } finally {
-            lock.unlock();
-        }
+        divideAfter(() -> reserved.addAndGet(more));
     }
 
     void setAllowance(long bytes) {
-        lock.lock();
-        try {
-            allowance = bytes;
-            divide();
-        } finally {
-            lock.unlock();
-        }
+        divideAfter(() -> allowance = bytes);
     }
 
     public void setQueueBytes(long bytes) {
-        lock.lock();
-        try {
-            queueBytes = bytes;
-            divide();
-        } finally {
-            lock.unlock();
-        }
+        divideAfter(() -> queueBytes = bytes);
     }
 
     /** Offers what a reader has found in the leaves to the cache of records. */
@@ -90,6 +72,16 @@ public final class Caches {
             } finally {
                 lock.unlock();
             }
+        }
+    }
+
+    private void divideAfter(Runnable change) {
+        lock.lock();
+        try {
+            change.run();
+            divide();
+        } finally {
+            lock.unlock();
         }
     }
 

@@ -24,19 +24,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Point searches in one version of one tree: the OPQ first, then the cached records, then the leaves. */
-final class Lookup {
-    private final NodeReader nodes;
-    private final Caches caches;
-    private final DataReader reader;
-    private final Counters counters;
-
-    Lookup(NodeReader nodes, Caches caches, DataReader reader, Counters counters) {
-        this.nodes = nodes;
-        this.caches = caches;
-        this.reader = reader;
-        this.counters = counters;
-    }
-
+record Lookup(NodeReader nodes, Caches caches, DataReader reader, Counters counters) {
     byte @Nullable [] get(Version version, int id, byte[] key) throws IOException {
         counters.add(Counter.GETS, 1);
         TreeState tree = version.tree(id);

@@ -13,28 +13,15 @@ import java.lang.invoke.VarHandle;
 import java.util.List;
 
 /**
- * The whole store at one moment: the roots, and the OPQ as it stood. Immutable.
+ * The whole store at one moment: the roots, and the OPQ as it stood.
  *
  * <p>Its <i>epoch</i> is the versions between two flushes, which share their roots; a pin of that keeps their extents.
  * Its <i>era</i> is a shorter stretch, whose pin keeps their pages of the OPQ.
+ *
+ * @param lsn the version holds every write logged before this, and no other
+ * @param queuedRanges how many range deletes have yet to be cut out of the leaves
  */
-public final class Version {
-    private final Catalogue catalogue;
-    private final long lsn;
-    private final long queueBytes;
-    private final int queuedRanges;
-    private final Epoch epoch;
-    private final Epoch era;
-
-    private Version(Catalogue catalogue, long lsn, long queueBytes, int queuedRanges, Epoch epoch, Epoch era) {
-        this.catalogue = catalogue;
-        this.lsn = lsn;
-        this.queueBytes = queueBytes;
-        this.queuedRanges = queuedRanges;
-        this.epoch = epoch;
-        this.era = era;
-    }
-
+public record Version(Catalogue catalogue, long lsn, long queueBytes, int queuedRanges, Epoch epoch, Epoch era) {
     public static Version opened(Catalogue catalogue, long lsn) {
         return new Version(catalogue, lsn, 0, 0, new Epoch(), new Epoch());
     }
@@ -104,10 +91,6 @@ public final class Version {
         }
     }
 
-    public Catalogue catalogue() {
-        return catalogue;
-    }
-
     public List<TreeState> trees() {
         return catalogue.treesFrom(0);
     }
@@ -121,11 +104,6 @@ public final class Version {
         return tree(tree).queue().cursor(bounds, lsn);
     }
 
-    /** The version holds every write logged before this LSN, and no other. */
-    public long lsn() {
-        return lsn;
-    }
-
     /** The log from here on is all that recovery would need. */
     public long oldestLsn() {
         long oldest = lsn;
@@ -134,15 +112,6 @@ public final class Version {
                     oldest, Math.min(tree.queue().oldestLsn(), tree.ranges().oldestLsn()));
         }
         return oldest;
-    }
-
-    public long queueBytes() {
-        return queueBytes;
-    }
-
-    /** How many range deletes have yet to be cut out of the leaves. */
-    public int queuedRanges() {
-        return queuedRanges;
     }
 
     /** Keeps all that it refers to. That holds only if it is then not {@linkplain #isPast past}, or is pinned already. */
@@ -170,13 +139,5 @@ public final class Version {
     /** Whether something that it refers to is kept only for those who have pinned it. */
     public boolean isPast() {
         return era.isClosed() || epoch.isClosed();
-    }
-
-    Epoch era() {
-        return era;
-    }
-
-    public Epoch epoch() {
-        return epoch;
     }
 }

@@ -19,19 +19,9 @@ import java.util.function.Supplier;
  * Deletes a range of keys, or a whole tree. A few keys are deleted one by one. More are queued as one range, which the
  * background {@linkplain io.piotree.engine.flush.RangeCuts cuts out}.
  */
-public final class RangeDeletes {
+public record RangeDeletes(StoreParts store, FlushScheduler flusher, WritePath writer) {
     /** About where a write of the deletes, and their flush, come to cost what a cut does. */
     private static final int FEW_KEYS = 128;
-
-    private final StoreParts store;
-    private final FlushScheduler flusher;
-    private final WritePath writer;
-
-    public RangeDeletes(StoreParts store, FlushScheduler flusher, WritePath writer) {
-        this.store = store;
-        this.flusher = flusher;
-        this.writer = writer;
-    }
 
     public void delete(int tree, Bounds range, Supplier<OptimisticTransaction> attempts) throws IOException {
         byte[] high = range.high();

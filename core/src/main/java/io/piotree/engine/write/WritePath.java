@@ -2,13 +2,11 @@ package io.piotree.engine.write;
 
 import io.piotree.engine.commit.Commits;
 import io.piotree.engine.commit.Commits.Outcome;
-import io.piotree.engine.commit.Health;
 import io.piotree.engine.commit.ReadSet;
 import io.piotree.engine.commit.Write;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
-import io.piotree.engine.memory.Share;
 import io.piotree.engine.read.Handles;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.LogicalRedo;
@@ -16,11 +14,8 @@ import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Allocation;
 import io.piotree.storage.Counter;
-import io.piotree.storage.Counters;
-import io.piotree.storage.DataFile;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.storage.OutsideValue;
-import io.piotree.storage.SpaceMap;
 import io.piotree.storage.WriteStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -34,13 +29,9 @@ import org.jspecify.annotations.Nullable;
  * writer that finds none stalls, and makes room itself.
  */
 public final class WritePath {
+    private final StoreParts store;
     private final Commits commits;
     private final FlushScheduler flusher;
-    private final DataFile data;
-    private final SpaceMap space;
-    private final Health health;
-    private final Counters counters;
-    private final Share memory;
     private final Handles handles;
     private final Mender mender;
     private final Turns turns = new Turns();
@@ -56,13 +47,9 @@ public final class WritePath {
     public WritePath(StoreParts store, FlushScheduler flusher, Handles handles, Mender mender) {
         this.mender = mender;
         this.handles = handles;
-        this.memory = store.memory();
+        this.store = store;
         this.commits = store.commits();
         this.flusher = flusher;
-        this.data = store.data();
-        this.space = store.space();
-        this.health = store.health();
-        this.counters = store.counters();
     }
 
     /** Unless the outcome is that it is logged, some of what was read has changed, or may have. */
@@ -79,8 +66,8 @@ public final class WritePath {
                 ? writeWithValues(operations, reads)
                 : commit(new Write(LogicalRedo.of(operations), null, reads));
         if (outcome == Outcome.LOGGED) {
-            counters.add(Counter.PUTS, operations.size() - deletes);
-            counters.add(Counter.DELETES, deletes);
+            store.counters().add(Counter.PUTS, operations.size() - deletes);
+            store.counters().add(Counter.DELETES, deletes);
         } else {
             // The write that won may not be visible yet, and until it is a second try would fare the same.
             commits.settle();
@@ -103,8 +90,8 @@ public final class WritePath {
 
     private Outcome writeWithValues(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
         return flusher.winningSpace(() -> {
-            try (Allocation values = space.allocate(false)) {
-                Write.Values written = new Write.Values(values, health.generation());
+            try (Allocation values = store.space().allocate(false)) {
+                Write.Values written = new Write.Values(values, store.health().generation());
                 return commit(new Write(LogicalRedo.of(moveValuesOutside(operations, values)), written, reads));
             }
         });
@@ -113,11 +100,11 @@ public final class WritePath {
     /** The values can be read before the log refers to them, and its next sync makes them durable. */
     private List<Operation> moveValuesOutside(List<Operation> operations, Allocation values) throws IOException {
         List<Operation> moved = new ArrayList<>();
-        WriteStream writes = new WriteStream(data);
+        WriteStream writes = new WriteStream(store.data());
         try {
             for (Operation operation : operations) {
                 if (operation.value().length > Operation.MAX_INLINE_VALUE) {
-                    OutsideValue value = OutsideValue.write(operation.value(), data, values, writes);
+                    OutsideValue value = OutsideValue.write(operation.value(), store.data(), values, writes);
                     moved.add(new Operation(Kind.PUT_OUTSIDE, operation.tree(), operation.key(), value.encode()));
                 } else {
                     moved.add(operation);
@@ -127,7 +114,7 @@ public final class WritePath {
         } finally {
             writes.abandon();
         }
-        data.noteValues();
+        store.data().noteValues();
         return moved;
     }
 
@@ -139,7 +126,7 @@ public final class WritePath {
         }
         if (outcome == Outcome.LOGGED) {
             commits.await(write);
-            memory.afterWrite(write.bytes);
+            store.memory().afterWrite(write.bytes);
             flusher.noteDeadValues(write.record, write.lsn);
             flusher.afterWrite(write.bytes);
             handles.releaseDropped();
@@ -158,7 +145,7 @@ public final class WritePath {
 
     /** {@code refusal} is null if the write has yet to be offered. */
     private Outcome stall(Write write, @Nullable Outcome refusal) throws IOException {
-        counters.add(Counter.STALLS, 1);
+        store.counters().add(Counter.STALLS, 1);
         long started = System.nanoTime();
         try {
             Outcome outcome = refusal;
@@ -176,11 +163,11 @@ public final class WritePath {
         shortOfRoom.incrementAndGet();
         flusher.lock();
         try {
-            health.checkWritable();
+            store.health().checkWritable();
             if (!hasSpaceFor(write)) {
                 flusher.winSpace();
                 if (!hasSpaceFor(write)) {
-                    throw health.outOfRoom();
+                    throw store.health().outOfRoom();
                 }
             }
             for (boolean overdraw = false; ; ) {
@@ -218,6 +205,7 @@ public final class WritePath {
     /** A put is taken only while the data file has room for what the OPQ holds, twice over. Deletes always are. */
     private boolean hasSpaceFor(Write write) throws IOException {
         return write.onlyDeletes
-                || (!flusher.isStuck() && space.keepFree(2 * (commits.current().queueBytes() + write.bytes)));
+                || (!flusher.isStuck()
+                        && store.space().keepFree(2 * (commits.current().queueBytes() + write.bytes)));
     }
 }

@@ -34,9 +34,18 @@ final class Replays implements AutoCloseable {
         rounds = (int) Math.ceil(1.5 * lab.seconds);
     }
 
-    /** A trace is compressed about tenfold, and is read into a temporary file. */
-    static long diskBytes(Lab lab) {
-        return lab.trace == null ? 0 : 20 * lab.trace.toFile().length();
+    /** An experiment that replays the lab's trace. */
+    interface OnTheTrace extends Experiment {
+        /** A trace is compressed about tenfold, and is read into a temporary file. */
+        @Override
+        default long diskBytes(Lab lab) {
+            return lab.trace == null ? 0 : 20 * lab.trace.toFile().length();
+        }
+
+        @Override
+        default void check(Lab lab) throws IOException {
+            new Replays(lab).close();
+        }
     }
 
     /** The trace mostly reads, so the OPQ is small, as the paper's is. */

@@ -14,18 +14,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Figure 13 (a), section 4.2. */
-final class Tpcc implements Experiment {
+final class Tpcc implements Replays.OnTheTrace {
     private static final String TITLE = "Figure 13 (a). TPC-C on one thread";
-
-    @Override
-    public long diskBytes(Lab lab) {
-        return Replays.diskBytes(lab);
-    }
-
-    @Override
-    public void check(Lab lab) throws IOException {
-        new Replays(lab).close();
-    }
 
     @Override
     public Report run(Lab lab, List<Integer> points) throws IOException {

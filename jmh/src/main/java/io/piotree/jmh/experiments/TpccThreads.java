@@ -9,20 +9,10 @@ import java.util.List;
 import java.util.Map;
 
 /** Figure 13 (b), section 4.2. */
-final class TpccThreads implements Experiment {
+final class TpccThreads implements Replays.OnTheTrace {
     @Override
     public List<Integer> points() {
         return List.of(1, 2, 4, 8, 16, 32);
-    }
-
-    @Override
-    public long diskBytes(Lab lab) {
-        return Replays.diskBytes(lab);
-    }
-
-    @Override
-    public void check(Lab lab) throws IOException {
-        new Replays(lab).close();
     }
 
     @Override
