@@ -81,6 +81,7 @@ public record Version(Catalogue catalogue, long lsn, long queueBytes, int queued
             editor.begin(lsn);
         }
 
+        @SuppressWarnings("ReferenceEquality") // An edit that changes nothing gives the same object back.
         void set(TreeState tree, OperationQueue operations, QueuedRanges deleted) {
             if (operations != tree.queue() || deleted != tree.ranges()) {
                 TreeState changed = tree.withQueue(operations, deleted);
