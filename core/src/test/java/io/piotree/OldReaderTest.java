@@ -76,6 +76,19 @@ class OldReaderTest {
         }
     }
 
+    /** Evenly spread keys make all the pages outgrow one size at about the same time. */
+    @Test
+    void whatTheQueuesPagesOutgrowIsGivenBack() {
+        try (PioStore store = stepped(disk, Fixtures.SMALL.withMemoryBudget(32 << 20))) {
+            PioTree tree = store.tree("t");
+            for (long i = 0; i < 100_000; i++) {
+                tree.put(key(i * 7919 % 100_000), value(i, 100));
+                Statistics now = store.statistics();
+                assertThat(now.reservedBytes()).isLessThan(now.queueBytes() / 4 + (256 << 10));
+            }
+        }
+    }
+
     @Test
     void thoseOfNearlyTheSameMomentShareWhatTheyKeep() {
         try (PioStore store = stepped(disk, Fixtures.SMALL)) {

@@ -18,6 +18,9 @@ public final class Slabs implements AutoCloseable {
     private long count;
     private long usedBytes;
 
+    /** The least that has lain idle since the last compaction, which could do no better. */
+    private long leastIdle;
+
     public Slabs() {
         for (int size = SMALLEST; size <= LARGEST; size = capacityFor(size + 1)) {
             classes[indexOf(size)] = new SizeClass(size);
@@ -27,11 +30,6 @@ public final class Slabs implements AutoCloseable {
     /** The memory that the slabs take. */
     public long bytes() {
         return bytes;
-    }
-
-    /** The part of that in which no block lies. */
-    public long idleBytes() {
-        return bytes - usedBytes;
     }
 
     /** How many blocks are in memory. */
@@ -70,6 +68,19 @@ public final class Slabs implements AutoCloseable {
         }
     }
 
+    /**
+     * Compacts if much has come to lie idle. Not sooner, since what one flush frees the next writes need, and memory
+     * that has been given back is slow to touch again.
+     */
+    public void compactIfWorthIt() {
+        long idle = bytes - usedBytes;
+        if (idle > leastIdle + usedBytes / 8) {
+            compact();
+        } else if (idle < leastIdle) {
+            leastIdle = idle;
+        }
+    }
+
     /** Gives back the slabs that have become needless. Any block may move. */
     public void compact() {
         for (SizeClass each : classes) {
@@ -77,6 +88,7 @@ public final class Slabs implements AutoCloseable {
             each.compact();
             bytes += each.bytes() - before;
         }
+        leastIdle = bytes - usedBytes;
     }
 
     /** Those that are in memory. */

@@ -65,6 +65,7 @@ public final class QueueMemory implements AutoCloseable {
     /** To be called with each new version. Returns how much the present era has let go of. */
     public long afterChange() {
         editor.publish(retire);
+        slabs.compactIfWorthIt();
         return retiredBytes;
     }
 
@@ -104,10 +105,7 @@ public final class QueueMemory implements AutoCloseable {
                 end(eras.remove(i), i == 0 ? null : eras.get(i - 1));
             }
         }
-        // What one flush frees, the next writes need, and memory that has been given back is slow to touch again.
-        if (slabs.idleBytes() > ended.queueBytes() / 6) {
-            slabs.compact();
-        }
+        slabs.compactIfWorthIt();
     }
 
     /** The memory of the pages that only past eras have. Any thread may ask. */
