@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
  * fails if anything that it read has been written since. An absent key counts as read, and so does each gap that a
  * cursor has come past.
  *
- * <p>It may be of any size, and last for any number of other writes. What does not fit in an eighth of the memory budget
- * is kept in the data file. If it outlasts the store's list of recent writes, its commit reads again what it read, and
- * then fails only if that differs. One that is over {@link PioStore#maxBatchBytes} commits as such a batch does.
+ * <p>It may be of any size, and last for any number of other writes. What does not fit in an eighth of the memory
+ * budget is kept in the data file. If it outlasts the store's list of recent writes, its commit reads again what it
+ * read, and then fails only if that differs. One that is over {@link PioStore#maxBatchBytes} commits as such a batch
+ * does.
  *
  * <p>One thread uses it at a time. Close it, since until then it keeps space as a {@link Snapshot} does.
  */

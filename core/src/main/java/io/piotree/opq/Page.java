@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The queue's entries for one range of keys, laid out as {@link PageView} says. It takes appends, grows and is sorted
- * where it is, and a reader passes over what was logged after its version. Only dropping entries makes a new page. So an
- * entry never changes, and keeps its offset.
+ * where it is, and a reader passes over what was logged after its version. Only dropping entries makes a new page. So
+ * an entry never changes, and keeps its offset.
  */
 public final class Page extends Block implements QueueNode {
     /** On the heap: this object, and its fence and share of the directory. */

@@ -16,8 +16,8 @@ import java.util.Arrays;
  * the table: a u16 for each entry before {@code sortedEnd}, by key and then newest first
  * </pre>
  *
- * An entry starts at an even offset, which is what the table holds, plus 1 if the entry before it there has its key. The
- * entries from {@code sortedEnd} on are the paper's append region, which is scanned.
+ * An entry starts at an even offset, which is what the table holds, plus 1 if the entry before it there has its key.
+ * The entries from {@code sortedEnd} on are the paper's append region, which is scanned.
  *
  * @param newestSorted no entry in the table was logged later
  */

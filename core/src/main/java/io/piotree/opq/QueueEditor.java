@@ -36,8 +36,8 @@ public final class QueueEditor {
     }
 
     /**
-     * Starts on the latest queues, which readers see at this LSN. If a change has failed, they still have the pages that
-     * it let go of, and what it appended must hide nothing.
+     * Starts on the latest queues, which readers see at this LSN. If a change has failed, they still have the pages
+     * that it let go of, and what it appended must hide nothing.
      */
     public void begin(long latest) {
         lsn = latest;

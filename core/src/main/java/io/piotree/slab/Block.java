@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Bytes in a slab, or on the disk. One thread changes them and may move them at any time, so a reader takes a
- * {@linkplain #stamp stamp}, reads, and believes what it read only if the stamp is {@linkplain #isStill still} the same.
- * Until then it may have read anything, and must be ready for an {@link IndexOutOfBoundsException}.
+ * {@linkplain #stamp stamp}, reads, and believes what it read only if the stamp is {@linkplain #isStill still} the
+ * same. Until then it may have read anything, and must be ready for an {@link IndexOutOfBoundsException}.
  */
 public abstract class Block {
     /** Odd during a change. */

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Gives out {@link Block}s, in four sizes to each doubling. Blocks of one size fill their slabs without a gap, and can be
- * moved, so what the slabs take follows what is in use. One thread at a time.
+ * Gives out {@link Block}s, in four sizes to each doubling. Blocks of one size fill their slabs without a gap, and can
+ * be moved, so what the slabs take follows what is in use. One thread at a time.
  */
 public final class Slabs implements AutoCloseable {
     public static final int LARGEST = 64 << 10;

@@ -17,8 +17,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Space of the data file that holds copies of blocks, and that no root owns. It is given back with its last block, or by
- * a crash. It belongs to the thread that changes the slabs, but for its I/O.
+ * Space of the data file that holds copies of blocks, and that no root owns. It is given back with its last block, or
+ * by a crash. It belongs to the thread that changes the slabs, but for its I/O.
  */
 public final class SwapExtent implements AutoCloseable {
     private record Read(SwappedBlock block, ByteBuffer bytes) {}

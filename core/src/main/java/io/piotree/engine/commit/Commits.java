@@ -1,7 +1,6 @@
 package io.piotree.engine.commit;
 
 import io.piotree.engine.config.Settings;
-import io.piotree.engine.memory.Reservation;
 import io.piotree.engine.memory.Share;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Edit;
@@ -58,10 +57,6 @@ public final class Commits {
         void run() throws E;
     }
 
-    public interface QueueRead<T> {
-        T from(Version version) throws IOException;
-    }
-
     public record Watch(Version pinned, long mark) {}
 
     private final Settings settings;
@@ -74,14 +69,13 @@ public final class Commits {
     // All written under writeLock.
     private final QueueMemory pages;
     private final QueueEditor editor;
-    private final Reservation beyondTheQueue;
+    private final Versions versions;
     private volatile Journal journal;
     private volatile QueuedValues values = new QueuedValues();
     private final RecentWrites recent;
     private final Deque<Write> awaitingSync = new ArrayDeque<>();
     private long awaitingBytes;
     private @Nullable KeyRanges fence;
-    private volatile Version current;
 
     public Commits(
             Settings settings, Journal journal, DataFile data, Share memory, Health health, Catalogue catalogue) {
@@ -91,52 +85,28 @@ public final class Commits {
         this.memory = memory;
         this.recent = new RecentWrites(memory);
         this.health = health;
-        this.pages = new QueueMemory(settings.speriod(), settings.queuePageBytes());
+        this.versions = new Versions(settings, memory, Version.opened(catalogue, journal.start()));
+        this.pages = versions.pages();
         this.editor = pages.editor();
-        this.beyondTheQueue = memory.reservation();
-        this.current = Version.opened(catalogue, journal.start());
-        memory.caches().setQueueBytes(0);
-        memory.caches().records().serve(current.epoch());
+        memory.caches().records().serve(current().epoch());
     }
 
     public Version current() {
-        return current;
+        return versions.current();
+    }
+
+    public Versions versions() {
+        return versions;
     }
 
     public Journal journal() {
         return journal;
     }
 
-    /** The current version, whose extents and pages stay as they are until it is unpinned. */
+    /** As {@link Versions#pin}, on a store that is open. */
     public Version pin() {
         health.checkOpen();
-        return pinEvenIfClosed();
-    }
-
-    public Version pinEvenIfClosed() {
-        while (true) {
-            Version version = current;
-            version.pin();
-            if (!version.isPast()) {
-                return version;
-            }
-            version.unpin();
-        }
-    }
-
-    /** Reads the current version's OPQ, without keeping any space from being used again. */
-    public <T> T readQueue(QueueRead<T> read) throws IOException {
-        while (true) {
-            Version version = current;
-            version.pinQueue();
-            try {
-                if (!version.isPast()) {
-                    return read.from(version);
-                }
-            } finally {
-                version.unpinQueue();
-            }
-        }
+        return versions.pin();
     }
 
     /** Pins the current version, and keeps track of all writes after it until {@link #unwatch}. */
@@ -179,10 +149,10 @@ public final class Commits {
                 health.checkGeneration(write.values.generation());
             }
             for (Operation operation : write.record.operations()) {
-                current.catalogue().checkNotDropped(operation.tree());
+                current().catalogue().checkNotDropped(operation.tree());
             }
             for (FlushRange range : write.record.ranges()) {
-                current.catalogue().checkNotDropped(range.tree());
+                current().catalogue().checkNotDropped(range.tree());
             }
             if (fence != null && fence.isTouchedBy(write.record)) {
                 return Outcome.FENCED;
@@ -198,14 +168,14 @@ public final class Commits {
     }
 
     private boolean fits(Write write) {
-        long queued = current.queueBytes() + awaitingBytes;
+        long queued = current().queueBytes() + awaitingBytes;
         if (pages.keptBytes() > 2 * memory.keptPagesLimit()) {
             return false;
         } else if (queued == 0) {
             return true;
         }
         return queued + write.bytes <= memory.queueLimit()
-                && (write.record.ranges().isEmpty() || current.queuedRanges() < MAX_RANGES)
+                && (write.record.ranges().isEmpty() || current().queuedRanges() < MAX_RANGES)
                 && (write.values == null
                         || Math.max(values.bytes(), dead.bytes()) <= MAX_VALUES * settings.queueBytes());
     }
@@ -256,7 +226,7 @@ public final class Commits {
 
     /** Makes every write so far visible. */
     public void settle() throws IOException {
-        if (settings.commit() == Settings.Commit.SYNCED && current.lsn() < journal.head()) {
+        if (settings.commit() == Settings.Commit.SYNCED && current().lsn() < journal.head()) {
             sync();
         }
     }
@@ -297,7 +267,7 @@ public final class Commits {
     private void enter(LogicalRedo record, long lsn, long end) throws IOException {
         values.add(record, lsn, data, dead);
         recent.add(record);
-        publish(current.after(record, lsn, end, editor));
+        versions.publish(current().after(record, lsn, end, editor));
     }
 
     /** Gives up the writes that await a sync. Recovery will find them or not. Call with the write lock. */
@@ -312,8 +282,8 @@ public final class Commits {
      */
     public void recover(Journal successor, Catalogue catalogue) throws IOException {
         QueuedValues queued = new QueuedValues();
-        Version[] version = {current.reopened(catalogue, successor.start())};
-        editor.begin(current.lsn());
+        Version[] version = {current().reopened(catalogue, successor.start())};
+        editor.begin(current().lsn());
         pages.abandonChange();
         try {
             successor.redo((lsn, end, record, source) -> {
@@ -330,8 +300,8 @@ public final class Commits {
         recent.addUnknown();
         journal = successor;
         values = queued;
-        publish(version[0]);
-        memory.caches().records().serve(current.epoch());
+        versions.publish(version[0]);
+        memory.caches().records().serve(current().epoch());
     }
 
     /** The queued values that a flush covers. No later write adds to them. */
@@ -347,11 +317,11 @@ public final class Commits {
     public Epoch publishFlush(List<FlushStart> flush, Edit edit, Set<OutsideValue> inLeaves) throws IOException {
         writeLock.lock();
         try {
-            Epoch ended = current.epoch();
+            Epoch ended = current().epoch();
             List<QueuedValues.Queued> taken = values.takenBy(flush);
             values.remove(taken);
             flush.forEach(start -> start.ranges().forEach(range -> dead.remove(range, start.lsn())));
-            publish(current.after(flush, edit, editor));
+            versions.publish(current().after(flush, edit, editor));
             for (QueuedValues.Queued queued : taken) {
                 // A write that came during the flush found nothing in the leaves to note.
                 if (inLeaves.contains(queued.value()) && isQueued(queued.key())) {
@@ -365,7 +335,7 @@ public final class Commits {
     }
 
     private boolean isQueued(Position key) throws IOException {
-        return current.tree(key.tree()).queue().find(key.key(), current.lsn(), new Entry());
+        return current().tree(key.tree()).queue().find(key.key(), current().lsn(), new Entry());
     }
 
     /**
@@ -384,44 +354,20 @@ public final class Commits {
     }
 
     public void publishTree(String name) {
-        locked(() -> current = current.withNewTree(name));
-    }
-
-    private void publish(Version version) {
-        boolean flushed = version.epoch() != current.epoch();
-        boolean resized = version.queueBytes() != current.queueBytes();
-        current = version;
-        if (pages.afterChange() > memory.keptPagesLimit() / 16 || flushed) {
-            reclaimPages();
-        } else if (resized) {
-            account();
-        }
+        locked(() -> {
+            editor.begin(current().lsn());
+            versions.publish(current().withNewTree(name));
+        });
     }
 
     /** Frees the OPQ's pages that no reader has any longer. */
     public void reclaimPages() {
-        locked(() -> {
-            pages.reclaim(current, same -> current = same);
-            account();
-        });
-    }
-
-    private void account() {
-        beyondTheQueue.set(Math.max(0, pages.bytes() - current.queueBytes()));
-        memory.caches().setQueueBytes(current.queueBytes());
-    }
-
-    /** Only under the write lock, unless a method says otherwise. */
-    public QueueMemory pages() {
-        return pages;
+        locked(versions::reclaim);
     }
 
     /** Gives back the OPQ's memory. */
     public void close() {
-        locked(() -> {
-            pages.close();
-            beyondTheQueue.close();
-        });
+        locked(versions::close);
     }
 
     public List<QueuedValues.Queued> queuedValues() {
@@ -442,7 +388,7 @@ public final class Commits {
 
     /** Whether every logged write is in the leaves. It stays so only under the write lock. */
     public boolean isIdle() {
-        return current.queueBytes() == 0 && awaitingSync.isEmpty();
+        return current().queueBytes() == 0 && awaitingSync.isEmpty();
     }
 
     /** Runs the action with writers held off. */

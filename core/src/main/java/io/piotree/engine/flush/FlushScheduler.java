@@ -38,7 +38,9 @@ public final class FlushScheduler {
     private final ReentrantLock flushLock = new ReentrantLock(true);
     private final AtomicBoolean spaceMayBeFree = new AtomicBoolean();
 
-    /** Those who hold the flush lock for long, or are about to. The threads that stores share must not wait for them. */
+    /**
+     * Those who hold the flush lock for long, or are about to. The threads that stores share must not wait for them.
+     */
     private final AtomicInteger longHolders = new AtomicInteger();
 
     private final AtomicBoolean scheduled = new AtomicBoolean();

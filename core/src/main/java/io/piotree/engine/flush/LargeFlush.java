@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Brings any number of sorted entries to the leaves as one change. It is a series of bupdates on roots that nobody else
- * sees, and then one flush end. One that appends beside live bytes is logged as a flush that was given up. It runs under
- * the flush lock, with nothing queued among its keys.
+ * sees, and then one flush end. One that appends beside live bytes is logged as a flush that was given up. It runs
+ * under the flush lock, with nothing queued among its keys.
  */
 public final class LargeFlush {
     private final StoreParts store;

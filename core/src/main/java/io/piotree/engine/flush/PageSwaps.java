@@ -29,7 +29,7 @@ final class PageSwaps {
 
     /** Any thread may ask. */
     boolean isNeeded() {
-        return commits.pages().keptBytes() > store.memory().keptPagesLimit();
+        return commits.versions().pages().keptBytes() > store.memory().keptPagesLimit();
     }
 
     /** Likewise. */
@@ -56,7 +56,7 @@ final class PageSwaps {
     private void swapOut(long bytes) throws IOException {
         List<Page> pages = new ArrayList<>();
         byte[] image = commits.withLock(() -> {
-            pages.addAll(commits.pages().oldest(bytes));
+            pages.addAll(commits.versions().pages().oldest(bytes));
             return SwapExtent.imageOf(pages);
         });
         if (pages.isEmpty()) {
@@ -67,7 +67,7 @@ final class PageSwaps {
             extent.write(image);
             // Not for a crash, but readers must outlast a later sync that fails.
             store.data().sync();
-            commits.locked(() -> commits.pages().swapOut(pages, image, extent));
+            commits.locked(() -> commits.versions().pages().swapOut(pages, image, extent));
         } finally {
             commits.locked(extent::close);
         }

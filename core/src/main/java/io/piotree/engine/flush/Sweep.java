@@ -73,7 +73,7 @@ final class Sweep {
     }
 
     private @Nullable Position firstBefore(long lsn, Position from) throws IOException {
-        return store.commits()
+        return store.commits().versions()
                 .readQueue(version -> Optional.ofNullable(firstBefore(version, lsn, from)))
                 .orElse(null);
     }
@@ -115,7 +115,7 @@ final class Sweep {
         } catch (OutOfRoomException e) {
             stuck = true;
             FlushRange deletes =
-                    store.commits().readQueue(Sweep::fromFirstDelete).orElseThrow(() -> e);
+                    store.commits().versions().readQueue(Sweep::fromFirstDelete).orElseThrow(() -> e);
             flushWhatFits(List.of(deletes), true);
             // A delete may have replaced the put meanwhile, and with nothing queued no later flush would clear this.
             stuck = store.commits().current().queueBytes() > 0;
@@ -155,7 +155,7 @@ final class Sweep {
 
     /** A flush copies its entries, so it keeps no page of the OPQ while it runs. */
     private Flush choose(List<FlushRange> ranges, int limit, boolean stopAtPut) throws IOException {
-        return store.commits().readQueue(version -> {
+        return store.commits().versions().readQueue(version -> {
             cuts.cutAll(version);
             return new Flush(store, version, ranges, limit, stopAtPut);
         });

@@ -51,7 +51,7 @@ final class ValueFlushes {
     }
 
     private void note(Operation operation, long lsn) {
-        Version version = commits.pinEvenIfClosed();
+        Version version = commits.versions().pin();
         try {
             Root root = rootWithValues(version, operation.tree());
             Entry found = new Entry();

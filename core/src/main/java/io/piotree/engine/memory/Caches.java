@@ -8,9 +8,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Divides what the OPQ, transactions and the space map leave of a store's allowance. Internal nodes come first. Records may take two
- * thirds of the rest, but only once the data is far larger than memory: until then they would just repeat cached
- * segments.
+ * Divides what the OPQ, transactions and the space map leave of a store's allowance. Internal nodes come first. Records
+ * may take two thirds of the rest, but only once the data is far larger than memory: until then they would just repeat
+ * cached segments.
  */
 public final class Caches {
     private final NodeCache nodes = new NodeCache();

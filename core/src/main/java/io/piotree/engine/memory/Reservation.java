@@ -3,8 +3,8 @@ package io.piotree.engine.memory;
 import io.piotree.io.Alignment;
 
 /**
- * Memory that is kept for transactions and old readers, and that the caches give up meanwhile. It is counted in steps, so a small transaction
- * touches nothing that is shared. One user at a time.
+ * Memory that is kept for transactions and old readers, and that the caches give up meanwhile. It is counted in steps,
+ * so a small transaction touches nothing that is shared. One user at a time.
  */
 public final class Reservation implements AutoCloseable {
     private static final int STEP = 4 << 10;
@@ -30,7 +30,9 @@ public final class Reservation implements AutoCloseable {
         }
     }
 
-    /** Whether its owner should move what it holds to the disk. Together they keep to what the OPQs leave the caches. */
+    /**
+     * Whether its owner should move what it holds to the disk. Together they keep to what the OPQs leave the caches.
+     */
     public boolean isTooLarge() {
         long all = budget.bytes();
         return bytes > Math.min(all / 8, LARGEST) || (bytes > all / 128 && budget.reservedBytes() > all / 4);

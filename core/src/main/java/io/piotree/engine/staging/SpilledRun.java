@@ -17,8 +17,8 @@ import java.util.TreeMap;
 import java.util.function.IntFunction;
 
 /**
- * Writes that have been moved to the disk: the last on each key, as a {@link PrivateTree} for each tree. Nothing durable
- * refers to its space, so a crash frees that. Safe across threads.
+ * Writes that have been moved to the disk: the last on each key, as a {@link PrivateTree} for each tree. Nothing
+ * durable refers to its space, so a crash frees that. Safe across threads.
  */
 final class SpilledRun {
     private final NavigableMap<Integer, PrivateTree> trees = new TreeMap<>();

@@ -85,8 +85,8 @@ public final class QueueMemory implements AutoCloseable {
     }
 
     /**
-     * Frees what no reader has. If the present era has let go of anything, it is ended first, by having the latest version
-     * published again in a new one.
+     * Frees what no reader has. If the present era has let go of anything, it is ended first, by having the latest
+     * version published again in a new one.
      */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the write lock.
     public void reclaim(Version ended, Consumer<Version> publisher) {

@@ -115,7 +115,9 @@ public record Version(Catalogue catalogue, long lsn, long queueBytes, int queued
         return oldest;
     }
 
-    /** Keeps all that it refers to. That holds only if it is then not {@linkplain #isPast past}, or is pinned already. */
+    /**
+     * Keeps all that it refers to. That holds only if it is then not {@linkplain #isPast past}, or is pinned already.
+     */
     public void pin() {
         epoch.pin();
         pinQueue();

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Memory that readers may race for. It can be given back to the system at any time, and its buffer is still safe to
- * read: the addresses are unmapped only once that is unreachable. It is off the heap, unless the JVM has no native code.
- * One thread at a time.
+ * read: the addresses are unmapped only once that is unreachable. It is off the heap, unless the JVM has no native
+ * code. One thread at a time.
  */
 public final class Slab {
     private static final int MADV_DONTNEED = 4;

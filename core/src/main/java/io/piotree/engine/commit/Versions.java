@@ -1,0 +1,89 @@
+package io.piotree.engine.commit;
+
+import io.piotree.engine.config.Settings;
+import io.piotree.engine.memory.Reservation;
+import io.piotree.engine.memory.Share;
+import io.piotree.engine.version.QueueMemory;
+import io.piotree.engine.version.Version;
+import java.io.IOException;
+
+/** The latest version, the pinning of it, and the account of its OPQ's memory. It changes under the write lock. */
+public final class Versions {
+    public interface QueueRead<T> {
+        T from(Version version) throws IOException;
+    }
+
+    private final Share memory;
+    private final QueueMemory pages;
+    private final Reservation beyondTheQueue;
+    private volatile Version current;
+
+    Versions(Settings settings, Share memory, Version first) {
+        this.memory = memory;
+        this.pages = new QueueMemory(settings.speriod(), settings.queuePageBytes());
+        this.beyondTheQueue = memory.reservation();
+        this.current = first;
+        account();
+    }
+
+    Version current() {
+        return current;
+    }
+
+    public QueueMemory pages() {
+        return pages;
+    }
+
+    /** The current version, whose extents and pages stay as they are until it is unpinned. */
+    public Version pin() {
+        while (true) {
+            Version version = current;
+            version.pin();
+            if (!version.isPast()) {
+                return version;
+            }
+            version.unpin();
+        }
+    }
+
+    /** Reads the current version's OPQ, without keeping any space from being used again. */
+    public <T> T readQueue(QueueRead<T> read) throws IOException {
+        while (true) {
+            Version version = current;
+            version.pinQueue();
+            try {
+                if (!version.isPast()) {
+                    return read.from(version);
+                }
+            } finally {
+                version.unpinQueue();
+            }
+        }
+    }
+
+    void publish(Version version) {
+        boolean flushed = version.epoch() != current.epoch();
+        boolean resized = version.queueBytes() != current.queueBytes();
+        current = version;
+        if (pages.afterChange() > memory.keptPagesLimit() / 16 || flushed) {
+            reclaim();
+        } else if (resized) {
+            account();
+        }
+    }
+
+    void reclaim() {
+        pages.reclaim(current, same -> current = same);
+        account();
+    }
+
+    void close() {
+        pages.close();
+        beyondTheQueue.close();
+    }
+
+    private void account() {
+        beyondTheQueue.set(Math.max(0, pages.bytes() - current.queueBytes()));
+        memory.caches().setQueueBytes(current.queueBytes());
+    }
+}
