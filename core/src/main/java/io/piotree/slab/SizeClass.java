@@ -76,9 +76,9 @@ final class SizeClass {
         count--;
     }
 
-    /** Empties the last slabs into the gaps and gives them back, while that leaves some room to spare. */
-    void compact() {
-        while (!blocks.isEmpty()) {
+    /** Empties the last slabs into the gaps and gives them back, up to about so many bytes and all but some room. */
+    void compact(long most) {
+        for (long before = bytes; !blocks.isEmpty() && before - bytes < most; ) {
             Stretch last = stretchOf(blocks.size() - 1);
             if (count + count / GROWTH > last.first()) {
                 return;

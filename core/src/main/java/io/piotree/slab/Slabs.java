@@ -13,6 +13,9 @@ public final class Slabs implements AutoCloseable {
 
     private static final int SMALLEST = 128;
 
+    /** A writer waits while so much is moved and given back. */
+    private static final long COMPACTION_STEP = 2 << 20;
+
     private final SizeClass[] classes = new SizeClass[indexOf(LARGEST) + 1];
     private long bytes;
     private long count;
@@ -69,13 +72,13 @@ public final class Slabs implements AutoCloseable {
     }
 
     /**
-     * Compacts if much has come to lie idle. Not sooner, since what one flush frees the next writes need, and memory
-     * that has been given back is slow to touch again.
+     * Compacts a little if much has come to lie idle. Not sooner, since what one flush frees the next writes need, and
+     * memory that has been given back is slow to touch again. Where most is idle, it compacts all the way.
      */
     public void compactIfWorthIt() {
         long idle = bytes - usedBytes;
         if (idle > leastIdle + usedBytes / 8) {
-            compact();
+            compact(idle > usedBytes ? Long.MAX_VALUE : COMPACTION_STEP);
         } else if (idle < leastIdle) {
             leastIdle = idle;
         }
@@ -83,12 +86,20 @@ public final class Slabs implements AutoCloseable {
 
     /** Gives back the slabs that have become needless. Any block may move. */
     public void compact() {
+        compact(Long.MAX_VALUE);
+    }
+
+    private void compact(long most) {
+        long left = most;
         for (SizeClass each : classes) {
             long before = each.bytes();
-            each.compact();
-            bytes += each.bytes() - before;
+            each.compact(left);
+            left -= before - each.bytes();
+            bytes -= before - each.bytes();
         }
-        leastIdle = bytes - usedBytes;
+        if (left > 0) {
+            leastIdle = bytes - usedBytes;
+        }
     }
 
     /** Those that are in memory. */

@@ -73,7 +73,8 @@ final class Sweep {
     }
 
     private @Nullable Position firstBefore(long lsn, Position from) throws IOException {
-        return store.commits().versions()
+        return store.commits()
+                .versions()
                 .readQueue(version -> Optional.ofNullable(firstBefore(version, lsn, from)))
                 .orElse(null);
     }
