@@ -92,6 +92,9 @@ final class PioIndexStore implements IndexStore {
 
         @Override
         public Loader loader() {
+            if (tree.first() != null) {
+                throw new IllegalStateException("a bulk load needs an empty index");
+            }
             return new TreeLoader(tree.bulkLoader());
         }
     }
