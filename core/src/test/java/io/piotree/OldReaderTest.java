@@ -90,6 +90,21 @@ class OldReaderTest {
     }
 
     @Test
+    void aWriterThatOutrunsTheSwapsMakesThemItself() {
+        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+            PioTree tree = store.tree("t");
+            overwriteAll(tree, 0);
+            try (Snapshot snapshot = store.snapshot()) {
+                tree.deleteRange(KeyRange.all());
+                tree.put(key(0), key(0));
+
+                assertThat(store.statistics().reservedBytes()).isLessThan(BUDGET / 4);
+                assertHasRound(snapshot.tree("t"), 0);
+            }
+        }
+    }
+
+    @Test
     void thoseOfNearlyTheSameMomentShareWhatTheyKeep() {
         try (PioStore store = stepped(disk, Fixtures.SMALL)) {
             PioTree tree = store.tree("t");

@@ -94,6 +94,8 @@ class WorstCrashTest {
         run(DEFERRED, script -> {
             script.bulkLoad(0, 60);
             script.putRange(0, 1, 120, 8, 24);
+            // Making this tree later would sync the log.
+            script.put(1, 0, 5);
             script.checkpoint();
             script.put(2, 0, 5);
             script.largeBatch(0, 120, 20_000);
