@@ -13,13 +13,21 @@ import io.piotree.engine.memory.Budget;
 public final class MemoryBudget {
     final Budget budget;
 
-    private MemoryBudget(long bytes) {
-        budget = new Budget(bytes);
+    private MemoryBudget(long bytes, boolean spare) {
+        budget = new Budget(StoreOptions.checkBudget(bytes), spare);
     }
 
     /** A budget of at least 1 MiB, which covers what {@link StoreOptions#withMemoryBudget(long)} does. */
     public static MemoryBudget of(long bytes) {
-        return new MemoryBudget(StoreOptions.checkBudget(bytes));
+        return new MemoryBudget(bytes, false);
+    }
+
+    /**
+     * The same, for stores that also cache in the machine's spare memory, as one with no budget does. The kernel takes
+     * that back when anything else needs it.
+     */
+    public static MemoryBudget plusSpareMemory(long bytes) {
+        return new MemoryBudget(bytes, true);
     }
 
     public long bytes() {

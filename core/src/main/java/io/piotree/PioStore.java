@@ -88,7 +88,7 @@ public final class PioStore implements AutoCloseable {
     public void write(WriteBatch batch) {
         engine.checkOpen();
         List<Operation> operations = batch.operationsFor(engine);
-        if (batch.sizeInBytes() <= maxBatchBytes()) {
+        if (batch.sizeInBytes() <= engine.largestWrite()) {
             Failures.run(engine, () -> engine.write(operations));
         } else {
             Failures.run(engine, () -> engine.writeLarge(operations));
@@ -103,6 +103,7 @@ public final class PioStore implements AutoCloseable {
      * <p>A larger batch or transaction is sorted on the disk and merged into the leaves, which takes room for it twice.
      * It is durable when it returns, whatever the store's durability. During the merge, writes between its first and
      * last key in a tree wait, and other writes go on until the OPQ is full. So split what need not be atomic.
+     * A batch for which a shared budget has no room goes the same way.
      */
     public long maxBatchBytes() {
         return engine.settings().batchLimit();

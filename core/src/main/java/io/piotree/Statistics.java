@@ -196,6 +196,14 @@ public final class Statistics {
         return gauges.cacheBytes();
     }
 
+    /**
+     * What the store has cached in the machine's spare memory, which is outside its budget: 0 if a budget was given.
+     * The kernel may have taken some of it back.
+     */
+    public long spareBytes() {
+        return gauges.spareBytes();
+    }
+
     /** The memory that is kept now for transactions, for old snapshots and cursors, and for the OPQ to grow into. */
     public long reservedBytes() {
         return gauges.reservedBytes();

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class StoreOptions {
     private static final long KIB = 1 << 10;
     private static final long MIB = 1 << 20;
+    private static final long USUAL_BUDGET = 64 * MIB;
     private static final int DERIVED = 0;
 
     private static final StoreOptions DEFAULTS = new StoreOptions(new Values());
@@ -44,8 +45,9 @@ public final class StoreOptions {
     }
 
     /**
-     * The memory for the OPQ, cached nodes, flushes and I/O buffers together: at least 1 MiB, and 64 MiB by default.
-     * It is taken as it is needed: off the heap for the OPQ and the buffers, and from the Java heap for the rest.
+     * All the memory for the OPQ, caches, flushes and I/O buffers: at least 1 MiB. It is taken as it is needed, off the
+     * Java heap. With no budget given a store has 64 MiB, and also caches in the machine's spare memory, which the
+     * kernel takes back when anything else needs it.
      */
     public StoreOptions withMemoryBudget(long bytes) {
         return with(copy -> {
@@ -167,7 +169,7 @@ public final class StoreOptions {
     }
 
     Settings settings(@Nullable Background background) {
-        long budget = values.memoryBudget;
+        long budget = values.memoryBudget == DERIVED ? USUAL_BUDGET : values.memoryBudget;
         long opq = values.opqSize == DERIVED ? Settings.defaultQueueBytes(budget) : values.opqSize;
         long log = values.logSize == DERIVED ? Settings.defaultLogBytes(opq) : values.logSize;
         Settings.Commit commit = switch (values.durability) {
@@ -184,6 +186,7 @@ public final class StoreOptions {
                 values.workload, values.leafSize == DERIVED, values.opqSize == DERIVED, values.logSize == DERIVED);
         Settings settings = new Settings(
                 budget,
+                values.memoryBudget == DERIVED,
                 opq,
                 (int) log,
                 commit,
@@ -226,7 +229,7 @@ public final class StoreOptions {
     }
 
     private static final class Values implements Cloneable {
-        long memoryBudget = 64 * MIB;
+        long memoryBudget = DERIVED;
 
         @Nullable
         Budget shared;

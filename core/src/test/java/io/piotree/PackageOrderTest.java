@@ -42,6 +42,7 @@ class PackageOrderTest {
             "entry",
             "storage",
             "slab",
+            "cache",
             "opq",
             "tree.node",
             "tree.search",

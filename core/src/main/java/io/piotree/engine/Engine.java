@@ -91,12 +91,15 @@ public final class Engine {
             DataHeader header = DataHeader.read(file);
             Settings settings = asked.tunedBy(header.tuning());
             Counters counters = new Counters();
-            Budget budget = settings.shared() == null ? new Budget(settings.memoryBudget()) : settings.shared();
+            Budget budget = settings.shared() == null
+                    ? new Budget(settings.memoryBudget(), settings.spare())
+                    : settings.shared();
             DataFile data = new DataFile(
                     file, header, budget.buffers(file.tearUnit()), settings.pioMax(), settings.ioUnit(), counters);
             opened.push(data);
             SpaceMap space = new SpaceMap(data);
-            Share memory = budget.join(settings.queueBytes(), settings.shared() != null, space);
+            boolean follows = settings.tuning().queueBytes() && header.tuning() == null;
+            Share memory = budget.join(settings.queueBytes(), follows, space, counters);
             opened.push(memory);
             CheckpointState state = new CheckpointState(data, space, disk.isReadOnly());
             Journal journal = Journal.open(
@@ -170,6 +173,11 @@ public final class Engine {
 
     public void checkOpen() {
         store.health().checkOpen();
+    }
+
+    /** The most that can go through the log now. */
+    public long largestWrite() {
+        return store.largestWrite();
     }
 
     /** Finds the tree, or makes it, durably. */
@@ -315,6 +323,7 @@ public final class Engine {
                 version.queueBytes(),
                 store.memory().queueLimit(),
                 store.caches().bytes(),
+                store.caches().spareBytes(),
                 store.caches().reservedBytes(),
                 store.space().memoryBytes(),
                 store.memory().bufferBytes(),

@@ -8,6 +8,7 @@ public record Gauges(
         long queueBytes,
         long queueLimit,
         long cacheBytes,
+        long spareBytes,
         long reservedBytes,
         long spaceMapBytes,
         long bufferBytes,

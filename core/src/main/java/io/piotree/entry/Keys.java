@@ -34,22 +34,22 @@ public final class Keys {
     }
 
     /** The same for a key in a little-endian buffer. */
-    public static int compare(ByteBuffer a, int aOffset, int aLength, byte[] b) {
-        int shared = Math.min(aLength, b.length);
+    public static int compare(ByteBuffer a, int aOffset, int aLength, byte[] b, int bOffset, int bLength) {
+        int shared = Math.min(aLength, bLength);
         int i = 0;
         for (; i <= shared - Long.BYTES; i += Long.BYTES) {
             long left = a.getLong(aOffset + i);
-            long right = Bytes.getLong(b, i);
+            long right = Bytes.getLong(b, bOffset + i);
             if (left != right) {
                 return Long.compareUnsigned(Long.reverseBytes(left), Long.reverseBytes(right));
             }
         }
         for (; i < shared; i++) {
-            if (a.get(aOffset + i) != b[i]) {
-                return (a.get(aOffset + i) & 0xff) - (b[i] & 0xff);
+            if (a.get(aOffset + i) != b[bOffset + i]) {
+                return (a.get(aOffset + i) & 0xff) - (b[bOffset + i] & 0xff);
             }
         }
-        return aLength - b.length;
+        return aLength - bLength;
     }
 
     /** The same for two keys in one little-endian buffer. */
@@ -97,6 +97,12 @@ public final class Keys {
             }
         }
         return head + Long.MIN_VALUE;
+    }
+
+    /** The head of a key of this length, from the little-endian word at its start, which may reach past its end. */
+    public static long head(long word, int length) {
+        long head = Long.reverseBytes(word);
+        return (length >= Long.BYTES ? head : head & ~(-1L >>> (Byte.SIZE * length))) + Long.MIN_VALUE;
     }
 
     /** The leaves' filters are made with this, so it is part of the format. */

@@ -206,7 +206,7 @@ record PageView(
     }
 
     private int compare(int at, byte[] key) {
-        return Keys.compare(bytes, base + at + HEADER, keyLengthAt(at), key);
+        return Keys.compare(bytes, base + at + HEADER, keyLengthAt(at), key, 0, key.length);
     }
 
     private int compare(int at, int other) {

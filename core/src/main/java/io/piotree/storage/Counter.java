@@ -11,6 +11,8 @@ public enum Counter {
     QUEUE_HITS,
     SEGMENT_HITS,
     SEGMENT_MISSES,
+    /** For each read of a segment that lacked the key, the mean size of its entries. */
+    VAIN_ENTRY_BYTES,
     CALLER_READS,
     CALLER_READ_ROUNDS,
     FLUSH_READS,

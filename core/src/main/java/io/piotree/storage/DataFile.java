@@ -198,7 +198,7 @@ public final class DataFile implements Closeable {
         return pool;
     }
 
-    Counters counters() {
+    public Counters counters() {
         return counters;
     }
 }

@@ -31,7 +31,7 @@ public final class Comparison extends MeasuringCommand {
     @Parameters(
             arity = "1..*",
             paramLabel = "TABLE",
-            description = "a, b, c, extras, ycsb, disk, small-heap or reopen.")
+            description = "s, a, b, c, extras, ycsb, disk, small-heap, large-budget or reopen.")
     List<String> tables;
 
     @Option(names = "--scale", paramLabel = "F", description = "Multiplies the entries. Budgets stay the same.")

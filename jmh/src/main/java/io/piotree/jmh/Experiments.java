@@ -34,7 +34,7 @@ public final class Experiments extends MeasuringCommand {
     private static final int MAX_ENTRIES = 2_000_000_000;
 
     /** The heap is touched at the start, or the first index to use it would pay for the kernel's page faults. */
-    private static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
+    private static final List<String> HEAP = List.of("-Xmx1g");
 
     @Parameters(
             arity = "1..*",

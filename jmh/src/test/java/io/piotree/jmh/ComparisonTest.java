@@ -28,6 +28,7 @@ class ComparisonTest {
     @CsvSource(
             delimiter = '|',
             value = {
+                "s --no-fork | pio,rocksdb,pio / rocksdb | 15",
                 "b --no-fork | pio,rocksdb,pio / rocksdb | 14",
                 "c --no-fork | pio,rocksdb,lmdb,mvstore,pio / rocksdb,pio / lmdb,pio / mvstore | 14",
                 "a --no-fork --stores=pio --rows=zipf,space | pio | 2",

@@ -15,7 +15,7 @@ final class Budgets {
     private static final long LARGEST_DEFAULT = 256L << 20;
 
     /** An instance may be closed, and another started in its directory with another size. */
-    private record Key(Path instance, long bytes) {}
+    private record Key(Path instance, long bytes, boolean spare) {}
 
     // Guarded by the class.
     private static final Map<Key, WeakReference<MemoryBudget>> BUDGETS = new HashMap<>();
@@ -24,12 +24,12 @@ final class Budgets {
 
     static synchronized MemoryBudget of(Path instance, Map<String, Object> config) {
         BUDGETS.values().removeIf(reference -> reference.refersTo(null));
-        Key key = new Key(instance, bytes(config));
+        Key key = new Key(instance, bytes(config), config.get(MEMORY_BUDGET_CONFIG) == null);
         WeakReference<MemoryBudget> known = BUDGETS.get(key);
         MemoryBudget budget = known == null ? null : known.get();
         if (budget == null) {
             try {
-                budget = MemoryBudget.of(key.bytes());
+                budget = key.spare() ? MemoryBudget.plusSpareMemory(key.bytes()) : MemoryBudget.of(key.bytes());
             } catch (IllegalArgumentException e) {
                 throw new ConfigException(MEMORY_BUDGET_CONFIG, key.bytes(), e.getMessage());
             }
@@ -39,16 +39,10 @@ final class Budgets {
     }
 
     private static long bytes(Map<String, Object> config) {
-        long heap = Runtime.getRuntime().maxMemory();
         Object set = config.get(MEMORY_BUDGET_CONFIG);
-        if (set == null) {
-            return Math.min(heap / 4, LARGEST_DEFAULT);
-        }
-        long bytes = (Long) ConfigDef.parseType(MEMORY_BUDGET_CONFIG, set, ConfigDef.Type.LONG);
-        if (bytes >= heap) {
-            throw new ConfigException(
-                    MEMORY_BUDGET_CONFIG, set, "it is taken from the Java heap, which has only " + heap + " bytes");
-        }
-        return bytes;
+        // The budget is off the heap, but the heap's size says how large the container is.
+        return set == null
+                ? Math.min(Runtime.getRuntime().maxMemory() / 4, LARGEST_DEFAULT)
+                : (Long) ConfigDef.parseType(MEMORY_BUDGET_CONFIG, set, ConfigDef.Type.LONG);
     }
 }

@@ -25,8 +25,9 @@ import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
  */
 public final class PioStores implements DslStoreSuppliers {
     /**
-     * The Streams setting for the bytes of Java heap that all of an instance's piotree stores share. It is at least
-     * 1 MiB, and 384 KiB for each open store. The default is a quarter of the heap, up to 256 MiB.
+     * The Streams setting for all the memory that an instance's piotree stores share, off the Java heap. It is at least
+     * 1 MiB, and 384 KiB for each open store. With none set they have a quarter of the heap's size, up to 256 MiB, and
+     * also cache in the machine's spare memory.
      */
     public static final String MEMORY_BUDGET_CONFIG = "piotree.memory.budget.bytes";
 

@@ -31,7 +31,7 @@ public final class Backup {
                 FilterSizes filters = store.filterSizes();
                 Catalogue copy = Catalogue.EMPTY;
                 try (NodeWriter writer = new NodeWriter(
-                        data, settings.shape(), filters, new NodeCache(), new Counters(), space.allocate(false))) {
+                        data, settings.shape(), filters, NodeCache.none(), new Counters(), space.allocate(false))) {
                     for (TreeState tree : snapshot.version().trees()) {
                         copy = copy.withNewTree(tree.name());
                         copy = copy.after(

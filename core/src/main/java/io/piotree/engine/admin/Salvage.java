@@ -117,7 +117,7 @@ public final class Salvage {
         Root root = state.root();
         EntryCursor entries = version.queued(tree, Bounds.ALL);
         if (root != null) {
-            EntryCursor leaves = new SalvageCursor(new NodeReader(reader, new NodeCache()), root, this::lose);
+            EntryCursor leaves = new SalvageCursor(new NodeReader(reader, NodeCache.none()), root, this::lose);
             EntryCursor undeleted = () -> {
                 Entry entry = leaves.next();
                 while (entry != null && state.ranges().hides(entry.key())) {

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A store's options with every default worked out.
  *
+ * @param spare whether the machine's spare memory caches what the budget cannot
  * @param shared the budget of {@code memoryBudget} bytes that it shares with other stores, or null for one of its own
  * @param background where flushes and their helpers run; null to do all on the callers' threads, and to have flushes
  *     wait for {@link io.piotree.engine.Engine#step} or for a writer that needs room
  */
 public record Settings(
         long memoryBudget,
+        boolean spare,
         long queueBytes,
         int logBytes,
         Commit commit,
@@ -44,7 +46,7 @@ public record Settings(
     private static final int OPERATION_OVERHEAD = Math.max(Operation.OVERHEAD, OperationQueue.OVERHEAD);
 
     /** Large enough for any one operation. */
-    private static final int MIN_BATCH_LIMIT = 16 << 10;
+    public static final int MIN_BATCH_LIMIT = 16 << 10;
 
     public static long defaultQueueBytes(long memoryBudget) {
         return Math.min(Budget.queueBytes(memoryBudget, 1), MAX_QUEUE);
@@ -68,6 +70,7 @@ public record Settings(
         int segmentLimit = Integer.highestOneBit(Math.max(shape.segmentLimit(), chosen.segmentSize()));
         return new Settings(
                 memoryBudget,
+                spare,
                 queue,
                 tuning.logBytes() ? defaultLogBytes(queue) : logBytes,
                 commit,

@@ -53,6 +53,11 @@ public record StoreParts(
         return memory.caches();
     }
 
+    /** The most that can go through the log now. */
+    public long largestWrite() {
+        return Math.max(Settings.MIN_BATCH_LIMIT, Math.min(settings.batchLimit(), memory.largestWrite()));
+    }
+
     public NodeReader flushNodes() {
         return NodeReader.forUpdates(data, caches().nodes());
     }
@@ -62,6 +67,7 @@ public record StoreParts(
     }
 
     public NodeWriter nodeWriter(Allocation allocation) {
+        memory.beforeUpdate();
         return new NodeWriter(data, settings.shape(), filterSizes(), caches().nodes(), counters, allocation);
     }
 

@@ -1,44 +1,64 @@
 package io.piotree.engine.memory;
 
+import io.piotree.cache.SlabCache;
 import io.piotree.storage.BufferPool;
+import io.piotree.storage.Counters;
 import io.piotree.storage.DataHeader;
 import io.piotree.storage.SpaceMap;
+import io.piotree.tree.node.NodeCache;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The memory of one or more stores. They have one I/O buffer between them, and take turns at one flush's working
- * memory. The rest is divided again after every little traffic: the OPQs' part by who has lately written, and the
- * caches' part by taking a little from all and giving it to whoever has lately missed. Safe across threads.
+ * The memory of one or more stores. They have one I/O buffer and one cache between them, and take turns at one flush's
+ * working memory. The OPQs' part is divided again after every little writing, by who has lately written, and the cache
+ * has all that is left. Safe across threads.
  */
 public final class Budget {
     /** Each store's logs and checkpoints have buffers of their own. */
     static final int JOURNAL_BYTES = 192 << 10;
 
-    /** The part of the caches' memory that is kept free for them to grow into. */
-    private static final double HEADROOM = 1.0 / 16;
-
-    /** The part of each pool that is divided evenly, so that a quiet store can wake. */
+    /** The part of the OPQs' memory that is divided evenly, so that a quiet store can wake. */
     private static final double EVEN = 0.25;
+
+    /** The balance is struck each time that so much has passed through the cache, or half the budget if that is less. */
+    private static final long LONGEST_PERIOD = 64 << 20;
 
     private final long bytes;
     private final Map<Integer, BufferPool> buffers = new ConcurrentHashMap<>();
     private final Lock flushTurn = new ReentrantLock(true);
-    private final AtomicLong traffic = new AtomicLong();
+    private final SlabCache cache;
+    private final @Nullable SlabCache spare;
+    private final Balance balance = new Balance();
+
+    private final AtomicLong written = new AtomicLong();
     private final AtomicLong reserved = new AtomicLong();
+
+    /** What the stores' OPQs, reservations and space maps take. */
+    private final AtomicLong fixed = new AtomicLong();
+
     private final ReentrantLock lock = new ReentrantLock();
-
-    // Written under lock.
+    // All written under lock.
     private final List<Share> shares = new CopyOnWriteArrayList<>();
+    private final BitSet owners = new BitSet();
+    private volatile long heldBytes;
+    private volatile long balanceAt;
+    private double savedByCache;
 
-    public Budget(long bytes) {
+    /** With {@code spare}, the machine's spare memory caches more, where it can. */
+    public Budget(long bytes, boolean spare) {
         this.bytes = bytes;
+        this.cache = SlabCache.within(bytes, () -> shares.isEmpty() ? 0 : cacheBytes());
+        this.spare = spare ? SlabCache.inSpareMemory(() -> shares.isEmpty() ? 0 : Long.MAX_VALUE) : null;
     }
 
     /** The aligned buffer for data files; and as much again for a flush. */
@@ -51,7 +71,7 @@ public final class Budget {
         return budget - 2L * ioBytes(budget) - (long) stores * JOURNAL_BYTES;
     }
 
-    /** About what the leaves' filters take of the caches. */
+    /** About what the leaves' filters take of the cache, until lookups show that more would pay. */
     public static long filterBytes(long budget) {
         return budget / 6;
     }
@@ -68,9 +88,11 @@ public final class Budget {
 
     /** What the open stores hold now, with all the buffers. */
     public long usedBytes() {
-        long used = shares.isEmpty() ? 0 : bytes - sharedBytes(bytes, shares.size());
+        long used = 0;
         for (Share share : shares) {
-            used += share.caches().fixedBytes() + share.caches().bytes();
+            used += share.bufferBytes()
+                    + share.caches().fixedBytes()
+                    + share.caches().bytes();
         }
         return used;
     }
@@ -80,28 +102,19 @@ public final class Budget {
                 DataHeader.blockSizeFor(tearUnit), grain -> new BufferPool(ioBytes(bytes), grain));
     }
 
-    Lock flushTurn() {
-        return flushTurn;
-    }
-
-    int stores() {
-        return shares.size();
-    }
-
-    /** The data of all its stores. */
-    long heldBytes() {
-        return shares.stream().mapToLong(Share::heldBytes).sum();
-    }
-
-    public Share join(long largestQueue, boolean shared, SpaceMap space) {
+    /** The OPQ of a store that {@code follows} the load gives way to the cache when that would save more. */
+    public Share join(long largestQueue, boolean follows, SpaceMap space, Counters counters) {
         lock.lock();
         try {
-            long most = bytes / 2 / JOURNAL_BYTES;
+            long most = Math.min(bytes / 2 / JOURNAL_BYTES, SlabCache.MAX_OWNERS);
             if (shares.size() >= most) {
                 throw new IllegalStateException("a memory budget of " + bytes + " bytes serves at most " + most
                         + " open stores, one for each " + 2 * JOURNAL_BYTES + " bytes");
             }
-            Share share = new Share(this, largestQueue, sharedBytes(bytes, 1) / (shared ? 8 : 2), space);
+            int owner = owners.nextClearBit(0);
+            Caches caches = new Caches(this, new NodeCache(cache, spare, owner), space);
+            Share share = new Share(this, caches, largestQueue, follows, space, counters);
+            owners.set(owner);
             shares.add(share);
             divide();
             return share;
@@ -114,12 +127,48 @@ public final class Budget {
         lock.lock();
         try {
             if (shares.remove(share)) {
-                share.caches().setAllowance(0);
+                if (shares.isEmpty()) {
+                    Stream.of(cache, spare).filter(Objects::nonNull).forEach(SlabCache::clear);
+                }
+                share.caches().close();
+                owners.clear(share.caches().nodes().owner());
                 divide();
             }
         } finally {
             lock.unlock();
         }
+    }
+
+    Lock flushTurn() {
+        return flushTurn;
+    }
+
+    int stores() {
+        return shares.size();
+    }
+
+    /** The data of all its stores. With several, it is as they were when last divided. */
+    long heldBytes(SpaceMap ofOne) {
+        return stores() > 1 ? Math.max(heldBytes, ofOne.heldBytes()) : ofOne.heldBytes();
+    }
+
+    /** With the spare memory that it has come to have. */
+    long reach() {
+        return bytes + (spare == null ? 0 : spare.bytes());
+    }
+
+    long filterBytes() {
+        return (long) (2 * (double) filterBytes(bytes) * balance.filters());
+    }
+
+    /** The buffers that its stores share. */
+    long bufferBytes() {
+        return (balance.isFlushing() ? 2L : 1L) * ioBytes(bytes);
+    }
+
+    /** What the OPQs and the reservations could yet take, if the cache gave up all. It is negative if they are over. */
+    long unfixedBytes() {
+        return sharedBytes(bytes, stores()) - fixed.get();
     }
 
     long reservedBytes() {
@@ -129,16 +178,26 @@ public final class Budget {
     /** A {@link Reservation} has changed by this much. */
     void reserve(long more) {
         reserved.addAndGet(more);
-        if (more > 0 && stores() > 1) {
-            noteTraffic(more);
+    }
+
+    /** A store keeps this much more from the cache. */
+    void fix(long more) {
+        fixed.addAndGet(more);
+        cache.fit();
+    }
+
+    void beforeUpdate() {
+        if (!balance.isFlushing()) {
+            balance.startFlushing();
+            cache.fit();
         }
     }
 
-    /** A store has queued or cached this much more. The caller holds no cache's lock. */
-    void noteTraffic(long more) {
-        if (traffic.addAndGet(more) >= bytes / 128 && lock.tryLock()) {
+    /** One of several stores has queued this much more. */
+    void afterSharedWrite(long more) {
+        if (written.addAndGet(more) >= bytes / 128 && lock.tryLock()) {
             try {
-                traffic.set(0);
+                written.set(0);
                 divide();
             } finally {
                 lock.unlock();
@@ -146,47 +205,37 @@ public final class Budget {
         }
     }
 
+    /** Strikes the balance, if that is due. The caller holds no lock. */
+    void afterUse() {
+        if (cache.bytesPut() >= balanceAt && lock.tryLock()) {
+            try {
+                balanceAt = cache.bytesPut() + Math.min(bytes / 2, LONGEST_PERIOD);
+                double before = savedByCache;
+                savedByCache = cache.savedPerByte();
+                Balance.Costs costs =
+                        shares.stream().map(Share::takeCosts).reduce(Balance.Costs.NONE, Balance.Costs::plus);
+                balance.weigh(costs, savedByCache - before, queueBytes(bytes, stores()));
+                divide();
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    private long cacheBytes() {
+        return unfixedBytes() + 2L * ioBytes(bytes) - bufferBytes();
+    }
+
     private void divide() {
-        if (shares.size() == 1) {
-            shares.get(0).allow(Long.MAX_VALUE, sharedBytes(bytes, 1));
-        } else if (shares.size() > 1) {
-            divideAmong(shares.stream().map(Share::claim).toList());
+        heldBytes = shares.stream().mapToLong(Share::heldBytes).sum();
+        double queues = (double) queueBytes(bytes, stores());
+        double all = shares.stream().mapToDouble(Share::takeWrites).sum();
+        for (Share share : shares) {
+            double portion = all == 0 ? 1.0 / stores() : EVEN / stores() + (1 - EVEN) * share.written() / all;
+            share.allow(stores() == 1 ? Long.MAX_VALUE : (long) (queues * portion), balance.queue());
+            // Writes are remembered for about one filling of the OPQs.
+            share.forget(all <= queues ? 1 : queues / all);
         }
-    }
-
-    private void divideAmong(List<Share.Claim> claims) {
-        double queues = (double) queueBytes(bytes, claims.size());
-        double caches = Math.max(0, (double) sharedBytes(bytes, claims.size()) - sum(claims, Share.Claim::fixed));
-        double internal = sum(claims, Share.Claim::internal);
-        double leaves = sum(claims, Share.Claim::leaves);
-        double headroom = Math.max(HEADROOM * caches, caches - internal - leaves);
-        double keptInternal = Math.min(internal, caches - headroom);
-        double keptLeaves = caches - headroom - keptInternal;
-        double written = sum(claims, Share.Claim::written);
-        double wanted = sum(claims, Share.Claim::wanted);
-        for (Share.Claim claim : claims) {
-            double allowance = claim.fixed()
-                    + keptInternal * fraction(claim.internal(), internal)
-                    + keptLeaves * fraction(claim.leaves(), leaves)
-                    + headroom * portion(claim.wanted(), wanted);
-            claim.share().allow((long) (queues * portion(claim.written(), written)), (long) allowance);
-            // Writes are remembered for about one filling of the OPQs, and misses for one of the headroom.
-            claim.share()
-                    .forget(
-                            Math.min(1, fraction(queues, written)),
-                            Math.min(1, fraction(HEADROOM * (double) bytes, wanted)));
-        }
-    }
-
-    private double portion(double part, double whole) {
-        return whole == 0 ? 1.0 / shares.size() : EVEN / shares.size() + (1 - EVEN) * part / whole;
-    }
-
-    private static double fraction(double part, double whole) {
-        return whole == 0 ? 0 : part / whole;
-    }
-
-    private static double sum(List<Share.Claim> claims, ToDoubleFunction<Share.Claim> part) {
-        return claims.stream().mapToDouble(part).sum();
+        cache.fit();
     }
 }

@@ -1,33 +1,30 @@
 package io.piotree.engine.memory;
 
+import io.piotree.cache.SlabCache;
 import io.piotree.engine.version.Epoch;
 import io.piotree.entry.Entry;
 import io.piotree.storage.SpaceMap;
 import io.piotree.tree.node.NodeCache;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
 
-/**
- * Divides what the OPQ, transactions and the space map leave of a store's allowance. Internal nodes come first. Records
- * may take two thirds of the rest, but only once the data is far larger than memory: until then they would just repeat
- * cached segments.
- */
+/** One store's view of its budget's caches, and the account of what it keeps from them. Safe across threads. */
 public final class Caches {
-    private final NodeCache nodes = new NodeCache();
-    private final RecordCache records;
+    private final Budget budget;
     private final SpaceMap space;
+    private final NodeCache nodes;
+    private final RecordCache records;
 
-    private final ReentrantLock lock = new ReentrantLock();
-
-    // All written under lock.
-    private volatile long allowance;
-    private volatile long queueBytes;
-    private volatile long divideFrom;
     private final AtomicLong reserved = new AtomicLong();
 
-    Caches(long usualRecordBytes, SpaceMap space) {
-        this.records = new RecordCache(usualRecordBytes);
+    // Both written under the store's write lock.
+    private volatile long queueBytes;
+    private long queueAndMapBytes;
+
+    Caches(Budget budget, NodeCache nodes, SpaceMap space) {
+        this.budget = budget;
         this.space = space;
+        this.nodes = nodes;
+        this.records = new RecordCache(nodes.budgeted(), nodes.owner());
     }
 
     public NodeCache nodes() {
@@ -38,61 +35,58 @@ public final class Caches {
         return records;
     }
 
+    /** Its part of the budget's cache. */
     public long bytes() {
-        return nodes.bytes() + records.bytes();
+        return nodes.budgeted().bytesOf(nodes.owner());
     }
 
-    /** The part of the allowance that no cache can have. */
-    long fixedBytes() {
-        return queueBytes + reservedBytes() + space.memoryBytes();
+    public long spareBytes() {
+        SlabCache spare = nodes.spare();
+        return spare == null ? 0 : spare.bytesOf(nodes.owner());
     }
 
     public long reservedBytes() {
         return reserved.get();
     }
 
-    void reserve(long more) {
-        divideAfter(() -> reserved.addAndGet(more));
+    long queueBytes() {
+        return queueBytes;
     }
 
-    void setAllowance(long bytes) {
-        divideAfter(() -> allowance = bytes);
+    /** The part of the budget that it keeps from the cache. */
+    long fixedBytes() {
+        return queueBytes + reservedBytes() + space.memoryBytes();
+    }
+
+    void reserve(long more) {
+        reserved.addAndGet(more);
+        budget.fix(more);
     }
 
     public void setQueueBytes(long bytes) {
-        divideAfter(() -> queueBytes = bytes);
+        queueBytes = bytes;
+        setQueueAndMapBytes(bytes + space.memoryBytes());
     }
 
-    /** Offers what a reader has found in the leaves to the cache of records. */
+    /**
+     * Offers what a reader has found in the leaves to the cache of records. That takes it only once the data is far
+     * larger than memory: until then it would just repeat cached segments.
+     */
     public void admit(Epoch reader, int tree, byte[] key, Entry found) {
-        records.admit(reader, tree, key, found);
-        if (records.bytes() > divideFrom && lock.tryLock()) {
-            try {
-                divide();
-            } finally {
-                lock.unlock();
-            }
+        if (budget.heldBytes(space) > 2 * budget.reach()) {
+            records.admit(reader, tree, key, found);
         }
     }
 
-    private void divideAfter(Runnable change) {
-        lock.lock();
-        try {
-            change.run();
-            divide();
-        } finally {
-            lock.unlock();
-        }
+    /** For a store that has been closed. A reader that is still under way may yet add a segment, which does no harm. */
+    void close() {
+        setQueueAndMapBytes(0);
+        records.clear();
+        nodes.forgetAll();
     }
 
-    // The records' capacity grows a step ahead of them, so segments have the memory until it is needed.
-    private void divide() {
-        long all = allowance - fixedBytes();
-        long most = space.heldBytes() > 2 * allowance ? Math.max(0, all - nodes.internalBytes()) * 2 / 3 : 0;
-        long step = allowance / 64;
-        long share = Math.min(most, records.bytes() + step);
-        records.setCapacity(share);
-        nodes.setCapacity(all - share);
-        divideFrom = Math.max(0, share - step / 2);
+    private void setQueueAndMapBytes(long bytes) {
+        budget.fix(bytes - queueAndMapBytes);
+        queueAndMapBytes = bytes;
     }
 }

@@ -1,22 +1,14 @@
 package io.piotree.engine.memory;
 
+import io.piotree.storage.Counter;
+import io.piotree.storage.Counters;
 import io.piotree.storage.SpaceMap;
 import java.io.Closeable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 
-/**
- * One store's part of a {@link Budget}: how far its OPQ may grow, and what its caches may hold. Safe across threads.
- */
+/** One store's part of a {@link Budget}: how far its OPQ may grow, and its caches. Safe across threads. */
 public final class Share implements Closeable {
-    /**
-     * What a store holds and has lately asked for, in bytes.
-     *
-     * @param leaves cached segments and records
-     * @param wanted written, or put into the cache
-     */
-    record Claim(Share share, double fixed, double internal, double leaves, double written, double wanted) {}
-
     /** A commit may walk them all while it holds writers off. */
     private static final long MAX_RECENT_WRITES = 4 << 20;
 
@@ -24,31 +16,45 @@ public final class Share implements Closeable {
     private static final long MIN_KEPT_PAGES = 32 << 10;
 
     private final Budget budget;
-    private final SpaceMap space;
     private final Caches caches;
     private final long largestQueue;
+    private final boolean follows;
+    private final SpaceMap space;
+    private final Counters counters;
     private final AtomicLong newlyWritten = new AtomicLong();
-    private final AtomicLong newlyCached = new AtomicLong();
     private volatile Runnable whenShrunk = () -> {};
 
     // All written under the budget's lock.
-    private volatile long queueLimit;
+    private volatile long allowedQueue;
     private double written;
-    private double wanted;
+    private long flushRequests;
+    private long vainEntryBytes;
 
-    Share(Budget budget, long largestQueue, long usualRecordBytes, SpaceMap space) {
+    Share(Budget budget, Caches caches, long largestQueue, boolean follows, SpaceMap space, Counters counters) {
         this.budget = budget;
-        this.space = space;
+        this.caches = caches;
         this.largestQueue = largestQueue;
-        this.caches = new Caches(usualRecordBytes, space);
+        this.follows = follows;
+        this.space = space;
+        this.counters = counters;
     }
 
     public Caches caches() {
         return caches;
     }
 
+    /**
+     * What it has been allowed, as far as that is free: a neighbour may have yet to flush, or readers may hold it. With
+     * less than a quarter, every few writes would be a flush.
+     */
     public long queueLimit() {
-        return queueLimit;
+        long allowed = allowedQueue;
+        return Math.min(allowed, Math.max(allowed / 4, caches.queueBytes() + budget.unfixedBytes()));
+    }
+
+    /** The most that one write may bring to the OPQ. An empty one takes that even if it is over its limit. */
+    public long largestWrite() {
+        return budget.stores() == 1 ? Long.MAX_VALUE : Math.max(queueLimit(), budget.unfixedBytes() / 2);
     }
 
     /** Held for each flush, after the flush lock and before the write lock. */
@@ -58,9 +64,7 @@ public final class Share implements Closeable {
 
     /** About what this store's filters take of the cache: all have a part, by their data. */
     public long filterBytes() {
-        return (long) ((double) Budget.filterBytes(budget.bytes())
-                * (double) heldBytes()
-                / (double) Math.max(heldBytes(), budget.heldBytes()));
+        return (long) ((double) budget.filterBytes() * (double) heldBytes() / (double) budget.heldBytes(space));
     }
 
     /** How much memory the keys that open transactions are checked against may take. */
@@ -70,7 +74,7 @@ public final class Share implements Closeable {
 
     /** How much memory the OPQ's pages that only old readers have may take, before they are swapped out. */
     public long keptPagesLimit() {
-        return Math.max(MIN_KEPT_PAGES, queueLimit / 8);
+        return Math.max(MIN_KEPT_PAGES, allowedQueue / 8);
     }
 
     public Reservation reservation() {
@@ -79,7 +83,7 @@ public final class Share implements Closeable {
 
     /** Its own buffers, and an even part of those that it shares. */
     public long bufferBytes() {
-        return Budget.JOURNAL_BYTES + 2L * Budget.ioBytes(budget.bytes()) / Math.max(1, budget.stores());
+        return Budget.JOURNAL_BYTES + budget.bufferBytes() / Math.max(1, budget.stores());
     }
 
     long heldBytes() {
@@ -91,19 +95,21 @@ public final class Share implements Closeable {
         whenShrunk = action;
     }
 
+    /** Takes back a flush's working memory, if the cache has it. */
+    public void beforeUpdate() {
+        budget.beforeUpdate();
+    }
+
     public void afterWrite(long bytes) {
         if (budget.stores() > 1) {
             newlyWritten.addAndGet(bytes);
-            budget.noteTraffic(bytes);
+            budget.afterSharedWrite(bytes);
         }
+        budget.afterUse();
     }
 
     public void afterRead() {
-        long bytes = budget.stores() > 1 ? caches.nodes().takeAdmittedBytes() : 0;
-        if (bytes > 0) {
-            newlyCached.addAndGet(bytes);
-            budget.noteTraffic(bytes);
-        }
+        budget.afterUse();
     }
 
     @Override
@@ -113,32 +119,35 @@ public final class Share implements Closeable {
 
     // The rest are called with the budget's lock.
 
-    Claim claim() {
-        double writes = (double) newlyWritten.getAndSet(0);
-        written += writes;
-        wanted += writes + (double) newlyCached.getAndSet(0);
-        double internal = (double) caches.nodes().internalBytes();
-        return new Claim(
-                this,
-                (double) caches.fixedBytes(),
-                internal,
-                Math.max(0, (double) caches.bytes() - internal),
-                written,
-                wanted);
+    /** Returns how much it has lately written. */
+    double takeWrites() {
+        written += (double) newlyWritten.getAndSet(0);
+        return written;
     }
 
-    void allow(long queueBytes, long allowance) {
-        long before = queueLimit;
-        queueLimit = Math.min(largestQueue, queueBytes);
-        caches.setAllowance(allowance);
-        if (queueLimit < before) {
+    double written() {
+        return written;
+    }
+
+    /** Keeps this fraction of the past. */
+    void forget(double ofWritten) {
+        written *= ofWritten;
+    }
+
+    Balance.Costs takeCosts() {
+        long requests = counters.get(Counter.FLUSH_READS) + counters.get(Counter.WRITES) - flushRequests;
+        long vain = counters.get(Counter.VAIN_ENTRY_BYTES) - vainEntryBytes;
+        flushRequests += requests;
+        vainEntryBytes += vain;
+        return new Balance.Costs(requests, (double) vain / (double) budget.heldBytes(space));
+    }
+
+    /** If it follows the load, it has only the {@code balanced} part of that. */
+    void allow(long queueBytes, double balanced) {
+        long before = allowedQueue;
+        allowedQueue = (long) ((double) Math.min(largestQueue, queueBytes) * (follows ? balanced : 1));
+        if (allowedQueue < before) {
             whenShrunk.run();
         }
-    }
-
-    /** Keeps these fractions of the past. */
-    void forget(double ofWritten, double ofWanted) {
-        written *= ofWritten;
-        wanted *= ofWanted;
     }
 }

@@ -84,17 +84,23 @@ record Lookup(NodeReader nodes, Caches caches, DataReader reader, Counters count
         Answers answers = new Answers(keys.length);
         Integer[] order = new Integer[keys.length];
         Arrays.setAll(order, i -> i);
-        Arrays.sort(order, (a, b) -> Keys.compare(keys[a], 0, keys[a].length, keys[b], 0, keys[b].length));
         int[] searched = new int[keys.length];
-        MultiPathSearch.Results results = (nth, found) -> {
-            answers.set(searched[nth], found);
-            caches.admit(version.epoch(), id, keys[searched[nth]], found);
+        MultiPathSearch.Results results = (added, found) -> {
+            answers.set(searched[added], found);
+            caches.admit(version.epoch(), id, keys[searched[added]], found);
         };
         Root root = tree.root();
         Entry entry = new Entry();
         int count = 0;
         try (MultiPathSearch search = root == null ? null : new MultiPathSearch(nodes, root, results)) {
-            for (int i : order) {
+            boolean sorted = false;
+            for (int nth = 0; nth < order.length; nth++) {
+                // Order is worth its cost only to keys that may share a read.
+                if (!sorted && search != null && search.hasMissed()) {
+                    Arrays.sort(order, nth, order.length, (a, b) -> Arrays.compareUnsigned(keys[a], keys[b]));
+                    sorted = true;
+                }
+                int i = order[nth];
                 if (findInMemory(version, tree, keys[i], entry)) {
                     answers.set(i, entry);
                 } else if (search != null) {

@@ -40,7 +40,7 @@ public final class TreeVerifier {
         this.data = reader.data();
         this.fileBytes = data.size();
         // A cache with no capacity.
-        this.nodes = new NodeReader(reader, new NodeCache());
+        this.nodes = new NodeReader(reader, NodeCache.none());
     }
 
     /** For a caller that only wants to know what is reached. */

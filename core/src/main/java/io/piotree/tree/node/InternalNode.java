@@ -24,6 +24,10 @@ public final class InternalNode {
         return new NodeRef(bytes, run.valueAt(index), run.valueEnd(index));
     }
 
+    public NodeRef childFor(byte[] key) {
+        return child(run.floor(key, 0, key.length));
+    }
+
     public Run fences() {
         return run;
     }

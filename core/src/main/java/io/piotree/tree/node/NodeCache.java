@@ -1,77 +1,111 @@
 package io.piotree.tree.node;
 
-import static java.util.Objects.requireNonNull;
-
+import io.piotree.cache.Item;
+import io.piotree.cache.Lane;
+import io.piotree.cache.SlabCache;
+import io.piotree.entry.Entry;
 import io.piotree.storage.Extent;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Segments by their place, evicted by CLOCK. Internal nodes come first: one goes only when no leaf's segment is left.
+ * One store's cached segments, by their place. A hit must match the parent's length and checksum, so an item that has
+ * gone stale is merely useless. Safe across threads.
  *
- * <p>A hit must match the parent's length and checksum, so an entry that has gone stale is merely useless. Lookups take
- * no lock, and one that races with a change may miss. The slots are their own hash table, since in a large cache each
- * further object on the way to a segment is a miss in the processor's.
+ * <p>Those within the budget are searched where they lie. Spare memory, if there is any, gets every segment, and is
+ * trusted no more than the disk: a segment is copied out of it and checked.
+ *
+ * @param owner the store's number in the caches
  */
-public final class NodeCache {
-    /** A slot, its place in the table, and its array's header. */
-    private static final int SLOT_BYTES = 72;
+public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner) {
+    /** What a search of a cached segment came to. */
+    public enum Answer {
+        FOUND,
+        ABSENT,
+        NOT_CACHED
+    }
 
-    private final ReentrantLock lock = new ReentrantLock();
+    /** One that keeps nothing. */
+    public static NodeCache none() {
+        return new NodeCache(SlabCache.within(0, () -> 0), null, 0);
+    }
 
-    // All written under lock.
-    private volatile @Nullable Slot[] table = new Slot[64];
-    private int slots;
-    private final Ring leaves = new Ring();
-    private final Ring internalNodes = new Ring();
-    private final AtomicLong bytes = new AtomicLong();
-    private final AtomicLong internalBytes = new AtomicLong();
+    /** A copy of the segment. */
+    public byte @Nullable [] get(SegmentRef ref) {
+        int stamp;
+        byte[] copy;
+        do {
+            stamp = budgeted.stamp();
+            Item item = matching(budgeted.find(owner, keyOf(ref)), ref);
+            copy = item == null ? null : item.copy(0, ref.length());
+        } while (!budgeted.isStill(stamp));
+        return copy != null ? copy : fromSpare(ref);
+    }
 
-    private volatile long capacity;
-    private final AtomicLong admittedBytes = new AtomicLong();
+    /** Whether it is likely to be cached. Asking is not a use. */
+    public boolean has(SegmentRef ref) {
+        return matching(budgeted.peek(owner, keyOf(ref)), ref) != null
+                || (spare != null && matching(spare.peek(owner, keyOf(ref)), ref) != null);
+    }
 
-    public void setCapacity(long newCapacity) {
-        capacity = Math.max(0, newCapacity);
-        if (bytes() > capacity) {
-            lock.lock();
-            try {
-                evict();
-            } finally {
-                lock.unlock();
-            }
+    /** The child of an internal node in which the key belongs, or null if the node is not cached. */
+    public @Nullable NodeRef childFor(SegmentRef node, byte[] key) {
+        int stamp;
+        byte[] entry;
+        do {
+            stamp = budgeted.stamp();
+            Item item = matching(budgeted.find(owner, keyOf(node)), node);
+            entry = item == null ? null : CachedRuns.floorValue(item, node.length(), key);
+        } while (!budgeted.isStill(stamp));
+        if (entry != null) {
+            return new NodeRef(entry);
+        }
+        byte[] copy = fromSpare(node);
+        return copy == null ? null : new InternalNode(new Segment(copy)).childFor(key);
+    }
+
+    /** As {@link Segment#find}. Unless the key is found, {@code found} may show anything. */
+    public Answer find(SegmentRef ref, byte[] key, Entry found) {
+        int stamp;
+        Answer answer;
+        do {
+            stamp = budgeted.stamp();
+            Item item = matching(budgeted.find(owner, keyOf(ref)), ref);
+            answer = item == null ? Answer.NOT_CACHED : CachedRuns.find(item, ref.length(), key, found);
+        } while (!budgeted.isStill(stamp));
+        byte[] copy = answer == Answer.NOT_CACHED ? fromSpare(ref) : null;
+        if (copy == null) {
+            return answer;
+        }
+        return new Segment(copy).find(key, 0, key.length, found) ? Answer.FOUND : Answer.ABSENT;
+    }
+
+    public void put(SegmentRef ref, byte[] segment) {
+        if (spare != null) {
+            spare.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment);
+        }
+        if (spare == null || ref.index() == SegmentRef.INTERNAL) {
+            budgeted.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment);
         }
     }
 
-    public long bytes() {
-        return bytes.get();
+    /** Notes that the segment has had to be read. */
+    public void missed(SegmentRef ref) {
+        budgeted.missed(owner, keyOf(ref));
     }
 
-    public long internalBytes() {
-        return internalBytes.get();
-    }
-
-    /** The bytes that have been put in since the last call, which show how much the cache is wanted. */
-    public long takeAdmittedBytes() {
-        return admittedBytes.get() == 0 ? 0 : admittedBytes.getAndSet(0);
+    /** Whether a segment of this length would displace nothing. */
+    public boolean hasRoomFor(int length) {
+        return spare != null || budgeted.hasRoomFor(length);
     }
 
     /** Drops the segments of extents that are about to be reused. */
     public void forget(List<Extent> extents) {
         for (Extent extent : extents) {
-            lock.lock();
-            try {
-                for (int index = 0; index < SegmentRef.INDEXES; index++) {
-                    remove(find(keyOf(extent.block(), index)));
-                }
-            } finally {
-                lock.unlock();
-            }
+            caches().forEach(cache -> cache.remove(owner, keyOf(extent.block(), 0), SegmentRef.INDEXES));
         }
     }
 
@@ -82,206 +116,51 @@ public final class NodeCache {
         }
         NavigableMap<Integer, Extent> byStart = new TreeMap<>();
         extents.forEach(extent -> byStart.put(extent.block(), extent));
-        lock.lock();
-        try {
-            for (Slot slot : internalNodes.all()) {
-                int block = (int) (slot.key / SegmentRef.INDEXES);
-                Map.Entry<Integer, Extent> before = byStart.floorEntry(block);
-                if (before != null && block < before.getValue().end()) {
-                    remove(slot);
-                }
-            }
-        } finally {
-            lock.unlock();
-        }
+        budgeted.removeIf(Lane.NODES, owner, item -> {
+            int block = (int) (item.key() / SegmentRef.INDEXES);
+            Map.Entry<Integer, Extent> before = byStart.floorEntry(block);
+            return before != null && block < before.getValue().end();
+        });
     }
 
-    public byte @Nullable [] get(SegmentRef ref) {
-        Slot slot = find(keyOf(ref.block(), ref.index()));
-        if (slot == null || slot.checksum != ref.checksum() || slot.bytes.length != ref.length()) {
+    public void forgetAll() {
+        caches().forEach(cache -> cache.removeAll(owner));
+    }
+
+    /** Within the budget it is quicker to search, so it is copied there too if that displaces nothing. */
+    private byte @Nullable [] fromSpare(SegmentRef ref) {
+        Item item = spare == null ? null : matching(spare.find(owner, keyOf(ref)), ref);
+        byte[] copy = item == null ? null : item.copy(0, ref.length());
+        if (copy == null || !Segment.isIntact(copy, ref.checksum())) {
             return null;
         }
-        if (!slot.used) {
-            slot.used = true;
+        if (budgeted.hasRoomFor(copy.length)) {
+            budgeted.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), copy);
         }
-        return slot.bytes;
+        return copy;
     }
 
-    public void put(SegmentRef ref, byte[] segment) {
-        Slot slot = new Slot(keyOf(ref.block(), ref.index()), ref.checksum(), segment);
-        lock.lock();
-        try {
-            remove(find(slot.key));
-            if (++slots > table.length / 2) {
-                growTable();
-            }
-            chain(slot, table);
-            ringOf(slot).add(slot);
-            account(slot, slot.weight());
-            admittedBytes.addAndGet(slot.weight());
-            evict();
-        } finally {
-            lock.unlock();
-        }
+    private List<SlabCache> caches() {
+        return spare == null ? List.of(budgeted) : List.of(budgeted, spare);
     }
 
-    /** Whether a segment of this length would displace nothing. */
-    public boolean hasRoomFor(int length) {
-        return bytes() + SLOT_BYTES + length <= capacity;
+    private static @Nullable Item matching(@Nullable Item item, SegmentRef ref) {
+        return item != null && item.check() == ref.checksum() && item.hasLength(ref.length()) ? item : null;
     }
 
-    private @Nullable Slot find(long key) {
-        @Nullable Slot[] buckets = table;
-        Slot slot = buckets[bucketOf(key, buckets.length)];
-        while (slot != null && slot.key != key) {
-            slot = slot.inBucket;
-        }
-        return slot;
+    private static Lane laneOf(SegmentRef ref) {
+        return switch (ref.index()) {
+            case SegmentRef.INTERNAL -> Lane.NODES;
+            case SegmentRef.APPENDED -> Lane.RUNS;
+            default -> Lane.SEGMENTS;
+        };
     }
 
-    private void evict() {
-        while (bytes() > capacity) {
-            remove(leaves.hand != null ? leaves.victim() : internalNodes.victim());
-        }
-    }
-
-    private void remove(@Nullable Slot slot) {
-        if (slot == null) {
-            return;
-        }
-        @Nullable Slot[] buckets = table;
-        int bucket = bucketOf(slot.key, buckets.length);
-        if (buckets[bucket] == slot) {
-            buckets[bucket] = slot.inBucket;
-        }
-        for (Slot before = buckets[bucket]; before != null; before = before.inBucket) {
-            if (before.inBucket == slot) {
-                before.inBucket = slot.inBucket;
-            }
-        }
-        slots--;
-        ringOf(slot).remove(slot);
-        account(slot, -slot.weight());
-    }
-
-    private void account(Slot slot, int weight) {
-        bytes.addAndGet(weight);
-        if (ringOf(slot) == internalNodes) {
-            internalBytes.addAndGet(weight);
-        }
-    }
-
-    private void growTable() {
-        @Nullable Slot[] larger = new Slot[2 * table.length];
-        for (Slot first : table) {
-            for (Slot slot = first, next; slot != null; slot = next) {
-                next = slot.inBucket;
-                chain(slot, larger);
-            }
-        }
-        table = larger;
-    }
-
-    // A bucket is in order of key, so whatever mixture of old and new links a reader sees, it has an end.
-    private static void chain(Slot slot, @Nullable Slot[] buckets) {
-        int bucket = bucketOf(slot.key, buckets.length);
-        Slot before = null;
-        Slot after = buckets[bucket];
-        while (after != null && after.key < slot.key) {
-            before = after;
-            after = after.inBucket;
-        }
-        slot.inBucket = after;
-        if (before == null) {
-            buckets[bucket] = slot;
-        } else {
-            before.inBucket = slot;
-        }
-    }
-
-    private Ring ringOf(Slot slot) {
-        return slot.key % SegmentRef.INDEXES == SegmentRef.INTERNAL ? internalNodes : leaves;
+    private static long keyOf(SegmentRef ref) {
+        return keyOf(ref.block(), ref.index());
     }
 
     private static long keyOf(int block, int index) {
         return (long) block * SegmentRef.INDEXES + index;
-    }
-
-    // A node's segments fall in neighbouring buckets, which a scan or a shrink then finds together.
-    private static int bucketOf(long key, int buckets) {
-        return (int) ((((key / SegmentRef.INDEXES) * 0x9e3779b97f4a7c15L) >>> 32) + key) & (buckets - 1);
-    }
-
-    private static final class Slot {
-        final long key;
-        final int checksum;
-        final byte[] bytes;
-
-        // Set without the lock: a lost update only changes what is evicted.
-        boolean used;
-
-        @Nullable
-        Slot inBucket;
-
-        Slot next = this;
-        Slot previous = this;
-
-        Slot(long key, int checksum, byte[] bytes) {
-            this.key = key;
-            this.checksum = checksum;
-            this.bytes = bytes;
-        }
-
-        int weight() {
-            return SLOT_BYTES + bytes.length;
-        }
-    }
-
-    private static final class Ring {
-        @Nullable
-        Slot hand;
-
-        /** Just behind the hand, where it is examined last. */
-        void add(Slot slot) {
-            if (hand == null) {
-                hand = slot;
-            } else {
-                slot.next = hand;
-                slot.previous = hand.previous;
-                slot.previous.next = slot;
-                hand.previous = slot;
-            }
-        }
-
-        void remove(Slot slot) {
-            slot.previous.next = slot.next;
-            slot.next.previous = slot.previous;
-            if (hand == slot) {
-                hand = slot.next == slot ? null : slot.next;
-            }
-            // Or a dead slot in the collector's old generation would keep every later one alive.
-            slot.next = slot;
-            slot.previous = slot;
-        }
-
-        List<Slot> all() {
-            List<Slot> slots = new ArrayList<>();
-            for (Slot slot = hand; slot != null; slot = slot.next == hand ? null : slot.next) {
-                slots.add(slot);
-            }
-            return slots;
-        }
-
-        Slot victim() {
-            Slot first = requireNonNull(hand);
-            Slot slot = first;
-            // At most one lap, however fast readers mark the slots again.
-            while (slot.used && slot.next != first) {
-                slot.used = false;
-                slot = slot.next;
-            }
-            hand = slot;
-            return slot;
-        }
     }
 }

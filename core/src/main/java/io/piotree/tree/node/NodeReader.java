@@ -1,6 +1,8 @@
 package io.piotree.tree.node;
 
+import io.piotree.entry.Entry;
 import io.piotree.io.DamagedFileException;
+import io.piotree.storage.Counter;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.ReadStream;
@@ -35,9 +37,48 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         return new Segment(cached != null ? cached : admit(ref, null, Keep.ALWAYS));
     }
 
+    /** The child of an internal node in which the key belongs. */
+    public NodeRef childFor(NodeRef parent, byte[] key) throws IOException {
+        SegmentRef ref = parent.segment();
+        NodeRef child = cache.childFor(ref, key);
+        return child != null ? child : new InternalNode(new Segment(admit(ref, null, Keep.ALWAYS))).childFor(key);
+    }
+
+    /** As {@link Segment#find}. */
+    public boolean find(SegmentRef ref, byte[] key, Entry found) throws IOException {
+        NodeCache.Answer answer = cache.find(ref, key, found);
+        count(ref, answer != NodeCache.Answer.NOT_CACHED);
+        if (answer != NodeCache.Answer.NOT_CACHED) {
+            return answer == NodeCache.Answer.FOUND;
+        }
+        return search(ref, new Segment(admit(ref, null, Keep.ALWAYS)), key, found);
+    }
+
+    /** The same in a segment that has just been read. */
+    public boolean search(SegmentRef ref, Segment segment, byte[] key, Entry found) {
+        boolean present = segment.find(key, 0, key.length, found);
+        if (!present && ref.index() != SegmentRef.APPENDED) {
+            reader.data()
+                    .counters()
+                    .add(
+                            Counter.VAIN_ENTRY_BYTES,
+                            ref.length() / segment.newestRun().count());
+        }
+        return present;
+    }
+
     /** Starts to read those of the segments that are not cached, in batches. */
     public Segments stream(List<SegmentRef> refs, Keep keep) {
         return new Segments(refs, keep);
+    }
+
+    /** As {@link #find}, but it reads nothing. Only a hit is counted. */
+    public NodeCache.Answer findCached(SegmentRef ref, byte[] key, Entry found) {
+        NodeCache.Answer answer = cache.find(ref, key, found);
+        if (answer != NodeCache.Answer.NOT_CACHED) {
+            count(ref, true);
+        }
+        return answer;
     }
 
     /** Starts to read all the segments of these nodes, which are of this level. */
@@ -93,6 +134,7 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         } catch (IOException e) {
             throw forUpdates ? new UnreadableNodeException(ref, e) : e;
         }
+        cache.missed(ref);
         boolean internal = ref.index() == SegmentRef.INTERNAL;
         if (internal || keep == Keep.ALWAYS || (keep == Keep.IF_ROOM && cache.hasRoomFor(bytes.length))) {
             cache.put(ref, bytes);

@@ -23,8 +23,14 @@ import org.jspecify.annotations.Nullable;
  * A segment is read from its end, so the newest run comes first and any gap between runs is passed over.
  */
 public final class Run {
-    private static final int TRAILER = 8;
-    private static final int OFFSET = 2;
+    static final int TRAILER = 8;
+    static final int OFFSET = 2;
+
+    // The trailer's fields, by how far they lie before the run's end.
+    static final int COUNT = 8;
+    static final int PREFIX_LENGTH = 6;
+    static final int START = 4;
+    static final int PREVIOUS_END = 2;
     /** The longest suffix whose varint is one byte. */
     private static final int SHORT_SUFFIX = 31;
 
@@ -39,9 +45,9 @@ public final class Run {
     Run(byte[] bytes, int origin, int end) {
         this.bytes = bytes;
         this.end = end;
-        count = Bytes.getU16(bytes, end - 8);
-        prefixLength = Bytes.getU16(bytes, end - 6);
-        start = origin + Bytes.getU16(bytes, end - 4);
+        count = Bytes.getU16(bytes, end - COUNT);
+        prefixLength = Bytes.getU16(bytes, end - PREFIX_LENGTH);
+        start = origin + Bytes.getU16(bytes, end - START);
         offsets = end - TRAILER - OFFSET * count;
     }
 
@@ -119,7 +125,7 @@ public final class Run {
     }
 
     int previousEnd() {
-        return Bytes.getU16(bytes, end - 2);
+        return Bytes.getU16(bytes, end - PREVIOUS_END);
     }
 
     public int count() {
@@ -206,7 +212,7 @@ public final class Run {
 
     void showValue(int index, Entry entry) {
         int valueAt = valueAt(index);
-        entry.viewValue(bytes[entryAt(index)] & 3, bytes, valueAt, valueEnd(index) - valueAt);
+        entry.viewValue(kindOf(bytes[entryAt(index)]), bytes, valueAt, valueEnd(index) - valueAt);
     }
 
     public Cursor cursor(Bounds bounds) {
@@ -223,7 +229,7 @@ public final class Run {
             if (at < start + prefixLength || at >= valueEnd(i) || valueEnd(i) > offsets || valueAt(i) > valueEnd(i)) {
                 return "entry " + i + " is out of bounds";
             }
-            if ((bytes[at] & 3) > Kind.MAX_CODE || prefixLength + suffixLength(at) > Operation.MAX_KEY) {
+            if (kindOf(bytes[at]) > Kind.MAX_CODE || prefixLength + suffixLength(at) > Operation.MAX_KEY) {
                 return "entry " + i + " is of no known kind, or its key is too long";
             }
             byte[] key = key(i);
@@ -249,12 +255,24 @@ public final class Run {
     }
 
     private int suffixAt(int at) {
-        return bytes[at] < 0 ? at + 2 : at + 1;
+        return at + varintBytes(bytes[at]);
     }
 
     private int suffixLength(int at) {
-        int head = bytes[at];
-        return (head < 0 ? (head & 0x7f) | (bytes[at + 1] & 0xff) << 7 : head) >>> 2;
+        return suffixLengthOf(Bytes.getU16(bytes, at));
+    }
+
+    // These three take an entry's first two bytes, as a little-endian number.
+    static int varintBytes(int first) {
+        return (first & 0x80) == 0 ? 1 : 2;
+    }
+
+    static int suffixLengthOf(int first) {
+        return ((first & 0x80) == 0 ? first & 0x7f : (first & 0x7f) | ((first >>> 8) << 7)) >>> 2;
+    }
+
+    static int kindOf(int first) {
+        return first & 3;
     }
 
     public final class Cursor implements EntryCursor {
@@ -298,7 +316,7 @@ public final class Run {
             }
             int valueAt = suffixAt + suffixLength;
             entry.viewKey(key, 0, keyLength);
-            entry.viewValue(bytes[at] & 3, bytes, valueAt, valueEnd(index) - valueAt);
+            entry.viewValue(kindOf(bytes[at]), bytes, valueAt, valueEnd(index) - valueAt);
             index += step;
             left--;
             return entry;

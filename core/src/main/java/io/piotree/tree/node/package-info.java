@@ -1,6 +1,6 @@
 /**
- * The formats of nodes and leaves, and reading, checking and caching their segments. It uses no other package of the
- * tree.
+ * The formats of nodes and leaves, and reading, checking and caching their segments. It may use {@code cache}, and no
+ * other package of the tree.
  */
 @NullMarked
 package io.piotree.tree.node;

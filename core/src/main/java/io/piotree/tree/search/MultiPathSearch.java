@@ -7,6 +7,7 @@ import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
+import io.piotree.tree.node.NodeCache.Answer;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
@@ -16,12 +17,15 @@ import io.piotree.tree.search.LeafProbes.Probe;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 
 /**
  * The paper's MPSearch: it follows PioMax keys down the tree together, so each level's reads are in flight at once. The
- * next keys' paths are followed while the device fetches the leaves of the last.
+ * cache answers what it can at once, and the next keys' paths are followed while the device fetches the leaves of the
+ * last.
  */
 public final class MultiPathSearch implements AutoCloseable {
     /** Takes each key that a leaf has an entry for, by how many were added before it. */
@@ -30,19 +34,24 @@ public final class MultiPathSearch implements AutoCloseable {
         void found(int keyIndex, Entry entry) throws IOException;
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+    record Key(int index, byte[] bytes, long hash) {}
+
     /** How many batches of leaves are in flight while the next batch's paths are followed. */
     private static final int AHEAD = 2;
 
     private final NodeReader nodes;
     private final Root root;
-    private final EntryList keys = new EntryList();
     private final Results results;
+    private final Entry found = new Entry();
     private final Deque<LeafProbes> inFlight = new ArrayDeque<>();
+    private int added;
 
-    /** For keys that a filter sent to the runs in vain. They join the next batch. */
-    private List<Probe> retries = new ArrayList<>();
+    /** The keys whose paths have left the cache above their leaves. */
+    private final List<Key> unplaced = new ArrayList<>();
 
-    private int started;
+    /** For the next batch. */
+    private List<Probe> probes = new ArrayList<>();
 
     public MultiPathSearch(NodeReader nodes, Root root, Results results) {
         this.nodes = nodes;
@@ -54,17 +63,15 @@ public final class MultiPathSearch implements AutoCloseable {
     public static boolean find(NodeReader nodes, Root root, byte[] key, Entry found) throws IOException {
         NodeRef ref = root.ref();
         for (int level = root.level(); level > 0; level--) {
-            InternalNode node = new InternalNode(nodes.read(ref.segment()));
-            ref = node.child(node.fences().floor(key, 0, key.length));
+            ref = nodes.childFor(ref, key);
         }
         Leaf leaf = new Leaf(ref);
         long hash = Keys.hash(key, 0, key.length);
-        if (leaf.hasRuns() && !leaf.hasRunsFilter()) {
+        if (leaf.hasRuns() && !leaf.hasRunsFilter() && !nodes.cache().has(leaf.runs())) {
             return findInBoth(nodes, leaf, key, found);
         }
-        return (leaf.runsMayHold(hash) && nodes.read(leaf.runs()).find(key, 0, key.length, found))
-                || (leaf.baseMayHold(hash)
-                        && nodes.read(leaf.baseFor(key, 0, key.length)).find(key, 0, key.length, found));
+        return (leaf.runsMayHold(hash) && nodes.find(leaf.runs(), key, found))
+                || (leaf.baseMayHold(hash) && nodes.find(leaf.baseFor(key, 0, key.length), key, found));
     }
 
     /** Shows the key's entry and returns true only if its value lies outside. It reads no leaf that has no such key. */
@@ -74,24 +81,19 @@ public final class MultiPathSearch implements AutoCloseable {
             if (!ref.mayReachOutsideValues(level)) {
                 return false;
             }
-            InternalNode node = new InternalNode(nodes.read(ref.segment()));
-            ref = node.child(node.fences().floor(key, 0, key.length));
+            ref = nodes.childFor(ref, key);
         }
         Leaf leaf = new Leaf(ref);
         long hash = Keys.hash(key, 0, key.length);
         return leaf.mayHoldOutsideValue(hash)
                 && leaf.baseMayHold(hash)
-                && nodes.read(leaf.baseFor(key, 0, key.length)).find(key, 0, key.length, found)
+                && nodes.find(leaf.baseFor(key, 0, key.length), key, found)
                 && found.kind() == Kind.PUT_OUTSIDE;
     }
 
     /** The keys that belong in each leaf that these keys lead to, in order. It reads no leaf. */
     public static List<Bounds> leavesOf(NodeReader nodes, Root root, EntryList keys) throws IOException {
-        List<Visit> visits = List.of(new Visit(root.ref(), 0, keys.size(), null, 0));
-        for (int level = root.level(); level > 0; level--) {
-            visits = descend(nodes, visits, keys);
-        }
-        return visits.stream()
+        return descendToLeaves(nodes, root, keys).stream()
                 .map(leaf -> new Bounds(leaf.fence(), leaf.end(), false))
                 .toList();
     }
@@ -105,10 +107,22 @@ public final class MultiPathSearch implements AutoCloseable {
         }
     }
 
-    /** Takes the keys in ascending order, repeats allowed. Results may come during any call, up to {@link #finish}. */
-    public void add(byte[] key) throws IOException {
-        keys.add(Kind.PUT, key, Keys.LEAST);
-        if (keys.size() - started + retries.size() >= nodes.reader().data().pioMax()) {
+    /**
+     * Takes a key, which must stay as it is. Results may come during any call, up to {@link #finish}. Once a key has
+     * {@linkplain #hasMissed missed} the cache, the rest share most reads if they come in ascending order.
+     */
+    public void add(byte[] bytes) throws IOException {
+        Key key = new Key(added++, bytes, Keys.hash(bytes, 0, bytes.length));
+        NodeRef ref = root.ref();
+        for (int level = root.level(); level > 0 && ref != null; level--) {
+            ref = nodes.cache().childFor(ref.segment(), bytes);
+        }
+        if (ref == null) {
+            unplaced.add(key);
+        } else {
+            searchLeaf(key, new Leaf(ref));
+        }
+        if (unplaced.size() + probes.size() >= nodes.reader().data().pioMax()) {
             startBatch();
             if (inFlight.size() > AHEAD) {
                 finishBatch();
@@ -116,12 +130,19 @@ public final class MultiPathSearch implements AutoCloseable {
         }
     }
 
+    /** Whether some key waits for the disk. */
+    public boolean hasMissed() {
+        return !unplaced.isEmpty() || !probes.isEmpty() || !inFlight.isEmpty();
+    }
+
     public void finish() throws IOException {
-        while (started < keys.size() || !retries.isEmpty() || !inFlight.isEmpty()) {
-            if (started < keys.size() || (!retries.isEmpty() && inFlight.size() <= 1)) {
+        startBatch();
+        while (!inFlight.isEmpty()) {
+            finishBatch();
+            // Keys that a filter sent to the runs in vain are few, so they wait for each other.
+            if (inFlight.size() <= 1) {
                 startBatch();
             }
-            finishBatch();
         }
     }
 
@@ -132,40 +153,66 @@ public final class MultiPathSearch implements AutoCloseable {
     }
 
     private void startBatch() throws IOException {
-        List<Visit> visits =
-                started < keys.size() ? List.of(new Visit(root.ref(), started, keys.size(), null, 0)) : List.of();
-        started = keys.size();
-        for (int level = root.level(); level > 0; level--) {
-            visits = descend(nodes, visits, keys);
+        if (!unplaced.isEmpty()) {
+            findLeaves();
         }
-        List<Probe> probes = retries;
-        retries = new ArrayList<>();
-        List<Probe> inBase = new ArrayList<>();
-        for (Visit visit : visits) {
-            Leaf leaf = new Leaf(visit.ref);
-            for (int i = visit.from; i < visit.to; i++) {
-                long hash = Keys.hash(keys.array(), keys.offset(i), keys.keyLength(i));
-                if (leaf.runsMayHold(hash)) {
-                    probes.add(new Probe(i, hash, leaf, leaf.runs()));
-                } else {
-                    addBaseProbe(inBase, i, hash, leaf);
-                }
+        if (!probes.isEmpty()) {
+            inFlight.addLast(new LeafProbes(nodes, probes));
+            probes = new ArrayList<>();
+        }
+    }
+
+    private void findLeaves() throws IOException {
+        unplaced.sort(Comparator.comparing(Key::bytes, Arrays::compareUnsigned));
+        EntryList keys = new EntryList();
+        unplaced.forEach(key -> keys.add(Kind.PUT, key.bytes(), Keys.LEAST));
+        for (Visit leaf : descendToLeaves(nodes, root, keys)) {
+            for (Key key : unplaced.subList(leaf.from, leaf.to)) {
+                searchLeaf(key, new Leaf(leaf.ref));
             }
-            // After those of the runs, so that the probes of one segment are neighbours.
-            probes.addAll(inBase);
-            inBase.clear();
         }
-        inFlight.addLast(new LeafProbes(nodes, probes));
+        unplaced.clear();
     }
 
     private void finishBatch() throws IOException {
         try (LeafProbes batch = inFlight.removeFirst()) {
-            for (Probe missed : batch.finish(keys, results)) {
+            for (Probe missed : batch.finish(results)) {
                 if (missed.segment().index() == SegmentRef.APPENDED) {
-                    addBaseProbe(retries, missed.key(), missed.hash(), missed.leaf());
+                    searchBase(missed.key(), missed.leaf());
                 }
             }
         }
+    }
+
+    private void searchLeaf(Key key, Leaf leaf) throws IOException {
+        if (!leaf.runsMayHold(key.hash()) || search(key, leaf, leaf.runs()) == Answer.ABSENT) {
+            searchBase(key, leaf);
+        }
+    }
+
+    private void searchBase(Key key, Leaf leaf) throws IOException {
+        if (leaf.baseMayHold(key.hash())) {
+            search(key, leaf, leaf.baseFor(key.bytes(), 0, key.bytes().length));
+        }
+    }
+
+    /** Searches a segment if it is cached, and otherwise has it read. */
+    private Answer search(Key key, Leaf leaf, SegmentRef segment) throws IOException {
+        Answer answer = nodes.findCached(segment, key.bytes(), found);
+        if (answer == Answer.FOUND) {
+            results.found(key.index(), found);
+        } else if (answer == Answer.NOT_CACHED) {
+            probes.add(new Probe(key, leaf, segment));
+        }
+        return answer;
+    }
+
+    private static List<Visit> descendToLeaves(NodeReader nodes, Root root, EntryList keys) throws IOException {
+        List<Visit> visits = List.of(new Visit(root.ref(), 0, keys.size(), null, 0));
+        for (int level = root.level(); level > 0; level--) {
+            visits = descend(nodes, visits, keys);
+        }
+        return visits;
     }
 
     /** Reads one level of internal nodes, and returns the children that the keys lead to, in order. */
@@ -189,11 +236,5 @@ public final class MultiPathSearch implements AutoCloseable {
             }
         }
         return children;
-    }
-
-    private void addBaseProbe(List<Probe> probes, int key, long hash, Leaf leaf) {
-        if (leaf.baseMayHold(hash)) {
-            probes.add(new Probe(key, hash, leaf, leaf.baseFor(keys.array(), keys.offset(key), keys.keyLength(key))));
-        }
     }
 }

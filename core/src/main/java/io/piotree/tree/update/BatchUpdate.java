@@ -172,7 +172,7 @@ public final class BatchUpdate {
     private boolean isMostlyCached(Leaf leaf) {
         int cached = 0;
         for (SegmentRef segment : leaf.segments()) {
-            cached += nodes.cache().get(segment) == null ? 0 : segment.length();
+            cached += nodes.cache().has(segment) ? segment.length() : 0;
         }
         return cached > leaf.ref().length() / 2;
     }

@@ -122,7 +122,7 @@ class NodeFuzzTest extends FuzzTarget {
     }
 
     private void checkReads(Root root) throws IOException {
-        NodeReader nodes = new NodeReader(reader, new NodeCache());
+        NodeReader nodes = new NodeReader(reader, NodeCache.none());
         List<byte[]> ascending = scan(nodes, root, false);
         List<byte[]> descending = scan(nodes, root, true);
         Collections.reverse(descending);

@@ -30,9 +30,9 @@ public final class PioAdapter implements Store {
     }
 
     static PioAdapter open(Path directory, StoreConfig config) {
-        StoreOptions options = StoreOptions.defaults()
-                .withMemoryBudget(config.budget())
-                .withDurability(config.sync() ? Durability.SYNC : Durability.BUFFERED);
+        StoreOptions options =
+                StoreOptions.defaults().withDurability(config.sync() ? Durability.SYNC : Durability.BUFFERED);
+        options = config.hasBudget() ? options.withMemoryBudget(config.budget()) : options;
         return new PioAdapter(directory, PioStore.open(directory, options));
     }
 

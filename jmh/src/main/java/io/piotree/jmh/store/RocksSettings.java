@@ -24,6 +24,7 @@ final class RocksSettings implements AutoCloseable {
         RocksDB.loadLibrary();
     }
 
+    private final boolean direct;
     private final List<RocksObject> owned = new ArrayList<>();
     private final ReadOptions longScans = own(new ReadOptions()).setReadaheadSize(256 << 10);
     private final ReadOptions veryLongScans = own(new ReadOptions()).setReadaheadSize(2 << 20);
@@ -33,8 +34,19 @@ final class RocksSettings implements AutoCloseable {
     final Options options;
 
     RocksSettings(StoreConfig config) {
+        direct = config.hasBudget();
+        options = own(new Options()).setCreateIfMissing(true);
+        writes = own(new WriteOptions()).setSync(config.sync());
+        if (direct) {
+            holdTo(config.budget());
+        } else {
+            options.setTableFormatConfig(new BlockBasedTableConfig().setFilterPolicy(own(new BloomFilter(10))));
+        }
+    }
+
+    private void holdTo(long budget) {
         // Few shards, so that each is large beside the 256 KiB steps in which memtables are charged to it.
-        LRUCache cache = own(new LRUCache(config.budget(), 4, false, 0.5));
+        LRUCache cache = own(new LRUCache(budget, 4, false, 0.5));
         BlockBasedTableConfig tables = new BlockBasedTableConfig()
                 .setBlockCache(cache)
                 .setFilterPolicy(own(new BloomFilter(10)))
@@ -45,21 +57,18 @@ final class RocksSettings implements AutoCloseable {
                 .setPinTopLevelIndexAndFilter(true)
                 .setPinL0FilterAndIndexBlocksInCache(true);
         // The two memtables take at most half the budget, and the cache has whatever they are not using.
-        options = own(new Options())
-                .setCreateIfMissing(true)
-                .setUseDirectReads(true)
+        options.setUseDirectReads(true)
                 .setUseDirectIoForFlushAndCompaction(true)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setTableFormatConfig(tables)
-                .setWriteBufferManager(own(new WriteBufferManager(config.budget() / 2, cache)))
-                .setWriteBufferSize(Math.min(DEFAULT_MEMTABLE, config.budget() / 4))
+                .setWriteBufferManager(own(new WriteBufferManager(budget / 2, cache)))
+                .setWriteBufferSize(Math.min(DEFAULT_MEMTABLE, budget / 4))
                 .setMaxBackgroundJobs(Math.max(2, Runtime.getRuntime().availableProcessors()));
-        writes = own(new WriteOptions()).setSync(config.sync());
     }
 
     /** Direct I/O gets no read-ahead from the kernel, and RocksDB's own starts small, so a long scan asks for it. */
     ReadOptions scanOf(int entries) {
-        if (entries < LONG_SCAN) {
+        if (!direct || entries < LONG_SCAN) {
             return reads;
         }
         return entries < VERY_LONG_SCAN ? longScans : veryLongScans;

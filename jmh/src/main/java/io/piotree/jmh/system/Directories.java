@@ -1,5 +1,8 @@
 package io.piotree.jmh.system;
 
+import io.piotree.io.os.Abi;
+import io.piotree.io.os.Jna;
+import io.piotree.io.os.Linux;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -32,6 +35,20 @@ public final class Directories {
                     throw new UncheckedIOException(e);
                 }
             }
+        }
+    }
+
+    /** Takes the files of a flat directory, which nobody has open, out of the page cache. */
+    public static void evict(Path directory) {
+        sync(directory);
+        for (Path file : list(directory)) {
+            Uncheck.run(() -> {
+                Abi abi = Jna.load();
+                int descriptor = (int) Linux.check(Linux.open(abi, file, Linux.O_RDONLY), "opening " + file);
+                long result = Linux.call(abi.fadvise(), descriptor, 0, 0, Linux.FADV_DONTNEED);
+                Linux.close(abi, descriptor);
+                Linux.check(result, "evicting " + file);
+            });
         }
     }
 

@@ -16,6 +16,10 @@ public final class ThisProcess {
         return number("/proc/self/io", "write_bytes");
     }
 
+    public static long residentBytes() {
+        return number("/proc/self/status", "VmRSS") << 10;
+    }
+
     public static long peakResidentBytes() {
         return number("/proc/self/status", "VmHWM") << 10;
     }

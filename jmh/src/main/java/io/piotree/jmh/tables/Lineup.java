@@ -11,17 +11,21 @@ import io.piotree.jmh.system.ThisProcess;
 import io.piotree.jmh.workload.Client;
 import io.piotree.jmh.workload.Dataset;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import org.HdrHistogram.Histogram;
 
-/** The stores of a run, open side by side on the same data, and the three ways in which a row times them. */
+/** The stores of a run, open side by side on the same data, and the ways in which a row times them. */
 final class Lineup implements AutoCloseable {
     private final Run run;
     private final Results results;
+    private final StoreConfig config;
     private final List<Subject> subjects = new ArrayList<>();
 
     /** What putting a whole data set cost. The latencies are in nanoseconds. */
@@ -30,6 +34,7 @@ final class Lineup implements AutoCloseable {
     Lineup(Run run, Results results, Dataset data, StoreConfig config) {
         this.run = run;
         this.results = results;
+        this.config = config;
         try {
             run.stores().forEach(factory -> subjects.add(new Subject(factory, run.directory(), data, config)));
         } catch (RuntimeException e) {
@@ -113,6 +118,24 @@ final class Lineup implements AutoCloseable {
         for (int i = 0; i < subjects.size(); i++) {
             report(row, subjects.get(i), tallies.get(i), before.get(i));
         }
+    }
+
+    /** A row that only reads. Before each turn the store is closed, taken out of the page cache, and opened. */
+    void cold(Row row, int turns, BiFunction<Subject, Integer, Step> workload) {
+        if (!run.wants(row)) {
+            return;
+        }
+        Map<Subject, Tally> sums = new LinkedHashMap<>();
+        for (int turn = 0; turn < turns; turn++) {
+            for (Subject subject : subjects) {
+                subject.closeStore();
+                Directories.evict(subject.directory());
+                subject.reopen(config);
+                Step step = workload.apply(subject, turn);
+                sums.merge(subject, subject.blamed(row, () -> Tally.of(step)), Tally::plus);
+            }
+        }
+        sums.forEach((subject, sum) -> results.add(row, subject.label(), sum.perSecond()));
     }
 
     private void report(Row row, Subject subject, Tally tally, Optional<Reads> before) {

@@ -10,34 +10,43 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/**
- * Tables A, B and C: one thread fills each store in random order, reads it in every way, then mixes reads and writes.
- *
- * @param inMemory whether the data fits the budget, so that it is read once before any read is timed
- */
-record MainTable(String title, int entries, int keyBytes, int valueBytes, int budgetMiB, boolean inMemory)
-        implements Plan {
+/** Tables S, A, B and C: one thread fills each store in random order, reads it in every way, then mixes the two. */
+record MainTable(String title, Dataset whole, Memory memory, int budgetMiB) implements Plan {
+    enum Memory {
+        /** No budget is given, and the machine has room for the data. */
+        SPARE,
+        /** The budget is far less than the data. */
+        SHORT,
+        /** The data fits the budget. */
+        AMPLE
+    }
+
+    private static final int COLD_TURNS = 4;
+
     /** Writes are timed for longer than reads, so that write buffers fill and their deferred work is typical. */
     private static final int MIXED_TIME_FACTOR = 3;
 
     @Override
     public Set<Row> rows() {
         Set<Row> rows = EnumSet.range(Row.PUT, Row.WRITTEN);
-        if (inMemory) {
+        if (memory != Memory.SHORT) {
             rows.removeAll(Set.of(Row.FIO_KEYS, Row.FIO_READS));
+        }
+        if (memory == Memory.SPARE) {
+            rows.add(Row.COLD_GETALL);
         }
         return rows;
     }
 
     @Override
     public List<StoreKind> stores() {
-        return inMemory ? List.of(StoreKind.values()) : Plan.super.stores();
+        return memory == Memory.AMPLE ? List.of(StoreKind.values()) : Plan.super.stores();
     }
 
-    /** Room for the budgets of both stores that keep theirs on the heap. */
+    /** MVStore's cache is on the heap. */
     @Override
     public int heapMiB() {
-        return inMemory ? 6 * budgetMiB : Plan.super.heapMiB();
+        return memory == Memory.AMPLE ? 6 * budgetMiB : Plan.super.heapMiB();
     }
 
     @Override
@@ -50,21 +59,20 @@ record MainTable(String title, int entries, int keyBytes, int valueBytes, int bu
     }
 
     private Dataset data(Run run) {
-        return new Dataset(run.scaled(entries), keyBytes, valueBytes);
+        return whole.resized(run.scaled(whole.entries()));
     }
 
     @Override
     public void measure(Run run, Results results) throws IOException {
         Dataset data = data(run);
         StoreConfig config = StoreConfig.buffered(budgetMiB);
-        results.note(data + ", a budget of " + budgetMiB + " MiB, one client thread.");
+        String budget = config.hasBudget() ? "a budget of " + budgetMiB + " MiB" : "each store on its defaults";
+        results.note(data + ", " + budget + ", one client thread.");
         if (!run.rows().equals(Set.of(Row.BULK_SPACE))) {
             rehearse(run);
             try (Lineup lineup = new Lineup(run, results, data, config)) {
                 lineup.subjects().forEach(subject -> load(lineup, subject, results));
-                if (inMemory) {
-                    lineup.subjects().forEach(MainTable::warm);
-                }
+                lineup.subjects().forEach(this::warm);
                 lineup.inTurns(Row.GET, Workloads::gets);
                 lineup.inTurns(Row.ZIPF, Workloads::zipfGets);
                 lineup.inTurns(Row.ABSENT, Workloads::absentGets);
@@ -74,6 +82,7 @@ record MainTable(String title, int entries, int keyBytes, int valueBytes, int bu
                 lineup.inTurns(Row.SCAN_10000, Workloads::longScans);
                 lineup.inTurns(Row.SCAN_ALL, Workloads::fullScans, false);
                 lineup.inSequence(Row.MIXED, MIXED_TIME_FACTOR * run.seconds(), Workloads::zipfGetsAndPuts);
+                lineup.cold(Row.COLD_GETALL, COLD_TURNS, Workloads::coldGetAlls);
             }
         }
         if (run.wants(Row.BULK_SPACE)) {
@@ -90,8 +99,8 @@ record MainTable(String title, int entries, int keyBytes, int valueBytes, int bu
 
     /** A small load that is thrown away, so that the timed one does not share the cores with the JIT compiler. */
     private void rehearse(Run run) {
-        Dataset small = new Dataset(Math.max(1, Math.min(entries, run.scaled(entries)) / 8), keyBytes, valueBytes);
-        StoreConfig config = StoreConfig.buffered(Math.max(8, budgetMiB / 8));
+        Dataset small = whole.resized(Math.min(whole.entries(), data(run).entries()) / 8);
+        StoreConfig config = StoreConfig.buffered(memory == Memory.SPARE ? 0 : Math.max(8, budgetMiB / 8));
         for (StoreFactory factory : run.stores()) {
             try (Subject subject = new Subject(factory, run.directory(), small, config)) {
                 subject.client().putAll();
@@ -113,11 +122,13 @@ record MainTable(String title, int entries, int keyBytes, int valueBytes, int bu
         return (double) subject.store().bytesOnDisk() / subject.data().bytes();
     }
 
-    // Both ways, since a store may cache what it scans apart from what it gets.
-    private static void warm(Subject subject) {
+    // Where the budget holds all, both ways, since a store may cache what it scans apart from what it gets.
+    private void warm(Subject subject) {
         Client client = subject.client();
-        client.scanAll();
-        for (int index = 0; index < subject.data().entries(); index++) {
+        if (memory != Memory.SHORT) {
+            client.scanAll();
+        }
+        for (int index = 0; memory == Memory.AMPLE && index < subject.data().entries(); index++) {
             client.get(subject.data().shuffled(index));
         }
     }

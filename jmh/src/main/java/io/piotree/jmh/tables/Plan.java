@@ -1,6 +1,8 @@
 package io.piotree.jmh.tables;
 
 import io.piotree.jmh.store.StoreKind;
+import io.piotree.jmh.tables.MainTable.Memory;
+import io.piotree.jmh.workload.Dataset;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -13,13 +15,15 @@ public interface Plan {
     /** The tables by the names that users type. */
     static Map<String, Plan> all() {
         Map<String, Plan> plans = new LinkedHashMap<>();
-        plans.put("a", new MainTable("A. Larger than memory", 8_000_000, 16, 100, 64, false));
-        plans.put("b", new MainTable("B. Index entries", 20_000_000, 8, 8, 32, false));
-        plans.put("c", new MainTable("C. Fits in memory", 2_000_000, 16, 100, 1024, true));
+        plans.put("s", new MainTable("S. As they come", Dataset.ofDocuments(3_000_000), Memory.SPARE, 0));
+        plans.put("a", new MainTable("A. Larger than memory", new Dataset(8_000_000, 16, 100), Memory.SHORT, 64));
+        plans.put("b", new MainTable("B. Index entries", new Dataset(20_000_000, 8, 8), Memory.SHORT, 32));
+        plans.put("c", new MainTable("C. Fits in memory", new Dataset(2_000_000, 16, 100), Memory.AMPLE, 1024));
         plans.put("extras", new ExtrasTable("Other workloads", EnumSet.range(Row.ASCENDING, Row.LARGE_GET)));
         plans.put("ycsb", new YcsbTable("YCSB", EnumSet.range(Row.YCSB_LOAD, Row.YCSB_F)));
         plans.put("disk", new DiskTable("The disk", EnumSet.range(Row.URING_READ, Row.ASYNC_GET)));
-        plans.put("small-heap", new SmallHeapTable("A small heap", EnumSet.range(Row.HEAP_PUT, Row.HEAP_RESIDENT)));
+        plans.put("small-heap", new SmallHeapTable("A small heap", new Dataset(10_000_000, 16, 100), 32));
+        plans.put("large-budget", new SmallHeapTable("A large budget", new Dataset(5_000_000, 16, 1000), 4096));
         plans.put("reopen", new ReopenTable("Opening", EnumSet.range(Row.OPEN_NEW, Row.REOPEN_LARGE)));
         return plans;
     }
@@ -38,9 +42,8 @@ public interface Plan {
         return 1024;
     }
 
-    /** The heap is touched at the start, or the first stores to use it would pay for the kernel's page faults. */
     default List<String> heapFlags() {
-        return List.of("-Xms" + heapMiB() + "m", "-Xmx" + heapMiB() + "m", "-XX:+AlwaysPreTouch");
+        return List.of("-Xmx" + heapMiB() + "m");
     }
 
     /** A generous estimate of the most that it has on disk at once. */

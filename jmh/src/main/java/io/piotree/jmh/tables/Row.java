@@ -49,7 +49,7 @@ public enum Row {
     HEAP_OPEN("reopen", "s"),
     HEAP_SCAN("read all by a scan", "s"),
     HEAP_GETALL("read all by getAll", "s"),
-    HEAP_RESIDENT("peak resident memory", "MiB"),
+    HEAP_RESIDENT("peak resident memory, above the idle JVM's", "MiB"),
 
     OPEN_NEW("a JVM's first open, making the store", "ms"),
     FIRST_PUT("the same, a tree and a put", "ms"),

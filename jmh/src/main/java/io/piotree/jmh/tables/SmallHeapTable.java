@@ -7,15 +7,19 @@ import io.piotree.jmh.store.StoreKind;
 import io.piotree.jmh.system.ThisProcess;
 import io.piotree.jmh.workload.Client;
 import io.piotree.jmh.workload.Dataset;
+import java.util.EnumSet;
 import java.util.Set;
 
-/** Whether the budget really bounds our memory: data nine times the heap goes in and comes back. */
-record SmallHeapTable(String title, Set<Row> rows) implements Plan {
-    private static final int BUDGET_MIB = 32;
+/** Whether the budget really bounds our memory: data far larger than the heap goes in and comes back. */
+record SmallHeapTable(String title, Dataset whole, int budgetMiB) implements Plan {
+    @Override
+    public Set<Row> rows() {
+        return EnumSet.range(Row.HEAP_PUT, Row.HEAP_RESIDENT);
+    }
 
     @Override
     public int heapMiB() {
-        return 128;
+        return 64;
     }
 
     @Override
@@ -23,16 +27,17 @@ record SmallHeapTable(String title, Set<Row> rows) implements Plan {
         return 3 * data(run).bytes();
     }
 
-    private static Dataset data(Run run) {
-        return new Dataset(run.scaled(10_000_000), 16, 100);
+    private Dataset data(Run run) {
+        return whole.resized(run.scaled(whole.entries()));
     }
 
     @Override
     public void measure(Run run, Results results) {
         Dataset data = data(run);
-        StoreConfig config = StoreConfig.buffered(BUDGET_MIB);
-        results.note(data + ", put in random order, with a budget of " + BUDGET_MIB
+        StoreConfig config = StoreConfig.buffered(budgetMiB);
+        results.note(data + ", put in random order, with a budget of " + budgetMiB
                 + " MiB. getAll takes 256 keys at a time, in key order.");
+        long idle = ThisProcess.residentBytes();
         try (Subject subject = new Subject(StoreKind.PIO, run.directory(), data, config)) {
             time(results, Row.HEAP_PUT, () -> {
                 subject.client().putAll();
@@ -47,7 +52,7 @@ record SmallHeapTable(String title, Set<Row> rows) implements Plan {
                 time(results, Row.HEAP_GETALL, () -> getEverything(client, data.entries()));
             }
         }
-        results.add(Row.HEAP_RESIDENT, Results.OURS, ThisProcess.peakResidentBytes() / (double) (1 << 20));
+        results.add(Row.HEAP_RESIDENT, Results.OURS, (ThisProcess.peakResidentBytes() - idle) / (double) (1 << 20));
     }
 
     private static void getEverything(Client client, int entries) {

@@ -60,6 +60,19 @@ final class Workloads {
         return Contender.repeating(() -> client.getAll(random));
     }
 
+    /** So few keys that the caches stay nearly cold: a hundredth of them. */
+    static Step coldGetAlls(Subject subject, int turn) {
+        Client client = subject.client();
+        SplittableRandom random = new SplittableRandom(300 + turn);
+        return () -> {
+            long keys = 0;
+            while (keys <= subject.data().entries() / 100) {
+                keys += client.getAll(random);
+            }
+            return keys;
+        };
+    }
+
     /** One thread keeps as many single gets outstanding as a getAll has keys, and waits for all of them each turn. */
     static Contender asyncGets(Subject subject) {
         Client client = subject.client();

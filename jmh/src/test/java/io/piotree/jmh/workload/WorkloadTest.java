@@ -37,9 +37,10 @@ class WorkloadTest {
         assertThat(meanJump / entries).isCloseTo(1.0 / 3, within(0.01));
     }
 
-    @Test
-    void aChangeToAnyByteIsNoticed() {
-        Dataset data = new Dataset(1000, 13, 100);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aChangeToAnyByteIsNoticed(boolean documents) {
+        Dataset data = documents ? Dataset.ofDocuments(1000) : new Dataset(1000, 13, 100);
         byte[] key = data.key(7, data.newKey());
         byte[] value = data.value(7, (byte) 0, data.newValue());
         assertThat(data.isEntry(7, (byte) 0, key, value)).isTrue();

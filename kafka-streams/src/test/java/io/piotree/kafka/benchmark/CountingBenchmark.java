@@ -37,10 +37,10 @@ public final class CountingBenchmark {
         public void close(String store, Options options) {}
     }
 
-    /** Records a second: piotree, RocksDB with direct I/O, and RocksDB with the page cache. */
-    record Row(String work, double ours, double direct, double cached) {
+    /** Records a second: both stores on their defaults, and then both held to the same memory. */
+    record Row(String work, double ours, double theirs, double oursHeld, double theirsHeld) {
         static Row of(String work, double[] rates) {
-            return new Row(work, rates[0], rates[1], rates[2]);
+            return new Row(work, rates[0], rates[1], rates[2], rates[3]);
         }
     }
 
@@ -48,7 +48,7 @@ public final class CountingBenchmark {
 
     public static void main(String[] arguments) throws IOException {
         if (arguments.length != 1) {
-            System.err.println("usage: CountingBenchmark DIRECTORY   (on the disk to measure, with 4 GiB free)");
+            System.err.println("usage: CountingBenchmark DIRECTORY   (on the disk to measure, with 6 GiB free)");
             System.exit(2);
         }
         System.out.printf(
@@ -90,17 +90,19 @@ public final class CountingBenchmark {
     private static List<Counts> lineUp(Path directory, int keys) {
         return List.of(
                 new Counts(
+                        PioStores.persistentTimestampedKeyValueStore(NAME), directory.resolve("ours"), Map.of(), keys),
+                new Counts(
+                        Stores.persistentTimestampedKeyValueStore(NAME), directory.resolve("theirs"), Map.of(), keys),
+                new Counts(
                         PioStores.persistentTimestampedKeyValueStore(NAME),
-                        directory.resolve("piotree"),
+                        directory.resolve("budget"),
                         Map.of(PioStores.MEMORY_BUDGET_CONFIG, MEMORY),
                         keys),
                 new Counts(
                         Stores.persistentTimestampedKeyValueStore(NAME),
                         directory.resolve("direct"),
                         Map.of(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, DirectIo.class),
-                        keys),
-                new Counts(
-                        Stores.persistentTimestampedKeyValueStore(NAME), directory.resolve("cached"), Map.of(), keys));
+                        keys));
     }
 
     /** The stores take turns, so that a slow spell of the machine falls on all alike. */
@@ -124,19 +126,20 @@ public final class CountingBenchmark {
 
     static String table(List<Row> rows) {
         StringBuilder table = new StringBuilder("""
-                | Records a second    | piotree | RocksDB, direct I/O | Ratio | RocksDB, page cache | Ratio |
-                |---------------------|--------:|--------------------:|------:|--------------------:|------:|
+                | Records a second    | piotree | RocksDB | Ratio | piotree, budget | RocksDB, direct I/O | Ratio |
+                |---------------------|--------:|--------:|------:|----------------:|--------------------:|------:|
                 """);
         for (Row row : rows) {
             table.append(String.format(
                     Locale.ROOT,
-                    "| %-19s | %,7.0f | %,19.0f | %5.2f | %,19.0f | %5.2f |%n",
+                    "| %-19s | %,7.0f | %,7.0f | %5.2f | %,15.0f | %,19.0f | %5.2f |%n",
                     row.work(),
                     row.ours(),
-                    row.direct(),
-                    row.ours() / row.direct(),
-                    row.cached(),
-                    row.ours() / row.cached()));
+                    row.theirs(),
+                    row.ours() / row.theirs(),
+                    row.oursHeld(),
+                    row.theirsHeld(),
+                    row.oursHeld() / row.theirsHeld()));
         }
         return table.toString();
     }

@@ -25,7 +25,9 @@ class CountingBenchmarkTest {
     void aTinyRunFillsTheTableAndLeavesNothing() throws IOException {
         List<Row> rows = CountingBenchmark.run(directory, 5000, 2_000_000);
 
-        assertThat(rows).hasSize(3).allMatch(row -> row.ours() > 0 && row.direct() > 0 && row.cached() > 0);
+        assertThat(rows)
+                .hasSize(3)
+                .allMatch(row -> row.ours() > 0 && row.theirs() > 0 && row.oursHeld() > 0 && row.theirsHeld() > 0);
         assertThat(CountingBenchmark.table(rows)).hasLineCount(5).contains("Restore", "uniform", "Zipf");
         assertThat(directory).isEmptyDirectory();
     }

@@ -25,7 +25,6 @@ final class MappedWindow {
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
     private static final int MADV_RANDOM = 1;
-    private static final int FADV_DONTNEED = 4;
 
     private final Abi abi;
     private final int descriptor;
@@ -105,11 +104,11 @@ final class MappedWindow {
         }
         if (!started) {
             started = true;
-            Linux.call(abi.fadvise(), descriptor, 0, 0, FADV_DONTNEED);
+            Linux.call(abi.fadvise(), descriptor, 0, 0, Linux.FADV_DONTNEED);
         }
         if (writtenPlainly.get(index())) {
             writtenPlainly.clear(index());
-            Linux.call(abi.fadvise(), descriptor, start, WINDOW, FADV_DONTNEED);
+            Linux.call(abi.fadvise(), descriptor, start, WINDOW, Linux.FADV_DONTNEED);
         }
         address = Linux.call(abi.mmap(), 0, end - start, PROT_READ_WRITE, MAP_SHARED, descriptor, start);
         window = address < 0 ? null : Linux.view(address, (int) (end - start));

@@ -16,6 +16,7 @@ public record Abi(
         int mmap,
         int munmap,
         int madvise,
+        int mincore,
         int fadvise,
         int statx,
         int fcntl,
@@ -25,9 +26,9 @@ public record Abi(
         int ioSubmit,
         int ioGetevents) {
     static final Abi X86_64 =
-            new Abi(0x4000, 257, 3, 17, 18, 75, 77, 285, 8, 9, 11, 28, 221, 332, 72, 73, 206, 207, 209, 208);
+            new Abi(0x4000, 257, 3, 17, 18, 75, 77, 285, 8, 9, 11, 28, 27, 221, 332, 72, 73, 206, 207, 209, 208);
     static final Abi AARCH64 =
-            new Abi(0x10000, 56, 57, 67, 68, 83, 46, 47, 62, 222, 215, 233, 223, 291, 25, 32, 0, 1, 2, 4);
+            new Abi(0x10000, 56, 57, 67, 68, 83, 46, 47, 62, 222, 215, 233, 232, 223, 291, 25, 32, 0, 1, 2, 4);
 
     // Calls added since Linux 5.1 have one number everywhere.
     public static final int IO_URING_SETUP = 425;

@@ -33,6 +33,7 @@ public final class Linux {
     public static final int EDQUOT = 122;
     public static final int ECANCELED = 125;
 
+    public static final int FADV_DONTNEED = 4;
     public static final int O_RDONLY = 0;
     public static final int O_RDWR = 2;
     public static final int O_CREAT = 0x40;

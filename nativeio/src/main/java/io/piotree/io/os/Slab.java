@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +16,43 @@ import org.jspecify.annotations.Nullable;
  * code. One thread at a time.
  */
 public final class Slab {
+    public static final int HUGE = 2 << 20;
+
     private static final int MADV_DONTNEED = 4;
+    private static final int MADV_FREE = 8;
+    private static final int MADV_HUGEPAGE = 14;
+    private static final int MADV_NOHUGEPAGE = 15;
 
     private final int length;
     private @Nullable ByteBuffer bytes;
 
     public Slab(int length) {
         this.length = (length + Pages.SIZE - 1) / Pages.SIZE * Pages.SIZE;
+    }
+
+    private Slab(ByteBuffer bytes) {
+        this.length = bytes.capacity();
+        this.bytes = bytes.order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** So many slabs of one length, in one mapping, since a process may have only some 65,000 of those. */
+    public static List<Slab> several(int count, int length) {
+        if (Jna.loadedAbi() == null) {
+            return Stream.generate(() -> new Slab(length)).limit(count).toList();
+        }
+        int unit = length % HUGE == 0 ? HUGE : Pages.SIZE;
+        Slab whole = new Slab(count * length + unit - Pages.SIZE);
+        ByteBuffer all = whole.bytes().alignedSlice(unit);
+        // Or a kernel that gives huge pages unasked would fill the slabs next to the one that is touched.
+        whole.advise(0, MADV_NOHUGEPAGE);
+        return IntStream.range(0, count)
+                .mapToObj(i -> new Slab(all.slice(i * length, length)))
+                .toList();
+    }
+
+    /** Whether this JVM can {@link #lend}. */
+    public static boolean canLend() {
+        return Jna.loadedAbi() != null && new Slab(Pages.SIZE).lend();
     }
 
     /** What was asked for, in whole pages. */
@@ -37,16 +70,62 @@ public final class Slab {
         return bytes;
     }
 
+    /** Has it filled with huge pages, if the kernel will. They spare most of the cost of translating addresses. */
+    public void preferHugePages() {
+        advise(0, MADV_HUGEPAGE);
+    }
+
     /** Its contents are lost. It can be used again. */
     public void giveBack() {
         if (bytes != null && bytes.isDirect()) {
-            try {
-                Linux.call(requireNonNull(Jna.loadedAbi()).madvise(), Linux.addressOf(bytes), length, MADV_DONTNEED, 0);
-            } finally {
-                Reference.reachabilityFence(bytes);
-            }
+            advise(0, MADV_DONTNEED);
         } else {
             bytes = null;
+        }
+    }
+
+    /** Gives back the pages from this one on, where it can. */
+    public void giveBackFrom(int offset) {
+        advise(offset, MADV_DONTNEED);
+    }
+
+    /**
+     * Lets the kernel take any of its pages when it is short of memory, up to the next write to that page. One that has
+     * been taken reads as zeros. Returns false if that is refused.
+     */
+    public boolean lend() {
+        // The kernel would otherwise gather what is left into a fresh huge page, which is not lent. A kernel with no
+        // huge pages refuses this advice, and has no need of it.
+        advise(0, MADV_NOHUGEPAGE);
+        return advise(0, MADV_FREE);
+    }
+
+    /** How much of it is in memory. Unlike a read, asking does not count as a use of the pages. */
+    public int residentBytes() {
+        Abi abi = requireNonNull(Jna.loadedAbi());
+        int pages = length / Pages.SIZE;
+        Pages flags = MappedPages.take(abi, pages, this);
+        try {
+            Linux.call(abi.mincore(), Linux.addressOf(bytes()), length, Linux.addressOf(flags.bytes()), 0);
+            int resident = 0;
+            for (int page = 0; page < pages; page++) {
+                resident += (flags.bytes().get(page) & 1) * Pages.SIZE;
+            }
+            return resident;
+        } finally {
+            flags.free();
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private boolean advise(int from, int advice) {
+        ByteBuffer mapped = bytes();
+        try {
+            Abi abi = mapped.isDirect() ? Jna.loadedAbi() : null;
+            return abi != null
+                    && Linux.call(abi.madvise(), Linux.addressOf(mapped) + from, length - from, advice, 0) == 0;
+        } finally {
+            Reference.reachabilityFence(mapped);
         }
     }
 }

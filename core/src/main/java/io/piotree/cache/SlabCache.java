@@ -1,0 +1,264 @@
+package io.piotree.cache;
+
+import io.piotree.io.os.Slab;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.DoubleSupplier;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Items by owner and key, off the heap. The oldest slab is evicted first, and those of its items that have been used
+ * get a second chance. A slab that is mostly dead is cleaned before that. Safe across threads.
+ *
+ * <p>A search takes no lock, and may miss if it races with a change. It takes the {@link #stamp}, finds the item and
+ * reads it where it lies, and believes what it read only if the stamp is {@linkplain #isStill still} the same.
+ */
+public final class SlabCache {
+    public static final int MAX_OWNERS = 1 << Item.OWNER_BITS;
+
+    private static final int SMALLEST_SLAB = 16 << 10;
+    private static final int BYTES_A_TABLE = 32 << 20;
+    private static final int TABLES_IN_SPARE_MEMORY = 32;
+
+    private final LongSupplier capacity;
+    private final boolean lent;
+    private final int slabBytes;
+
+    private final ReentrantLock lock = new ReentrantLock();
+    // All written under lock.
+    private final ItemLog log;
+    private final Ghosts ghosts = new Ghosts();
+    private volatile long bytes;
+    private volatile long bytesPut;
+    private long lookedForLosses;
+
+    private SlabCache(LongSupplier capacity, boolean lent, int slabBytes, int tables) {
+        this.capacity = capacity;
+        this.lent = lent;
+        this.slabBytes = slabBytes;
+        this.log = new ItemLog(slabBytes, tables, lent);
+    }
+
+    /** The capacity is never above the budget. Whoever lowers it calls {@link #fit}. */
+    public static SlabCache within(long budget, LongSupplier capacity) {
+        long slabBytes = Math.max(SMALLEST_SLAB, Math.min(Long.highestOneBit(budget / 128), Slab.HUGE));
+        int tables = (int) Long.highestOneBit(Math.max(1, budget / BYTES_A_TABLE));
+        return new SlabCache(capacity, false, (int) slabBytes, tables);
+    }
+
+    /**
+     * A cache that grows until the kernel starts to take its pages, or null where none can be lent. Any part of an item
+     * may turn to zeros at any time, so a reader must copy it out and check the copy.
+     */
+    public static @Nullable SlabCache inSpareMemory(LongSupplier capacity) {
+        return Slab.canLend() ? new SlabCache(capacity, true, Slab.HUGE, TABLES_IN_SPARE_MEMORY) : null;
+    }
+
+    public int stamp() {
+        return log.stamp();
+    }
+
+    public boolean isStill(int stamp) {
+        VarHandle.acquireFence();
+        return log.stamp() == stamp;
+    }
+
+    /** Finds an item, and marks it as used. */
+    public @Nullable Item find(int owner, long key) {
+        return log.index().find(owner, key, () -> {});
+    }
+
+    /** The same, and runs the action if that is the item's first use since it was put in, or last spared. */
+    public @Nullable Item find(int owner, long key, Runnable whenFirstUsed) {
+        return log.index().find(owner, key, whenFirstUsed);
+    }
+
+    /** Finds an item, and leaves it as likely to be evicted as it was. */
+    public @Nullable Item peek(int owner, long key) {
+        return log.index().find(owner, key, null);
+    }
+
+    /** Replaces any item with this key. The payload is from 1 byte to 64 KiB, and is left out if memory is short. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+    public void put(Lane lane, int owner, long key, int check, byte[] payload) {
+        change(() -> {
+            log.remove(owner, key);
+            bytesPut += payload.length;
+            if (capacity.getAsLong() > 0) {
+                log.add(lane, owner, key, check, payload);
+                tidy(lane);
+            }
+        });
+    }
+
+    /** Notes that an item has had to be read from the disk. */
+    public void missed(int owner, long key) {
+        long hash = Index.hash(owner, key);
+        if (ghosts.has(hash)) {
+            change(() -> ghosts.missed(hash));
+        }
+    }
+
+    /** Removes so many keys, from this one on. Returns whether there was any. */
+    public boolean remove(int owner, long key, int count) {
+        boolean[] any = {false};
+        change(() -> {
+            for (int i = 0; i < count; i++) {
+                any[0] |= log.remove(owner, key + i);
+            }
+        });
+        return any[0];
+    }
+
+    /** Removes those of an owner's items in a lane that match. Others can use the cache between one slab and the next. */
+    public void removeIf(Lane lane, int owner, Predicate<Item> unwanted) {
+        // An item only ever moves to a later slab, so none is passed over.
+        for (long[] serial = {0}; serial[0] >= 0; ) {
+            change(() -> {
+                CacheSlab slab = log.queue(lane).after(serial[0]);
+                serial[0] = slab == null ? -1 : slab.serial;
+                if (slab != null) {
+                    log.removeIf(slab, item -> item.owner() == owner && unwanted.test(item));
+                }
+            });
+        }
+    }
+
+    public void removeAll(int owner) {
+        for (Lane lane : Lane.values()) {
+            removeIf(lane, owner, item -> true);
+        }
+    }
+
+    /** Drops everything, and gives all the memory back. */
+    public void clear() {
+        change(log::clear);
+    }
+
+    /** Evicts until it is within its capacity. */
+    public void fit() {
+        if (bytes > Math.max(0, capacity.getAsLong())) {
+            change(this::evict);
+        }
+    }
+
+    /** Whether an item of this length would displace nothing. */
+    public boolean hasRoomFor(int length) {
+        return bytes + slabBytes + length <= capacity.getAsLong();
+    }
+
+    /** The memory that it takes. In spare memory that includes what the kernel has taken and it has yet to notice. */
+    public long bytes() {
+        return bytes;
+    }
+
+    /** All that has been offered to it, which is a clock that runs only while there is I/O. */
+    public long bytesPut() {
+        return bytesPut;
+    }
+
+    /** The owner's part of {@link #bytes}. */
+    public long bytesOf(int owner) {
+        return (long) read(() -> (double) bytes * log.shareOf(owner));
+    }
+
+    /** The reads that one more byte would have saved, since it was made. */
+    public double savedPerByte() {
+        return read(ghosts::savedPerByte);
+    }
+
+    private double read(DoubleSupplier figure) {
+        lock.lock();
+        try {
+            return figure.getAsDouble();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void change(Runnable action) {
+        lock.lock();
+        try {
+            action.run();
+        } catch (OutOfMemoryError e) {
+            // A cache is no reason for a call to fail. It gives up what it has, which may be half changed.
+            log.clear();
+        } finally {
+            bytes = log.bytes();
+            lock.unlock();
+        }
+    }
+
+    private void tidy(Lane lane) {
+        if (!clean(lane, 3) && lent && Math.abs(log.bytes() - lookedForLosses) >= slabBytes) {
+            dropLosses();
+        }
+        evict();
+    }
+
+    private void evict() {
+        long most = capacity.getAsLong();
+        while (log.bytes() > most) {
+            Lane lane = victim(most);
+            CacheSlab oldest = log.queue(lane).after(0);
+            if (oldest == null) {
+                log.clear();
+                return;
+            } else if (Stream.of(Lane.values()).noneMatch(each -> clean(each, 8))) {
+                evict(oldest);
+            }
+        }
+        log.pool().trimTo(lent ? 2L * slabBytes : Math.min(most - log.bytes(), log.bytes() / 8) + slabBytes);
+    }
+
+    /** Internal nodes come first. Records may have two thirds of the rest, and the leaves' segments go by age. */
+    private Lane victim(long most) {
+        long records = log.queue(Lane.RECORDS).resident;
+        Lane leaves = log.queue(Lane.RUNS).oldest() < log.queue(Lane.SEGMENTS).oldest() ? Lane.RUNS : Lane.SEGMENTS;
+        if (log.queue(leaves).size() == 0) {
+            return records > 0 ? Lane.RECORDS : Lane.NODES;
+        }
+        return records > Math.max(0, most - log.queue(Lane.NODES).resident) * 2 / 3 ? Lane.RECORDS : leaves;
+    }
+
+    private void evict(CacheSlab slab) {
+        // However fast readers mark the items again, each eviction wins some room.
+        int[] left = {slab.used / 4 * 3};
+        log.empty(slab, (item, used) -> {
+            if (used && item.size() <= left[0]) {
+                left[0] -= item.size();
+                return true;
+            }
+            ghosts.evicted(Index.hash(item.owner(), item.key()), item.size());
+            return false;
+        });
+    }
+
+    /** Packs the live items of one slab, if more than a slab and this part of the lane is dead. */
+    private boolean clean(Lane lane, int part) {
+        SlabQueue queue = log.queue(lane);
+        CacheSlab slab = queue.dead > Math.max(queue.resident / part, slabBytes / 2) ? queue.dirtiest() : null;
+        if (slab == null || slab.dead() < slab.used / part) {
+            return false;
+        }
+        log.empty(slab, (item, used) -> true);
+        return true;
+    }
+
+    /** For each slab that it grows by, it looks at more than one. So it stops growing once the kernel takes as many. */
+    private void dropLosses() {
+        for (Lane lane : Lane.values()) {
+            SlabQueue queue = log.queue(lane);
+            for (int i = 0; i < 2 && queue.size() > 1; i++) {
+                CacheSlab slab = queue.nextInRound();
+                if (!slab.equals(queue.open) && slab.memory.residentBytes() < slab.used / 4 * 3) {
+                    log.empty(slab, (item, used) -> used);
+                }
+            }
+        }
+        lookedForLosses = log.bytes();
+    }
+}
