@@ -16,7 +16,7 @@ import java.nio.ByteBuffer;
 public record Item(ByteBuffer bytes, int at) {
     static final int ALIGNMENT = 4;
     static final int OWNER_BITS = 15;
-    static final int MAX_LENGTH = 64 << 10;
+    static final int MAX_LENGTH = 65 << 10;
 
     private static final int CHECK = 8;
     private static final int LENGTH_AND_OWNER = 12;
@@ -26,11 +26,15 @@ public record Item(ByteBuffer bytes, int at) {
         return Alignment.up(HEADER + length, ALIGNMENT);
     }
 
-    void write(int owner, long key, int check, byte[] payload) {
+    void write(int owner, long key, int check, int length, byte[][] parts) {
         bytes.putLong(at, key);
         bytes.putInt(at + CHECK, check);
-        bytes.putInt(at + LENGTH_AND_OWNER, payload.length << OWNER_BITS | owner);
-        bytes.put(start(), payload);
+        bytes.putInt(at + LENGTH_AND_OWNER, (length << OWNER_BITS) | owner);
+        int to = start();
+        for (byte[] part : parts) {
+            bytes.put(to, part);
+            to += part.length;
+        }
     }
 
     public long key() {

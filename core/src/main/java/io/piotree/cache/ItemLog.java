@@ -77,16 +77,16 @@ final class ItemLog {
     }
 
     /** There must be no item with this key. */
-    void add(Lane lane, int owner, long key, int check, byte[] payload) {
+    void add(Lane lane, int owner, long key, int check, int length, byte[][] parts) {
         long hash = Index.hash(owner, key);
         IndexTable table = index.withRoomFor(hash);
         if (table != null) {
             if (owner >= liveByOwner.length) {
                 liveByOwner = Arrays.copyOf(liveByOwner, 2 * owner + 1);
             }
-            int size = Item.sizeFor(payload.length);
+            int size = Item.sizeFor(length);
             long address = append(lane, size);
-            requireNonNull(pool.itemAt(address)).write(owner, key, check, payload);
+            requireNonNull(pool.itemAt(address)).write(owner, key, check, length, parts);
             table.add(hash, address, false);
             liveByOwner[owner] += size;
             live += size;

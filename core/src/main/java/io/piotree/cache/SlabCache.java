@@ -4,7 +4,6 @@ import io.piotree.io.os.Slab;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.DoubleSupplier;
-import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +18,21 @@ import org.jspecify.annotations.Nullable;
 public final class SlabCache {
     public static final int MAX_OWNERS = 1 << Item.OWNER_BITS;
 
+    /** What it may hold, which may change at any time. Whoever lowers the capacity calls {@link #fit}. */
+    public interface Limits {
+        long capacity();
+
+        /** The part of what the internal nodes leave that records may keep from the leaves. */
+        default double recordShare() {
+            return 0;
+        }
+    }
+
     private static final int SMALLEST_SLAB = 16 << 10;
     private static final int BYTES_A_TABLE = 32 << 20;
     private static final int TABLES_IN_SPARE_MEMORY = 32;
 
-    private final LongSupplier capacity;
+    private final Limits limits;
     private final boolean lent;
     private final int slabBytes;
 
@@ -35,26 +44,26 @@ public final class SlabCache {
     private volatile long bytesPut;
     private long lookedForLosses;
 
-    private SlabCache(LongSupplier capacity, boolean lent, int slabBytes, int tables) {
-        this.capacity = capacity;
+    private SlabCache(Limits limits, boolean lent, int slabBytes, int tables) {
+        this.limits = limits;
         this.lent = lent;
         this.slabBytes = slabBytes;
         this.log = new ItemLog(slabBytes, tables, lent);
     }
 
-    /** The capacity is never above the budget. Whoever lowers it calls {@link #fit}. */
-    public static SlabCache within(long budget, LongSupplier capacity) {
+    /** A cache whose capacity is never above the budget. */
+    public static SlabCache within(long budget, Limits limits) {
         long slabBytes = Math.max(SMALLEST_SLAB, Math.min(Long.highestOneBit(budget / 128), Slab.HUGE));
         int tables = (int) Long.highestOneBit(Math.max(1, budget / BYTES_A_TABLE));
-        return new SlabCache(capacity, false, (int) slabBytes, tables);
+        return new SlabCache(limits, false, (int) slabBytes, tables);
     }
 
     /**
      * A cache that grows until the kernel starts to take its pages, or null where none can be lent. Any part of an item
      * may turn to zeros at any time, so a reader must copy it out and check the copy.
      */
-    public static @Nullable SlabCache inSpareMemory(LongSupplier capacity) {
-        return Slab.canLend() ? new SlabCache(capacity, true, Slab.HUGE, TABLES_IN_SPARE_MEMORY) : null;
+    public static @Nullable SlabCache inSpareMemory(Limits limits) {
+        return Slab.canLend() ? new SlabCache(limits, true, Slab.HUGE, TABLES_IN_SPARE_MEMORY) : null;
     }
 
     public int stamp() {
@@ -81,14 +90,18 @@ public final class SlabCache {
         return log.index().find(owner, key, null);
     }
 
-    /** Replaces any item with this key. The payload is from 1 byte to 64 KiB, and is left out if memory is short. */
+    /** Replaces any item with this key. Its parts come to between 1 byte and 65 KiB. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
-    public void put(Lane lane, int owner, long key, int check, byte[] payload) {
+    public void put(Lane lane, int owner, long key, int check, byte[]... parts) {
         change(() -> {
+            int length = 0;
+            for (byte[] part : parts) {
+                length += part.length;
+            }
             log.remove(owner, key);
-            bytesPut += payload.length;
-            if (capacity.getAsLong() > 0) {
-                log.add(lane, owner, key, check, payload);
+            bytesPut += length;
+            if (limits.capacity() > 0) {
+                log.add(lane, owner, key, check, length, parts);
                 tidy(lane);
             }
         });
@@ -140,14 +153,14 @@ public final class SlabCache {
 
     /** Evicts until it is within its capacity. */
     public void fit() {
-        if (bytes > Math.max(0, capacity.getAsLong())) {
+        if (bytes > Math.max(0, limits.capacity())) {
             change(this::evict);
         }
     }
 
     /** Whether an item of this length would displace nothing. */
     public boolean hasRoomFor(int length) {
-        return bytes + slabBytes + length <= capacity.getAsLong();
+        return bytes + slabBytes + length <= limits.capacity();
     }
 
     /** The memory that it takes. In spare memory that includes what the kernel has taken and it has yet to notice. */
@@ -200,7 +213,7 @@ public final class SlabCache {
     }
 
     private void evict() {
-        long most = capacity.getAsLong();
+        long most = limits.capacity();
         while (log.bytes() > most) {
             Lane lane = victim(most);
             CacheSlab oldest = log.queue(lane).after(0);
@@ -214,14 +227,15 @@ public final class SlabCache {
         log.pool().trimTo(lent ? 2L * slabBytes : Math.min(most - log.bytes(), log.bytes() / 8) + slabBytes);
     }
 
-    /** Internal nodes come first. Records may have two thirds of the rest, and the leaves' segments go by age. */
+    /** Internal nodes come first. Records may have their share of the rest, and the leaves' segments go by age. */
     private Lane victim(long most) {
         long records = log.queue(Lane.RECORDS).resident;
         Lane leaves = log.queue(Lane.RUNS).oldest() < log.queue(Lane.SEGMENTS).oldest() ? Lane.RUNS : Lane.SEGMENTS;
         if (log.queue(leaves).size() == 0) {
             return records > 0 ? Lane.RECORDS : Lane.NODES;
         }
-        return records > Math.max(0, most - log.queue(Lane.NODES).resident) * 2 / 3 ? Lane.RECORDS : leaves;
+        double rest = (double) Math.max(0, most - log.queue(Lane.NODES).resident);
+        return (double) records > rest * limits.recordShare() ? Lane.RECORDS : leaves;
     }
 
     private void evict(CacheSlab slab) {

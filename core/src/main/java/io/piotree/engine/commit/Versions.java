@@ -23,6 +23,7 @@ public final class Versions {
         this.pages = new QueueMemory(settings.speriod(), settings.queuePageBytes());
         this.beyondTheQueue = memory.reservation();
         this.current = first;
+        memory.afterUpdate();
         account();
     }
 

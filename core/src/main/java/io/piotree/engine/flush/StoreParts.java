@@ -157,6 +157,7 @@ public record StoreParts(
         Epoch ended = commits.publishFlush(flush, edit, inLeaves);
         records.serve(commits.current().epoch());
         retired.retire(ended, freed);
+        memory.afterUpdate();
     }
 
     /** Records the current roots, and releases the log that they have made needless. */

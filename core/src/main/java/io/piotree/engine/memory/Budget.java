@@ -46,18 +46,20 @@ public final class Budget {
     /** What the stores' OPQs, reservations and space maps take. */
     private final AtomicLong fixed = new AtomicLong();
 
+    /** The data of all its stores, as of the last flush. */
+    private volatile long heldBytes;
+
     private final ReentrantLock lock = new ReentrantLock();
     // All written under lock.
     private final List<Share> shares = new CopyOnWriteArrayList<>();
     private final BitSet owners = new BitSet();
-    private volatile long heldBytes;
     private volatile long balanceAt;
     private double savedByCache;
 
     /** With {@code spare}, the machine's spare memory caches more, where it can. */
     public Budget(long bytes, boolean spare) {
         this.bytes = bytes;
-        this.cache = SlabCache.within(bytes, () -> shares.isEmpty() ? 0 : cacheBytes());
+        this.cache = SlabCache.within(bytes, new CacheLimits());
         this.spare = spare ? SlabCache.inSpareMemory(() -> shares.isEmpty() ? 0 : Long.MAX_VALUE) : null;
     }
 
@@ -147,14 +149,26 @@ public final class Budget {
         return shares.size();
     }
 
-    /** The data of all its stores. With several, it is as they were when last divided. */
-    long heldBytes(SpaceMap ofOne) {
-        return stores() > 1 ? Math.max(heldBytes, ofOne.heldBytes()) : ofOne.heldBytes();
+    /** The data of all its stores. */
+    long heldBytes() {
+        return shares.stream().mapToLong(Share::heldBytes).sum();
     }
 
-    /** With the spare memory that it has come to have. */
-    long reach() {
-        return bytes + (spare == null ? 0 : spare.bytes());
+    /** The data has changed in size. */
+    void resized() {
+        heldBytes = heldBytes();
+    }
+
+    /**
+     * Whether records are worth caching: if the data is so large that few segments can be, or so small that the budget
+     * has room for both. A record is found with two misses of the processor's cache, where the tree takes ten.
+     */
+    boolean takesRecords() {
+        return isFarTooSmall() || (2 * heldBytes < bytes && cache.hasRoomFor((int) Math.min(heldBytes / 4, 1 << 30)));
+    }
+
+    private boolean isFarTooSmall() {
+        return heldBytes > 2 * (bytes + (spare == null ? 0 : spare.bytes()));
     }
 
     long filterBytes() {
@@ -222,12 +236,8 @@ public final class Budget {
         }
     }
 
-    private long cacheBytes() {
-        return unfixedBytes() + 2L * ioBytes(bytes) - bufferBytes();
-    }
-
     private void divide() {
-        heldBytes = shares.stream().mapToLong(Share::heldBytes).sum();
+        resized();
         double queues = (double) queueBytes(bytes, stores());
         double all = shares.stream().mapToDouble(Share::takeWrites).sum();
         for (Share share : shares) {
@@ -237,5 +247,17 @@ public final class Budget {
             share.forget(all <= queues ? 1 : queues / all);
         }
         cache.fit();
+    }
+
+    private final class CacheLimits implements SlabCache.Limits {
+        @Override
+        public long capacity() {
+            return shares.isEmpty() ? 0 : unfixedBytes() + 2L * ioBytes(bytes) - bufferBytes();
+        }
+
+        @Override
+        public double recordShare() {
+            return isFarTooSmall() ? 2.0 / 3 : 0;
+        }
     }
 }

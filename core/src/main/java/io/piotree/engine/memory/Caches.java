@@ -68,12 +68,9 @@ public final class Caches {
         setQueueAndMapBytes(bytes + space.memoryBytes());
     }
 
-    /**
-     * Offers what a reader has found in the leaves to the cache of records. That takes it only once the data is far
-     * larger than memory: until then it would just repeat cached segments.
-     */
+    /** Offers what a reader has found in the leaves to the cache of records. */
     public void admit(Epoch reader, int tree, byte[] key, Entry found) {
-        if (budget.heldBytes(space) > 2 * budget.reach()) {
+        if (budget.takesRecords()) {
             records.admit(reader, tree, key, found);
         }
     }

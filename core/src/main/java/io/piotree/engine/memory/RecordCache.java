@@ -82,9 +82,7 @@ public final class RecordCache {
             if (epoch == reader && admitting) {
                 note(tree);
                 credit -= ADMISSION_COST;
-                byte[] record = Arrays.copyOf(key, length);
-                found.copyValue(record, key.length);
-                cache.put(Lane.RECORDS, owner, itemKey, key.length, record);
+                cache.put(Lane.RECORDS, owner, itemKey, key.length, key, found.value());
             }
         } finally {
             lock.unlock();

@@ -64,7 +64,7 @@ public final class Share implements Closeable {
 
     /** About what this store's filters take of the cache: all have a part, by their data. */
     public long filterBytes() {
-        return (long) ((double) budget.filterBytes() * (double) heldBytes() / (double) budget.heldBytes(space));
+        return (long) ((double) budget.filterBytes() * (double) heldBytes() / (double) Math.max(heldBytes(), budget.heldBytes()));
     }
 
     /** How much memory the keys that open transactions are checked against may take. */
@@ -98,6 +98,11 @@ public final class Share implements Closeable {
     /** Takes back a flush's working memory, if the cache has it. */
     public void beforeUpdate() {
         budget.beforeUpdate();
+    }
+
+    /** The store has been opened, or has new roots. */
+    public void afterUpdate() {
+        budget.resized();
     }
 
     public void afterWrite(long bytes) {
@@ -139,7 +144,7 @@ public final class Share implements Closeable {
         long vain = counters.get(Counter.VAIN_ENTRY_BYTES) - vainEntryBytes;
         flushRequests += requests;
         vainEntryBytes += vain;
-        return new Balance.Costs(requests, (double) vain / (double) budget.heldBytes(space));
+        return new Balance.Costs(requests, (double) vain / (double) Math.max(1, budget.heldBytes()));
     }
 
     /** If it follows the load, it has only the {@code balanced} part of that. */

@@ -15,10 +15,10 @@ final class CachedRuns {
     private CachedRuns() {}
 
     /** The value of the last key at or below this one, as {@link Run#floor} has it, in a segment of one run. */
-    static byte @Nullable [] floorValue(Item segment, int length, byte[] key) {
+    static byte @Nullable [] floorValue(Item segment, SegmentRef ref, byte[] key) {
         try {
-            int end = segment.start() + length;
-            int index = search(segment.bytes(), segment.start(), end, key);
+            int end = segment.start() + ref.length();
+            int index = search(segment.bytes(), segment.start(), end, Hints.bytesFor(ref) > 0, key);
             return valueAt(segment.bytes(), segment.start(), end, index >= 0 ? index : Math.max(0, -index - 2), null);
         } catch (IndexOutOfBoundsException | NegativeArraySizeException overwritten) {
             return null;
@@ -26,12 +26,12 @@ final class CachedRuns {
     }
 
     /** As {@link Segment#find}. */
-    static Answer find(Item segment, int length, byte[] key, Entry found) {
+    static Answer find(Item segment, SegmentRef ref, byte[] key, Entry found) {
         ByteBuffer bytes = segment.bytes();
         int origin = segment.start();
         try {
-            for (int end = origin + length; end > origin; ) {
-                int index = search(bytes, origin, end, key);
+            for (int end = origin + ref.length(); end > origin; ) {
+                int index = search(bytes, origin, end, Hints.bytesFor(ref) > 0, key);
                 if (index >= 0) {
                     valueAt(bytes, origin, end, index, found);
                     return Answer.FOUND;
@@ -44,8 +44,8 @@ final class CachedRuns {
         }
     }
 
-    /** As {@link Run#search}. */
-    private static int search(ByteBuffer bytes, int origin, int end, byte[] key) {
+    /** As {@link Run#search}. Any {@link Hints} follow the run. */
+    private static int search(ByteBuffer bytes, int origin, int end, boolean hinted, byte[] key) {
         int count = bytes.getChar(end - Run.COUNT);
         int prefix = bytes.getChar(end - Run.PREFIX_LENGTH);
         int start = origin + bytes.getChar(end - Run.START);
@@ -56,7 +56,13 @@ final class CachedRuns {
         }
         long wanted = Keys.head(key, prefix, key.length - prefix);
         int low = 0;
-        for (int high = count - 1; low <= high; ) {
+        int high = count - 1;
+        if (hinted) {
+            int below = Hints.below(bytes, end, wanted);
+            low = Hints.low(below, count);
+            high = Hints.high(bytes, end, wanted, below, count);
+        }
+        while (low <= high) {
             int middle = (low + high) >>> 1;
             int at = start + bytes.getChar(offsets + Run.OFFSET * middle);
             int varint = bytes.getChar(at);

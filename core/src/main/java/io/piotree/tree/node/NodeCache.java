@@ -39,7 +39,7 @@ public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner
         byte[] copy;
         do {
             stamp = budgeted.stamp();
-            Item item = matching(budgeted.find(owner, keyOf(ref)), ref);
+            Item item = inBudget(ref);
             copy = item == null ? null : item.copy(0, ref.length());
         } while (!budgeted.isStill(stamp));
         return copy != null ? copy : fromSpare(ref);
@@ -47,8 +47,8 @@ public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner
 
     /** Whether it is likely to be cached. Asking is not a use. */
     public boolean has(SegmentRef ref) {
-        return matching(budgeted.peek(owner, keyOf(ref)), ref) != null
-                || (spare != null && matching(spare.peek(owner, keyOf(ref)), ref) != null);
+        return matching(budgeted.peek(owner, keyOf(ref)), ref, Hints.bytesFor(ref)) != null
+                || (spare != null && matching(spare.peek(owner, keyOf(ref)), ref, 0) != null);
     }
 
     /** The child of an internal node in which the key belongs, or null if the node is not cached. */
@@ -57,8 +57,8 @@ public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner
         byte[] entry;
         do {
             stamp = budgeted.stamp();
-            Item item = matching(budgeted.find(owner, keyOf(node)), node);
-            entry = item == null ? null : CachedRuns.floorValue(item, node.length(), key);
+            Item item = inBudget(node);
+            entry = item == null ? null : CachedRuns.floorValue(item, node, key);
         } while (!budgeted.isStill(stamp));
         if (entry != null) {
             return new NodeRef(entry);
@@ -73,8 +73,8 @@ public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner
         Answer answer;
         do {
             stamp = budgeted.stamp();
-            Item item = matching(budgeted.find(owner, keyOf(ref)), ref);
-            answer = item == null ? Answer.NOT_CACHED : CachedRuns.find(item, ref.length(), key, found);
+            Item item = inBudget(ref);
+            answer = item == null ? Answer.NOT_CACHED : CachedRuns.find(item, ref, key, found);
         } while (!budgeted.isStill(stamp));
         byte[] copy = answer == Answer.NOT_CACHED ? fromSpare(ref) : null;
         if (copy == null) {
@@ -88,7 +88,7 @@ public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner
             spare.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment);
         }
         if (spare == null || ref.index() == SegmentRef.INTERNAL) {
-            budgeted.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment);
+            putInBudget(ref, segment);
         }
     }
 
@@ -129,23 +129,31 @@ public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner
 
     /** Within the budget it is quicker to search, so it is copied there too if that displaces nothing. */
     private byte @Nullable [] fromSpare(SegmentRef ref) {
-        Item item = spare == null ? null : matching(spare.find(owner, keyOf(ref)), ref);
+        Item item = spare == null ? null : matching(spare.find(owner, keyOf(ref)), ref, 0);
         byte[] copy = item == null ? null : item.copy(0, ref.length());
         if (copy == null || !Segment.isIntact(copy, ref.checksum())) {
             return null;
         }
         if (budgeted.hasRoomFor(copy.length)) {
-            budgeted.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), copy);
+            putInBudget(ref, copy);
         }
         return copy;
+    }
+
+    private void putInBudget(SegmentRef ref, byte[] segment) {
+        budgeted.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment, Hints.of(ref, segment));
+    }
+
+    private @Nullable Item inBudget(SegmentRef ref) {
+        return matching(budgeted.find(owner, keyOf(ref)), ref, Hints.bytesFor(ref));
     }
 
     private List<SlabCache> caches() {
         return spare == null ? List.of(budgeted) : List.of(budgeted, spare);
     }
 
-    private static @Nullable Item matching(@Nullable Item item, SegmentRef ref) {
-        return item != null && item.check() == ref.checksum() && item.hasLength(ref.length()) ? item : null;
+    private static @Nullable Item matching(@Nullable Item item, SegmentRef ref, int hintBytes) {
+        return item != null && item.check() == ref.checksum() && item.hasLength(ref.length() + hintBytes) ? item : null;
     }
 
     private static Lane laneOf(SegmentRef ref) {

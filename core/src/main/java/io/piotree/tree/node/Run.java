@@ -200,6 +200,12 @@ public final class Run {
         return key;
     }
 
+    /** The {@linkplain Keys#head head} of what follows the prefix in the key at an index. */
+    long suffixHead(int index) {
+        int at = entryAt(index);
+        return Keys.head(Bytes.getLong(bytes, suffixAt(at)), suffixLength(at));
+    }
+
     /** Where, in the array, the value at an index starts. */
     int valueAt(int index) {
         int at = entryAt(index);
