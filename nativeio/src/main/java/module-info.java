@@ -14,6 +14,8 @@ module io.piotree.nativeio {
             io.piotree.recovery;
     exports io.piotree.io.local to
             io.piotree;
+    exports io.piotree.io.scratch to
+            io.piotree;
     exports io.piotree.io.os to
             io.piotree;
 }

@@ -204,7 +204,7 @@ public final class Statistics {
         return gauges.spareBytes();
     }
 
-    /** The memory that is kept now for transactions, for old snapshots and cursors, and for the OPQ to grow into. */
+    /** The memory that is kept now for transactions, cursors and old snapshots, and for the OPQ to grow into. */
     public long reservedBytes() {
         return gauges.reservedBytes();
     }

@@ -67,7 +67,7 @@ public final class StoreOptions {
     /**
      * Opens a store that exists, and changes no byte of it, so it may lie on read-only media. Any number of such opens
      * can share a store, but not with one that writes. Writes throw {@link UnsupportedOperationException}. A store
-     * that was not closed is recovered in memory, which can take the size of its log beyond the budget.
+     * that was not closed is recovered in memory, or in {@code java.io.tmpdir} if that would pass the budget.
      */
     public StoreOptions withReadOnly(boolean readOnly) {
         return with(copy -> copy.readOnly = readOnly);
@@ -84,16 +84,17 @@ public final class StoreOptions {
     }
 
     /**
-     * The most that the OPQ takes of the memory budget, from 4 KiB to 256 MiB. By default a half to three
-     * quarters of the budget, up to that limit. The cache has whatever the OPQ is not using.
+     * The most that the OPQ takes of the memory budget: at least 4 KiB. It holds no more than the {@linkplain
+     * #withLogSize log} does, and the cache has whatever it is not using. By default it may have a half to three quarters
+     * of the budget, and gives way to the cache while that saves more I/O.
      */
     public StoreOptions withOpqSize(long bytes) {
-        return with(copy -> copy.opqSize = within("the OPQ size", bytes, Settings.MIN_QUEUE, Settings.MAX_QUEUE));
+        return with(copy -> copy.opqSize = within("the OPQ size", bytes, Settings.MIN_QUEUE, MIB * MIB));
     }
 
     /**
      * The most that the log of writes takes on disk, which bounds the time to recover: from 64 KiB to 1 GiB. By default
-     * three times the OPQ size, and at least 4 MiB.
+     * three times the OPQ size, from 4 MiB to that limit.
      */
     public StoreOptions withLogSize(long bytes) {
         return with(copy -> copy.logSize = within("the log size", bytes, LogSizes.MIN, LogSizes.MAX));

@@ -103,13 +103,24 @@ class CrashTest {
         script.sync();
     }
 
+    /** Batches that the log takes in several parts, each more than the OPQ holds, so recovery flushes between them. */
+    private static void batchesInParts(Script script) {
+        script.putRange(0, 0, 12, 1, 20);
+        script.sync();
+        script.batchInParts(0, 12);
+        script.put(1, 0, 5);
+        script.batchInParts(1, 12);
+        script.sync();
+    }
+
     private static final List<Consumer<Script>> SCRIPTS = List.of(
             CrashTest::appends,
             CrashTest::largeValues,
             CrashTest::merges,
             CrashTest::cuts,
             CrashTest::compaction,
-            CrashTest::largeCommits);
+            CrashTest::largeCommits,
+            CrashTest::batchesInParts);
 
     static Stream<Setup> setups() {
         return Stream.of(Durability.values())

@@ -35,6 +35,9 @@ class OldReaderTest {
     private static final int KEYS = 10_000;
     private static final long BUDGET = 1 << 20;
 
+    /** What one holds of its own, however old it is. */
+    private static final long A_CURSOR = 32 << 10;
+
     private final SimulatedDisk disk = new SimulatedDisk();
 
     @ParameterizedTest
@@ -50,7 +53,7 @@ class OldReaderTest {
                 snapshots.add(store.snapshot());
                 cursors.add(tree.scanDescending(KeyRange.all()));
                 assertThat(cursors.get(round).next()).isTrue();
-                assertThat(store.statistics().reservedBytes()).isLessThan(BUDGET / 2);
+                assertThat(store.statistics().reservedBytes()).isLessThan(BUDGET / 2 + cursors.size() * A_CURSOR);
             }
             overwriteAll(tree, 12);
             assertThat(count(store, Counter.SWAPS)).isGreaterThan(12);

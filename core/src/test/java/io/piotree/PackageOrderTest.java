@@ -38,6 +38,7 @@ class PackageOrderTest {
             "io.netty",
             "io.lock",
             "io.local",
+            "io.scratch",
             "recovery",
             "entry",
             "storage",

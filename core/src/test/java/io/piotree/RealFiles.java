@@ -64,4 +64,9 @@ final class RealFiles {
         }
         Files.delete(directory);
     }
+
+    static long residentBytes() throws IOException {
+        return 1024
+                * Long.parseLong(Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
+    }
 }

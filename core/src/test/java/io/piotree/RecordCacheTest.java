@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The cache of records, which is in use only when the data is far larger than memory. */
 class RecordCacheTest {
     private static final int KEYS = 100_000;
-    private static final int POPULAR = 1000;
+    private static final int POPULAR = 700;
 
     private final SimulatedDisk disk = new SimulatedDisk();
 

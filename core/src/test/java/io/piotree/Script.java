@@ -121,6 +121,18 @@ final class Script {
         apply(changes, pastTheLog ? Durability.SYNC : durability, () -> store.write(batch));
     }
 
+    /** It has one key in its first part and its last, with a large value each time. */
+    void batchInParts(int tree, int keys) {
+        int twice = random.nextInt(keys);
+        List<Change> changes = new ArrayList<>(List.of(toPut(tree, twice, 8200)));
+        for (int i = 0; i < 5; i++) {
+            changes.add(toPut((tree + i) % Contents.TREES, random.nextInt(keys), 2200));
+            changes.add(new Change(tree, Fixtures.key(random.nextInt(keys)), null));
+        }
+        changes.add(toPut(tree, twice, 8300));
+        batch(changes);
+    }
+
     /** Too large for the log. It spans two trees, and has deletes, a large value and runs for leaves that exist. */
     void largeBatch(int tree, int keys, int bytes) {
         List<Change> changes = new ArrayList<>(List.of(toPut(tree, random.nextInt(keys), 9000)));
@@ -223,6 +235,8 @@ final class Script {
             swap(tree, key, roll == 10 ? 9000 : 20);
         } else if (roll < 15) {
             largeBatch(tree, keys, 20_000);
+        } else if (roll < 16) {
+            batchInParts(tree, keys);
         } else if (roll < 90) {
             put(tree, key, random.nextInt(40));
         } else if (roll < 96) {

@@ -150,11 +150,11 @@ class SharedBudgetTest {
             long residentAtHalf = 0;
             for (int round = 0; round < ROUNDS; round++) {
                 writeAndRead(stores, round);
-                assertThat(budget.usedBytes()).isBetween(BUDGET / 2, BUDGET + BUDGET / 16);
+                assertThat(budget.usedBytes()).isBetween(BUDGET / 2, BUDGET);
                 assertThat(OffHeap.total()).isLessThan(24 << 20);
-                residentAtHalf = round == ROUNDS / 2 ? resident() : residentAtHalf;
+                residentAtHalf = round == ROUNDS / 2 ? RealFiles.residentBytes() : residentAtHalf;
             }
-            assertThat(resident() - residentAtHalf)
+            assertThat(RealFiles.residentBytes() - residentAtHalf)
                     .as("growth of resident memory")
                     .isLessThan(BUDGET / 2);
             assertThat(Thread.getAllStackTraces().keySet())
@@ -171,13 +171,17 @@ class SharedBudgetTest {
                     .mapToLong(each -> each.memoryBytes() - each.bufferBytes())
                     .sum();
             long heap = liveHeap();
+            long resident = RealFiles.residentBytes();
             long buffers = stores.stream()
                     .mapToLong(store -> store.statistics().bufferBytes())
                     .sum();
             assertThat(OffHeap.total()).as("off the heap").isBetween(buffers / 2, buffers);
             stores.forEach(PioStore::close);
             stores.clear();
-            assertThat(heap - liveHeap()).as("heap").isBetween(accounted - BUDGET / 8, accounted + BUDGET / 8);
+            assertThat(heap - liveHeap()).as("heap").isLessThan(BUDGET / 8);
+            assertThat(resident - RealFiles.residentBytes())
+                    .as("given back")
+                    .isBetween(accounted - BUDGET / 8, accounted + buffers + BUDGET / 8);
             System.out.print("done");
         }
 
@@ -201,12 +205,6 @@ class SharedBudgetTest {
         private static long liveHeap() {
             System.gc();
             return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
-        }
-
-        private static long resident() throws IOException {
-            return 1024
-                    * Long.parseLong(Files.readString(Path.of("/proc/self/status"))
-                            .replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
         }
 
         private static long rings() throws IOException {

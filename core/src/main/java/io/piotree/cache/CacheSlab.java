@@ -16,7 +16,10 @@ final class CacheSlab {
     long serial;
 
     int used;
-    /** The part of what is used that the index refers to. */
+
+    /** How many of its items the index refers to, and their bytes. */
+    int items;
+
     int live;
 
     /** How much of it takes memory. */

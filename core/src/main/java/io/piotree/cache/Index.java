@@ -39,8 +39,8 @@ final class Index {
         }
         long entry;
         for (int slot = table.home(hash); (entry = table.entry(slot)) != 0; slot = table.after(slot)) {
-            Item item = match(entry, hash, owner, key);
-            if (item != null) {
+            Item item = itemOf(entry, hash);
+            if (item != null && item.is(owner, key)) {
                 if (whenFirstUsed != null && !table.isUsed(slot)) {
                     table.setUsed(slot, true);
                     whenFirstUsed.run();
@@ -51,14 +51,15 @@ final class Index {
         return null;
     }
 
-    /** The slot of the item with this key, or null. */
+    /** The slot of the item with this key, or null. One whose header the kernel has taken may have had any key. */
     @Nullable
     Slot slotOf(int owner, long key) {
         long hash = hash(owner, key);
         IndexTable table = tableOf(hash);
         if (table != null) {
             for (int slot = table.home(hash); table.entry(slot) != 0; slot = table.after(slot)) {
-                if (match(table.entry(slot), hash, owner, key) != null) {
+                Item item = itemOf(table.entry(slot), hash);
+                if (item != null && (item.is(owner, key) || item.length() == 0)) {
                     return new Slot(table, slot);
                 }
             }
@@ -111,9 +112,8 @@ final class Index {
         }
     }
 
-    private @Nullable Item match(long entry, long hash, int owner, long key) {
-        Item item = IndexTable.isOf(entry, hash) ? slabs.itemAt(IndexTable.addressOf(entry)) : null;
-        return item != null && item.key() == key && item.owner() == owner && item.length() > 0 ? item : null;
+    private @Nullable Item itemOf(long entry, long hash) {
+        return IndexTable.isOf(entry, hash) ? slabs.itemAt(IndexTable.addressOf(entry)) : null;
     }
 
     private @Nullable IndexTable tableOf(long hash) {

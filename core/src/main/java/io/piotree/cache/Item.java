@@ -68,6 +68,10 @@ public record Item(ByteBuffer bytes, int at) {
         return copy;
     }
 
+    boolean is(int owner, long key) {
+        return key() == key && owner() == owner && length() > 0;
+    }
+
     int owner() {
         return bytes.getInt(at + LENGTH_AND_OWNER) & ((1 << OWNER_BITS) - 1);
     }

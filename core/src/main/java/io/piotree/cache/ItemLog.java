@@ -71,9 +71,9 @@ final class ItemLog {
         return bytes;
     }
 
-    /** The owner's part of the live bytes. Items that the kernel has taken may still count. */
+    /** The owner's part of the live bytes. It is rough once the kernel has taken some. */
     double shareOf(int owner) {
-        return owner < liveByOwner.length && live > 0 ? (double) liveByOwner[owner] / (double) live : 0;
+        return owner < liveByOwner.length && live > 0 ? Math.max(0, Math.min(1, (double) liveByOwner[owner] / (double) live)) : 0;
     }
 
     /** There must be no item with this key. */
@@ -104,8 +104,9 @@ final class ItemLog {
             slot.remove();
             return true;
         }
-        drop(slab, slot, owner, slab.itemAt(CacheSlab.offsetOf(slot.address())).size());
-        if (slab.live == 0 && !slab.equals(queue(slab.lane).open)) {
+        int length = slab.itemAt(CacheSlab.offsetOf(slot.address())).length();
+        drop(slab, slot, owner, length > 0 ? Item.sizeFor(length) : slab.live / slab.items);
+        if (slab.items == 0 && !slab.equals(queue(slab.lane).open)) {
             release(slab);
         }
         return true;
@@ -118,7 +119,7 @@ final class ItemLog {
                 drop(slab, slot, item.owner(), size);
             }
         });
-        if (slab.live == 0) {
+        if (slab.items == 0) {
             close(slab);
             release(slab);
         }
@@ -147,7 +148,7 @@ final class ItemLog {
         for (SlabQueue queue : queues.values()) {
             queue.open = null;
             for (CacheSlab slab = queue.after(0); slab != null; slab = queue.after(0)) {
-                kill(slab, slab.live);
+                slab.items = 0;
                 release(slab);
             }
         }
@@ -173,6 +174,7 @@ final class ItemLog {
         }
         long address = slab.addressOf(slab.used);
         slab.used += size;
+        slab.items++;
         slab.live += size;
         setResident(slab, Math.max(slab.resident, Alignment.up(slab.used, Pages.SIZE)));
         return address;
@@ -185,7 +187,7 @@ final class ItemLog {
             int end = Alignment.up(slab.used, Pages.SIZE);
             if (lends) {
                 slab.memory.lend();
-            } else if (slab.live > 0 && slab.resident - end > end / 16) {
+            } else if (slab.items > 0 && slab.resident - end > end / 16) {
                 slab.memory.giveBackFrom(end);
                 setResident(slab, end);
             }
@@ -205,6 +207,7 @@ final class ItemLog {
     }
 
     private void kill(CacheSlab slab, int bytes) {
+        slab.items--;
         slab.live -= bytes;
         queue(slab.lane).dead += bytes;
     }
@@ -214,7 +217,7 @@ final class ItemLog {
         queue(slab.lane).remove(slab);
         stamp++;
         VarHandle.storeStoreFence();
-        if (slab.live == 0) {
+        if (slab.items == 0) {
             pool.put(slab);
         } else {
             torn.add(slab);
@@ -238,7 +241,7 @@ final class ItemLog {
 
     /** It stops at the first header that the kernel has taken. */
     private void forEachLive(CacheSlab slab, Visitor visitor) {
-        for (int at = 0; at < slab.used && slab.live > 0; ) {
+        for (int at = 0; at < slab.used && slab.items > 0; ) {
             Item item = slab.itemAt(at);
             int length = item.length();
             if (length == 0) {

@@ -168,7 +168,7 @@ public final class SlabCache {
         return bytes;
     }
 
-    /** All that has been offered to it, which is a clock that runs only while there is I/O. */
+    /** All that has been offered to it. */
     public long bytesPut() {
         return bytesPut;
     }

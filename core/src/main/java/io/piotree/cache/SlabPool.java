@@ -83,6 +83,7 @@ final class SlabPool {
     /** No reader can find its items any longer. */
     void put(CacheSlab slab) {
         slab.used = 0;
+        slab.items = 0;
         slab.live = 0;
         if (slab.memory.length() == usualLength) {
             warm.addLast(slab);

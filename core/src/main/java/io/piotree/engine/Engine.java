@@ -29,9 +29,10 @@ import io.piotree.engine.write.WritePath;
 import io.piotree.entry.Bounds;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
+import io.piotree.io.scratch.ScratchDisk;
+import io.piotree.io.scratch.ScratchException;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.Operation;
-import io.piotree.recovery.Redo;
 import io.piotree.storage.Counter;
 import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
@@ -78,14 +79,43 @@ public final class Engine {
         rangeDeletes = new RangeDeletes(store, flusher, writer);
     }
 
-    public static Engine open(Disk disk, Settings asked) throws IOException {
+    public static Engine open(Disk disk, Settings settings) throws IOException {
+        Closeable lock = StoreDirectory.lock(disk);
+        try {
+            if (disk.isReadOnly()) {
+                return openToRead(disk, lock, settings);
+            }
+            StoreDirectory.createIfAbsent(disk, settings);
+            Engine engine = recover(disk, lock, settings, false);
+            engine.store.memory().whenShrunk(engine.flusher::scheduleIfDue);
+            engine.flusher.scheduleIfDue();
+            return engine;
+        } catch (IOException | RuntimeException | Error e) {
+            closeAfter(e, List.of(lock));
+            throw e;
+        }
+    }
+
+    /** Where the log does not fit in memory, the store recovers as a writer would, but into temporary files. */
+    private static Engine openToRead(Disk disk, Closeable lock, Settings settings) throws IOException {
+        try {
+            return recover(disk, lock, settings, false);
+        } catch (Replay.OverBudgetException overBudget) {
+            try {
+                Engine engine = recover(new ScratchDisk(disk), lock, settings, false);
+                engine.store.health().makeReadOnly();
+                return engine;
+            } catch (ScratchException e) {
+                Engine engine = recover(disk, lock, settings, true);
+                engine.store.health().warn("holds its log in memory, beyond its budget", e);
+                return engine;
+            }
+        }
+    }
+
+    private static Engine recover(Disk disk, Closeable lock, Settings asked, boolean overdraw) throws IOException {
         Deque<Closeable> opened = new ArrayDeque<>();
         try {
-            Closeable lock = StoreDirectory.lock(disk);
-            opened.push(lock);
-            if (!disk.isReadOnly()) {
-                StoreDirectory.createIfAbsent(disk, asked);
-            }
             DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
             opened.push(file);
             DataHeader header = DataHeader.read(file);
@@ -116,54 +146,26 @@ public final class Engine {
             RetiredSpace retired = new RetiredSpace(space, memory.caches().nodes());
             StoreParts store = new StoreParts(settings, data, space, memory, commits, retired, health, counters);
             Engine engine = new Engine(disk, lock, store);
-            engine.redo();
-            memory.whenShrunk(engine.flusher::scheduleIfDue);
-            engine.flusher.scheduleIfDue();
+            if (data.tearUnit() > data.blockSize() && !disk.isReadOnly()) {
+                health.failForGood(new IOException("its blocks are " + data.blockSize()
+                        + " bytes, and this device's tear unit is " + data.tearUnit()
+                        + ", so one write could damage another's bytes"));
+            }
+            new Replay(store, engine.flusher).run(overdraw);
             return engine;
         } catch (IOException | RuntimeException | Error e) {
-            for (Closeable each : opened) {
-                try {
-                    each.close();
-                } catch (IOException also) {
-                    e.addSuppressed(also);
-                }
-            }
+            closeAfter(e, opened);
             throw e;
         }
     }
 
-    private void redo() throws IOException {
-        DataFile data = store.data();
-        if (data.tearUnit() > data.blockSize() && !disk.isReadOnly()) {
-            store.health()
-                    .failForGood(new IOException(
-                            "its blocks are " + data.blockSize() + " bytes, and this device's tear unit is "
-                                    + data.tearUnit() + ", so one write could damage another's bytes"));
-        }
-        Redo.Counts counts = store.journal().redo((lsn, end, record, source) -> {
-            catalogue().checkTreesOf(record, source);
-            store.commits().redo(record, lsn, end);
-            if (store.health().isWritable()) {
-                flusher.noteDeadValues(record, lsn);
+    private static void closeAfter(Throwable failure, Iterable<Closeable> opened) {
+        for (Closeable each : opened) {
+            try {
+                each.close();
+            } catch (IOException also) {
+                failure.addSuppressed(also);
             }
-            flushIfOverBudget();
-        });
-        store.counters().add(Counter.IMAGES_UNDONE, store.journal().imagesUndone());
-        store.counters().add(Counter.OPERATIONS_REDONE, counts.replayed());
-        store.counters().add(Counter.OPERATIONS_NOT_REDONE, counts.skipped());
-    }
-
-    /** The log may have been written with a larger OPQ than this one. */
-    private void flushIfOverBudget() {
-        try {
-            while (store.commits().current().queueBytes() > store.memory().queueLimit()
-                    && store.health().isWritable()
-                    && !flusher.isStuck()) {
-                flusher.exclusively(flusher::relieveQueue);
-            }
-        } catch (IOException e) {
-            // The store can still be read, with the rest of the log in memory.
-            store.health().fail(e);
         }
     }
 
@@ -184,7 +186,7 @@ public final class Engine {
     public int tree(String name) throws IOException {
         int id;
         while ((id = catalogue().find(name)) == Catalogue.NO_TREE) {
-            if (disk.isReadOnly()) {
+            if (store.health().isReadOnly()) {
                 throw new IllegalArgumentException(
                         "the store at " + disk.directory() + " has no tree \"" + name + "\", and is open read-only");
             }
@@ -361,7 +363,7 @@ public final class Engine {
                 journal;
                 data) {
             store.commits().sync();
-            if (!store.health().hasFailed() && !disk.isReadOnly()) {
+            if (!store.health().hasFailed() && !store.health().isReadOnly()) {
                 emptyTheLog();
             }
         } finally {

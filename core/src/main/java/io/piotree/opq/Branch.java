@@ -122,13 +122,26 @@ final class Branch implements QueueNode {
     @Override
     public @Nullable QueueNode remove(FlushRange range, long lsn, QueueEditor editor) {
         byte[] high = range.high();
-        int first = childFor(range.low());
-        int last = high == null ? children.length - 1 : childFor(high);
+        return remove(range, childFor(range.low()), high == null ? children.length : childFor(high), lsn, editor);
+    }
+
+    @Override
+    public @Nullable QueueNode removeAllBefore(FlushRange range, long lsn, QueueEditor editor) {
+        return remove(range, -1, children.length, lsn, editor);
+    }
+
+    /** The range has all the keys of the children between these two. */
+    private @Nullable QueueNode remove(FlushRange range, int first, int last, long lsn, QueueEditor editor) {
         byte[][] keptFences = new byte[children.length][];
         QueueNode[] kept = new QueueNode[children.length];
         int count = 0;
         for (int i = 0; i < children.length; i++) {
-            QueueNode child = i < first || i > last ? children[i] : children[i].remove(range, lsn, editor);
+            QueueNode child = children[i];
+            if (i == first || i == last) {
+                child = child.remove(range, lsn, editor);
+            } else if (i > first && i < last) {
+                child = child.removeAllBefore(range, lsn, editor);
+            }
             if (child != null) {
                 keptFences[count] = fences[i];
                 kept[count++] = child;

@@ -33,6 +33,7 @@ public final class Page extends Block implements QueueNode {
     private char sorted;
     private char sortedEnd;
     private int newestSorted;
+    private int newest;
     private char appended;
     private volatile char used;
 
@@ -71,6 +72,7 @@ public final class Page extends Block implements QueueNode {
         }
         PageView.write(requireNonNull(bytes()), offset() + used, operation, lsn);
         appended++;
+        newest = (int) (lsn - oldestLsn);
         used = (char) end;
         if (appended >= editor.speriod()) {
             setTable(ownView().slots(Bounds.ALL, Long.MAX_VALUE), lsn);
@@ -92,9 +94,19 @@ public final class Page extends Block implements QueueNode {
         if (count == all.length) {
             return this;
         }
-        Page left = count == 0 ? null : copyOf(view, all, 0, count, editor);
+        Page left = count == 0 ? null : copyOf(view, all, 0, count, 0, editor);
         editor.retire(this);
         return left;
+    }
+
+    // Writers wait while a flush's entries are removed, and most of its pages need not be read for that.
+    @Override
+    public @Nullable QueueNode removeAllBefore(FlushRange range, long lsn, QueueEditor editor) {
+        if (oldestLsn + newest >= lsn) {
+            return remove(range, lsn, editor);
+        }
+        editor.retire(this);
+        return null;
     }
 
     @Override
@@ -158,7 +170,7 @@ public final class Page extends Block implements QueueNode {
     }
 
     /** Takes a slot for every entry, and the LSN of the newest. */
-    private void setTable(char[] slots, long newest) {
+    private void setTable(char[] slots, long newestLsn) {
         ByteBuffer bytes = requireNonNull(bytes());
         int table = offset() + capacity() - PageView.SLOT * slots.length;
         beginChange();
@@ -167,7 +179,7 @@ public final class Page extends Block implements QueueNode {
         }
         sorted = (char) slots.length;
         sortedEnd = used;
-        newestSorted = (int) (newest - oldestLsn);
+        newestSorted = (int) (newestLsn - oldestLsn);
         endChange();
         appended = 0;
     }
@@ -176,31 +188,32 @@ public final class Page extends Block implements QueueNode {
         PageView view = ownView();
         char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
         int live = sizeOf(view, all, 0, all.length);
+        int room = editor.roomAfterFilling();
         QueueNode successor;
         if (all.length == 1 || live <= editor.pageBytes() * 3 / 4) {
-            successor = copyOf(view, all, 0, all.length, editor);
+            successor = copyOf(view, all, 0, all.length, room, editor);
         } else {
             int middle = 1;
             for (int left = sizeOf(view, all, 0, 1); left < live / 2 && middle < all.length - 1; middle++) {
                 left += sizeOf(view, all, middle, middle + 1);
             }
             successor = Branch.split(
-                    copyOf(view, all, 0, middle, editor),
+                    copyOf(view, all, 0, middle, room, editor),
                     fenceBetween(view.keyAt(all[middle - 1]), view.keyAt(all[middle])),
-                    copyOf(view, all, middle, all.length, editor));
+                    copyOf(view, all, middle, all.length, room, editor));
         }
         editor.retire(this);
         return successor;
     }
 
-    private static Page copyOf(PageView view, char[] offsets, int from, int to, QueueEditor editor) {
+    private static Page copyOf(PageView view, char[] offsets, int from, int to, int room, QueueEditor editor) {
         long oldest = Long.MAX_VALUE;
-        long newest = 0;
+        long latest = 0;
         for (int i = from; i < to; i++) {
             oldest = Math.min(oldest, view.lsnAt(offsets[i]));
-            newest = Math.max(newest, view.lsnAt(offsets[i]));
+            latest = Math.max(latest, view.lsnAt(offsets[i]));
         }
-        Page page = new Page(oldest, sizeOf(view, offsets, from, to), editor);
+        Page page = new Page(oldest, Math.max(room, sizeOf(view, offsets, from, to)), editor);
         ByteBuffer bytes = requireNonNull(page.bytes());
         char[] moved = new char[to - from];
         int end = 0;
@@ -211,7 +224,8 @@ public final class Page extends Block implements QueueNode {
             end += size;
         }
         page.used = (char) end;
-        page.setTable(moved, newest);
+        page.newest = (int) (latest - oldest);
+        page.setTable(moved, latest);
         return page;
     }
 

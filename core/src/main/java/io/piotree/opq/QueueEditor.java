@@ -17,6 +17,7 @@ public final class QueueEditor {
     private long change;
     private long lsn = Long.MAX_VALUE;
     private long grownBy;
+    private boolean roomy;
 
     /**
      * Sets how pages are kept.
@@ -28,6 +29,11 @@ public final class QueueEditor {
         this.slabs = slabs;
         this.speriod = speriod;
         this.pageBytes = pageBytes;
+    }
+
+    /** Says whether the queues have memory to spare. Then pages that split get their full size, and need not move again. */
+    public void setRoomy(boolean hasRoom) {
+        roomy = hasRoom;
     }
 
     /** How many have been published. */
@@ -69,6 +75,11 @@ public final class QueueEditor {
 
     int pageBytes() {
         return pageBytes;
+    }
+
+    /** What a page that has been filled, and is likely to be again, should have room for. */
+    int roomAfterFilling() {
+        return roomy ? pageBytes : 0;
     }
 
     void allocate(Page page, int length) {

@@ -16,6 +16,10 @@ sealed interface QueueNode permits Page, Branch {
     @Nullable
     QueueNode remove(FlushRange range, long lsn, QueueEditor editor);
 
+    /** The same, for a range that has all of its keys. */
+    @Nullable
+    QueueNode removeAllBefore(FlushRange range, long lsn, QueueEditor editor);
+
     /**
      * The first key, from this one on, that a flush must take before {@link #oldestLsn} can reach this LSN; or null if
      * there is none.

@@ -35,6 +35,11 @@ public final class Slabs implements AutoCloseable {
         return bytes;
     }
 
+    /** The part of that which no block has. */
+    public long idleBytes() {
+        return bytes - usedBytes;
+    }
+
     /** How many blocks are in memory. */
     public long count() {
         return count;

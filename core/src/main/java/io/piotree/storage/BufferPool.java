@@ -14,8 +14,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A memory budget's I/O memory: one aligned buffer, leased in pieces. It is there only while some data file
- * is open. Safe across threads.
+ * A memory budget's I/O memory: one aligned buffer, leased in pieces, and a few {@link LoneBuffers}. It is there only
+ * while some data file is open. Safe across threads.
  *
  * <p>Whoever finds no room completes the oldest transfer in flight, which ends its lease. So an idle cursor's
  * read-ahead holds nobody up, and no number of threads or cursors needs more memory.
@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class BufferPool {
     private final int grain;
     private final int grains;
+    private final int loneCount;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
     // All guarded by lock.
@@ -35,10 +36,14 @@ public final class BufferPool {
     /** Closed while there are no files, so that a caller who comes too late is refused. */
     private volatile @Nullable AlignedBuffer buffer;
 
+    private volatile LoneBuffers lone = new LoneBuffers(0);
+
     /** Serves files whose tear unit is at most this. */
     public BufferPool(int bytes, int tearUnit) {
         this.grain = DataHeader.blockSizeFor(tearUnit);
-        this.grains = Math.max(bytes, 2 * Span.MAX_LENGTH) / grain;
+        // They take an eighth at most, and only where that leaves room for the longest batches.
+        this.loneCount = bytes < 2 << 20 ? 0 : bytes / 8 / LoneBuffers.BYTES;
+        this.grains = Math.max(bytes - loneCount * LoneBuffers.BYTES, 2 * Span.MAX_LENGTH) / grain;
         // At their full size, so that no lease is lost for want of heap.
         this.leased = new BitSet(grains);
         this.inFlight = new ArrayDeque<>(grains);
@@ -50,6 +55,7 @@ public final class BufferPool {
         try {
             if (files == 0) {
                 buffer = new AlignedBuffer(grains * grain);
+                lone = new LoneBuffers(loneCount);
             }
             files++;
         } finally {
@@ -59,12 +65,14 @@ public final class BufferPool {
 
     /** For a file that has been closed. Returns once the I/O that is under way now has ended. */
     void detach() {
+        lone.drain();
         lock.lock();
         try {
             drain();
         } finally {
             if (--files == 0) {
                 buffer().close();
+                lone.close();
             }
             lock.unlock();
         }
@@ -72,6 +80,10 @@ public final class BufferPool {
 
     AlignedBuffer buffer() {
         return requireNonNull(buffer);
+    }
+
+    LoneBuffers lone() {
+        return lone;
     }
 
     /** Returns an offset in the buffer. The caller holds no other lease that is not in flight. */

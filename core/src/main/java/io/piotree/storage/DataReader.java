@@ -1,5 +1,6 @@
 package io.piotree.storage;
 
+import io.piotree.io.AlignedBuffer;
 import java.io.IOException;
 import java.util.List;
 
@@ -17,14 +18,23 @@ public record DataReader(DataFile data, Counter requests, Counter rounds) {
     public byte[] read(Span span) throws IOException {
         Span aligned = span.alignedTo(data.file().alignment());
         BufferPool pool = data.pool();
-        byte[] bytes = new byte[span.length()];
+        try (LoneBuffers.Lease lease = pool.lone().tryLease(aligned.length())) {
+            if (lease != null) {
+                return read(span, aligned, lease.buffer(), 0);
+            }
+        }
         int offset = pool.lease(aligned.length());
         try {
-            data.file().read(aligned.position(), pool.buffer(), offset, aligned.length());
-            pool.buffer().get(offset + (int) (span.position() - aligned.position()), bytes);
+            return read(span, aligned, pool.buffer(), offset);
         } finally {
             pool.release(offset, aligned.length(), null);
         }
+    }
+
+    private byte[] read(Span span, Span aligned, AlignedBuffer buffer, int offset) throws IOException {
+        byte[] bytes = new byte[span.length()];
+        data.file().read(aligned.position(), buffer, offset, aligned.length());
+        buffer.get(offset + (int) (span.position() - aligned.position()), bytes);
         count(1, aligned.length());
         return bytes;
     }

@@ -18,7 +18,7 @@ record Analysis(
         LogLayout flushLog,
         Coverage coverage,
         @Nullable List<UndoImage> unfinished) {
-    /** An outside value whose operation is to be redone. */
+    /** An outside value whose operation is to be redone. The LSN is that of its write's first part. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     private record Value(long lsn, byte[] reference, Decoder source) {}
 
@@ -35,10 +35,14 @@ record Analysis(
         try (LogReader flushes = new LogReader(flushFile, checkpoint.flushLog());
                 LogReader writes = new LogReader(redoFile, checkpoint.redoLog())) {
             List<UndoImage> unfinished = applyFlushes(flushes, coverage, store);
-            List<Value> queued = queuedValues(writes, coverage);
+            List<Value> queued = new ArrayList<>();
+            long whole = readWrites(writes, coverage, queued);
             requireReach(writes, coverage);
             long durable = Math.max(synced, Math.max(writes.synced(), coverage.highestLsn()));
-            long end = firstTorn(queued, durable, writes.end(), values);
+            if (whole < Math.min(durable, writes.end())) {
+                throw writes.damageAtEnd("a write that had been synced lacks its last part");
+            }
+            long end = firstTorn(queued, durable, whole, values);
             for (Value value : queued) {
                 if (value.lsn() < end) {
                     store.reserveValue(value.reference(), value.source());
@@ -84,20 +88,24 @@ record Analysis(
         }
     }
 
-    private static List<Value> queuedValues(LogReader log, Coverage coverage) throws IOException {
-        List<Value> values = new ArrayList<>();
+    /** Notes the values that are queued, and returns where the last whole write ends. */
+    private static long readWrites(LogReader log, Coverage coverage, List<Value> values) throws IOException {
+        boolean inParts = false;
+        long start = 0;
         while (log.next()) {
             Decoder body = log.body();
-            if (log.type() != LogRecord.REDO) {
+            if (log.type() != LogRecord.REDO && log.type() != LogRecord.REDO_PART) {
                 throw body.damage("a record of type " + log.type() + " is out of place");
             }
+            start = inParts ? start : log.lsn();
+            inParts = log.type() == LogRecord.REDO_PART;
             for (Operation operation : LogicalRedo.decode(body).operations()) {
                 if (operation.kind() == Operation.Kind.PUT_OUTSIDE && !coverage.covers(operation, log.lsn())) {
-                    values.add(new Value(log.lsn(), operation.value(), body));
+                    values.add(new Value(start, operation.value(), body));
                 }
             }
         }
-        return values;
+        return inParts ? start : log.end();
     }
 
     /** Past the last sync, a record can have reached the device without its value. The log then ends before it. */

@@ -4,8 +4,12 @@ import java.util.Arrays;
 
 /** Builds the body of a record. {@link Decoder} reads it back. */
 public final class Encoder {
+    private static final int[] NO_CUTS = {};
+
     private byte[] bytes;
     private int length;
+    private int[] cuts = NO_CUTS;
+    private int cutCount;
 
     public Encoder(int expectedLength) {
         bytes = new byte[expectedLength];
@@ -43,6 +47,23 @@ public final class Encoder {
     }
 
     /** The body is the first {@link #length} bytes. */
+    /** Ends a part here, if it has come to this length. A log makes each part a record. */
+    void cutAfter(int partLength) {
+        if (length - partStart(cutCount) >= partLength) {
+            cuts = cutCount < cuts.length ? cuts : Arrays.copyOf(cuts, 2 * cutCount + 8);
+            cuts[cutCount++] = length;
+        }
+    }
+
+    int parts() {
+        return cutCount + 1;
+    }
+
+    /** Where a part starts, or for one past the last where that ends. */
+    int partStart(int part) {
+        return part == 0 ? 0 : part <= cutCount ? cuts[part - 1] : length;
+    }
+
     byte[] array() {
         return bytes;
     }

@@ -169,7 +169,7 @@ public final class Journal implements Closeable {
             tail.writeSince(toRedo.last().end(), record -> {
                 reserveValues(record, store, source);
                 Encoder body = record.encode();
-                if (!redoLog.ringHolds((long) LogRecord.HEADER + body.length())) {
+                if (!redoLog.ringHolds(LogRecord.framedLength(body))) {
                     throw new LostWritesException("the log has no room for the writes that it lost");
                 } else if (redoLog.append(LogRecord.REDO, body, 0) == NO_ROOM) {
                     throw new NoSpaceException(parts.redoFile.path());
@@ -215,7 +215,7 @@ public final class Journal implements Closeable {
 
     /** Where the record appended at this LSN ends. */
     public static long endOf(long lsn, Encoder operations) {
-        return lsn + LogRecord.HEADER + operations.length();
+        return lsn + LogRecord.framedLength(operations);
     }
 
     /** Makes the redo records so far survive the process. */

@@ -98,21 +98,32 @@ final class Log implements Closeable {
         }
     }
 
-    /** Buffers a record and returns its LSN, or {@link #NO_ROOM} if it would not leave {@code spare} bytes of room. */
+    /**
+     * Buffers a record and returns its LSN, or {@link #NO_ROOM} if it would not leave {@code spare} bytes of room. No
+     * sync ends between the parts of a body that has several.
+     */
     long append(int type, Encoder body, int spare) throws IOException {
-        int checksum = LogRecord.checksum(body.array(), 0, body.length());
+        int last = body.parts() - 1;
+        int lastChecksum = checksum(body, last);
         lock.lock();
         try {
             checkHealthy();
-            if (body.length() > LogRecord.MAX_BODY || !makeRoom((long) LogRecord.HEADER + body.length() + spare)) {
+            if (body.length() > LogRecord.MAX_BODY || !makeRoom(LogRecord.framedLength(body) + spare)) {
                 return NO_ROOM;
             }
             long lsn = head;
-            put(type, body.array(), body.length(), checksum);
+            for (int part = 0; part < last; part++) {
+                put(LogRecord.REDO_PART, body.array(), body.partStart(part), body.partStart(part + 1), checksum(body, part));
+            }
+            put(type, body.array(), body.partStart(last), body.length(), lastChecksum);
             return lsn;
         } finally {
             lock.unlock();
         }
+    }
+
+    private static int checksum(Encoder body, int part) {
+        return LogRecord.checksum(body.array(), body.partStart(part), body.partStart(part + 1) - body.partStart(part));
     }
 
     /** Buffers a record for which room has been made. */
@@ -147,7 +158,7 @@ final class Log implements Closeable {
             checkHealthy();
             if (head % tearUnit != 0) {
                 int length = (int) (Alignment.up(head + LogRecord.HEADER, tearUnit) - head) - LogRecord.HEADER;
-                put(LogRecord.PAD, padding, length, LogRecord.checksum(padding, 0, length));
+                put(LogRecord.PAD, padding, 0, length, LogRecord.checksum(padding, 0, length));
             }
             drain();
             target = head;
@@ -274,21 +285,21 @@ final class Log implements Closeable {
         buffer.close();
     }
 
-    private void put(int type, byte[] body, int length, int checksum) throws IOException {
-        new LogRecord(type, length, (int) (head - synced), checksum)
+    private void put(int type, byte[] body, int from, int to, int checksum) throws IOException {
+        new LogRecord(type, to - from, (int) (head - synced), checksum)
                 .writeHeader(header, head, layout.last().salt());
-        put(header, header.length);
-        put(body, length);
+        put(header, 0, header.length);
+        put(body, from, to);
     }
 
-    private void put(byte[] bytes, int length) throws IOException {
+    private void put(byte[] bytes, int from, int to) throws IOException {
         long end = head;
-        for (int done = 0; done < length; ) {
+        for (int done = from; done < to; ) {
             if (end - written == BUFFER_BYTES) {
                 drain();
             }
             int buffered = (int) (end - written);
-            int part = Math.min(length - done, BUFFER_BYTES - buffered);
+            int part = Math.min(to - done, BUFFER_BYTES - buffered);
             buffer.put(buffered, bytes, done, part);
             done += part;
             end += part;

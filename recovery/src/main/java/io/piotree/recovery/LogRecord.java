@@ -25,7 +25,15 @@ record LogRecord(int type, int length, int unsynced, int bodyChecksum) {
     static final int FLUSH_END = 4;
     static final int FLUSH_ABORT = 5;
 
+    /** Some of a write's operations. It counts only if the next {@link #REDO} record, which has the last, is there. */
+    static final int REDO_PART = 6;
+
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    /** What a body takes in a log, with the header of each of its parts. */
+    static long framedLength(Encoder body) {
+        return (long) HEADER * body.parts() + body.length();
+    }
 
     static int checksum(byte[] bytes, int offset, int length) {
         CRC32C crc = new CRC32C();

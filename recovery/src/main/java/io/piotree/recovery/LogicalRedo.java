@@ -10,6 +10,9 @@ public record LogicalRedo(List<Operation> operations, List<FlushRange> ranges) {
     /** In the place of an operation's kind. */
     private static final int RANGE = 3;
 
+    /** Recovery holds one record in memory at a time, so a batch is logged in parts of about this length. */
+    private static final int PART_BYTES = 4 << 10;
+
     public static LogicalRedo of(List<Operation> operations) {
         return new LogicalRedo(operations, List.of());
     }
@@ -25,6 +28,7 @@ public record LogicalRedo(List<Operation> operations, List<FlushRange> ranges) {
         }
         Encoder out = new Encoder(length);
         for (Operation operation : operations) {
+            out.cutAfter(PART_BYTES);
             out.number((long) operation.tree() << 2 | operation.kind().code()).bytes(operation.key());
             if (operation.kind() != Kind.DELETE) {
                 out.bytes(operation.value());

@@ -4,7 +4,7 @@ import java.io.IOException;
 
 /** The third pass. It replays, in order, each operation that no finished flush covers. */
 public final class Redo {
-    /** Where replayed operations go. It may flush and checkpoint between calls. */
+    /** Where replayed operations go. It may flush and checkpoint between calls, even within a write. */
     public interface Target {
         /** Takes what is left, perhaps nothing, of the record that lies from {@code lsn} to {@code end}. */
         void redo(long lsn, long end, LogicalRedo record, Decoder source) throws IOException;

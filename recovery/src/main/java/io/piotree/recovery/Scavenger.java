@@ -4,6 +4,7 @@ import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -41,10 +42,24 @@ public final class Scavenger {
                 }
             });
             follow(() -> files.redoLog(Disk.Access.DIRECT), last.redoLog(), losses::redoLog, log -> {
-                Redo.run(log, coverage, target);
+                Redo.run(log, coverage, wholeWritesOnly(log, target));
                 Analysis.requireReach(log, coverage);
             });
         }
+    }
+
+    /** No analysis has ended the log before a write that lacks a part, so each part waits for the last. */
+    private static Redo.Target wholeWritesOnly(LogReader log, Redo.Target target) {
+        List<Operation> earlier = new ArrayList<>();
+        return (lsn, end, record, source) -> {
+            if (log.type() == LogRecord.REDO_PART || !earlier.isEmpty()) {
+                earlier.addAll(record.operations());
+            }
+            if (log.type() != LogRecord.REDO_PART) {
+                target.redo(lsn, end, earlier.isEmpty() ? record : LogicalRedo.of(List.copyOf(earlier)), source);
+                earlier.clear();
+            }
+        };
     }
 
     private static void follow(Opener file, LogLayout layout, Consumer<IOException> loss, Pass pass) {

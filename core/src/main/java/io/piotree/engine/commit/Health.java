@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** Whether a store is open, and whether it still takes writes. Safe across threads. */
 public final class Health {
     private final Path directory;
-    private final boolean readOnly;
     // All written under this object's monitor, but for closed.
     private volatile @Nullable Throwable failure;
+    private volatile boolean readOnly;
     private volatile boolean mendable = true;
     private volatile int generation;
     private volatile boolean closed;
@@ -40,6 +40,16 @@ public final class Health {
         if (cause != null) {
             throw new IOException(refusal(cause), cause);
         }
+    }
+
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+
+    /** For a store that was writable only so as to recover. */
+    public synchronized void makeReadOnly() {
+        readOnly = true;
+        mendable = false;
     }
 
     public boolean isWritable() {

@@ -13,6 +13,9 @@ public final class Versions {
         T from(Version version) throws IOException;
     }
 
+    /** A smaller OPQ stays in the processor's cache, where a page is cheap to move. */
+    private static final long ROOMY = 16 << 20;
+
     private final Share memory;
     private final QueueMemory pages;
     private final Reservation beyondTheQueue;
@@ -85,6 +88,7 @@ public final class Versions {
 
     private void account() {
         beyondTheQueue.set(Math.max(0, pages.bytes() - current.queueBytes()));
-        memory.caches().setQueueBytes(current.queueBytes());
+        memory.setQueueBytes(current.queueBytes(), pages.idleBytes());
+        pages.editor().setRoomy(2 * current.queueBytes() + ROOMY < memory.queueLimit());
     }
 }

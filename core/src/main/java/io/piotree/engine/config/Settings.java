@@ -39,7 +39,6 @@ public record Settings(
     }
 
     public static final int MIN_QUEUE = 4 << 10;
-    public static final int MAX_QUEUE = 256 << 20;
     public static final int USUAL_BCNT = 20_000;
 
     /** What one operation counts for in a batch, beyond its key and value. */
@@ -49,11 +48,11 @@ public record Settings(
     public static final int MIN_BATCH_LIMIT = 16 << 10;
 
     public static long defaultQueueBytes(long memoryBudget) {
-        return Math.min(Budget.queueBytes(memoryBudget, 1), MAX_QUEUE);
+        return Budget.queueBytes(memoryBudget, 1);
     }
 
     public static int defaultLogBytes(long queueBytes) {
-        return (int) Math.max(3 * queueBytes, 4 << 20);
+        return (int) Math.max(Math.min(3 * queueBytes, LogSizes.MAX), 4 << 20);
     }
 
     /** With what the store remembers in place of the sizes that the caller left open. */

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
@@ -30,18 +31,24 @@ public final class Budget {
     /** The part of the OPQs' memory that is divided evenly, so that a quiet store can wake. */
     private static final double EVEN = 0.25;
 
-    /** The balance is struck each time that so much has passed through the cache, or half the budget if that is less. */
+    /** The balance is struck each time that so much has been read or written, or half the budget if that is less. */
     private static final long LONGEST_PERIOD = 64 << 20;
 
     private final long bytes;
     private final Map<Integer, BufferPool> buffers = new ConcurrentHashMap<>();
     private final Lock flushTurn = new ReentrantLock(true);
     private final SlabCache cache;
-    private final @Nullable SlabCache spare;
+    private final boolean usesSpare;
     private final Balance balance = new Balance();
 
+    private final AtomicLong updates = new AtomicLong();
     private final AtomicLong written = new AtomicLong();
     private final AtomicLong reserved = new AtomicLong();
+
+    private final LongAdder cursorBytes = new LongAdder();
+
+    /** Their sum when a writer last took it, which is too dear to do at every step of a write. */
+    private volatile long cursorBytesSeen;
 
     /** What the stores' OPQs, reservations and space maps take. */
     private final AtomicLong fixed = new AtomicLong();
@@ -53,6 +60,7 @@ public final class Budget {
     // All written under lock.
     private final List<Share> shares = new CopyOnWriteArrayList<>();
     private final BitSet owners = new BitSet();
+    private volatile @Nullable SlabCache spare;
     private volatile long balanceAt;
     private double savedByCache;
 
@@ -60,7 +68,7 @@ public final class Budget {
     public Budget(long bytes, boolean spare) {
         this.bytes = bytes;
         this.cache = SlabCache.within(bytes, new CacheLimits());
-        this.spare = spare ? SlabCache.inSpareMemory(() -> shares.isEmpty() ? 0 : Long.MAX_VALUE) : null;
+        this.usesSpare = spare;
     }
 
     /** The aligned buffer for data files; and as much again for a flush. */
@@ -113,6 +121,10 @@ public final class Budget {
                 throw new IllegalStateException("a memory budget of " + bytes + " bytes serves at most " + most
                         + " open stores, one for each " + 2 * JOURNAL_BYTES + " bytes");
             }
+            if (usesSpare && spare == null) {
+                // Not before a store has loaded the native code.
+                spare = SlabCache.inSpareMemory(() -> shares.isEmpty() ? 0 : Long.MAX_VALUE);
+            }
             int owner = owners.nextClearBit(0);
             Caches caches = new Caches(this, new NodeCache(cache, spare, owner), space);
             Share share = new Share(this, caches, largestQueue, follows, space, counters);
@@ -154,8 +166,9 @@ public final class Budget {
         return shares.stream().mapToLong(Share::heldBytes).sum();
     }
 
-    /** The data has changed in size. */
-    void resized() {
+    /** A store has new roots. */
+    void afterUpdate() {
+        updates.incrementAndGet();
         heldBytes = heldBytes();
     }
 
@@ -168,7 +181,8 @@ public final class Budget {
     }
 
     private boolean isFarTooSmall() {
-        return heldBytes > 2 * (bytes + (spare == null ? 0 : spare.bytes()));
+        SlabCache lent = spare;
+        return heldBytes > 2 * (bytes + (lent == null ? 0 : lent.bytes()));
     }
 
     long filterBytes() {
@@ -182,7 +196,19 @@ public final class Budget {
 
     /** What the OPQs and the reservations could yet take, if the cache gave up all. It is negative if they are over. */
     long unfixedBytes() {
-        return sharedBytes(bytes, stores()) - fixed.get();
+        return sharedBytes(bytes, stores()) - fixed.get() - cursorBytesSeen;
+    }
+
+    long cursorBytes() {
+        return cursorBytes.sum();
+    }
+
+    /** A cursor holds this much more. */
+    void addCursorBytes(long more) {
+        cursorBytes.add(more);
+        if (more > 0) {
+            cache.fit();
+        }
     }
 
     long reservedBytes() {
@@ -197,6 +223,7 @@ public final class Budget {
     /** A store keeps this much more from the cache. */
     void fix(long more) {
         fixed.addAndGet(more);
+        cursorBytesSeen = cursorBytes();
         cache.fit();
     }
 
@@ -221,9 +248,9 @@ public final class Budget {
 
     /** Strikes the balance, if that is due. The caller holds no lock. */
     void afterUse() {
-        if (cache.bytesPut() >= balanceAt && lock.tryLock()) {
+        if (traffic() >= balanceAt && lock.tryLock()) {
             try {
-                balanceAt = cache.bytesPut() + Math.min(bytes / 2, LONGEST_PERIOD);
+                balanceAt = traffic() + Math.min(bytes / 2, LONGEST_PERIOD);
                 double before = savedByCache;
                 savedByCache = cache.savedPerByte();
                 Balance.Costs costs =
@@ -236,8 +263,13 @@ public final class Budget {
         }
     }
 
+    /** About how much has been read and written. */
+    private long traffic() {
+        return cache.bytesPut() + updates.get() * ioBytes(bytes) / 2;
+    }
+
     private void divide() {
-        resized();
+        heldBytes = heldBytes();
         double queues = (double) queueBytes(bytes, stores());
         double all = shares.stream().mapToDouble(Share::takeWrites).sum();
         for (Share share : shares) {
@@ -252,7 +284,7 @@ public final class Budget {
     private final class CacheLimits implements SlabCache.Limits {
         @Override
         public long capacity() {
-            return shares.isEmpty() ? 0 : unfixedBytes() + 2L * ioBytes(bytes) - bufferBytes();
+            return shares.isEmpty() ? 0 : bytes - bufferBytes() - (long) stores() * JOURNAL_BYTES - fixed.get() - cursorBytes();
         }
 
         @Override

@@ -6,6 +6,7 @@ import io.piotree.entry.Entry;
 import io.piotree.storage.SpaceMap;
 import io.piotree.tree.node.NodeCache;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 /** One store's view of its budget's caches, and the account of what it keeps from them. Safe across threads. */
 public final class Caches {
@@ -15,6 +16,7 @@ public final class Caches {
     private final RecordCache records;
 
     private final AtomicLong reserved = new AtomicLong();
+    private final LongAdder cursorBytes = new LongAdder();
 
     // Both written under the store's write lock.
     private volatile long queueBytes;
@@ -46,7 +48,11 @@ public final class Caches {
     }
 
     public long reservedBytes() {
-        return reserved.get();
+        return reserved.get() + cursorBytes.sum();
+    }
+
+    LongAdder cursorBytes() {
+        return cursorBytes;
     }
 
     long queueBytes() {
@@ -63,7 +69,7 @@ public final class Caches {
         budget.fix(more);
     }
 
-    public void setQueueBytes(long bytes) {
+    void setQueueBytes(long bytes) {
         queueBytes = bytes;
         setQueueAndMapBytes(bytes + space.memoryBytes());
     }

@@ -15,6 +15,9 @@ public final class Share implements Closeable {
     /** Less is not worth a write and a sync. */
     private static final long MIN_KEPT_PAGES = 32 << 10;
 
+    /** Full enough for flushes to go on, and not so full that writers are slowed. */
+    private static final double EASED_FILL = 0.8;
+
     private final Budget budget;
     private final Caches caches;
     private final long largestQueue;
@@ -24,8 +27,15 @@ public final class Share implements Closeable {
     private final AtomicLong newlyWritten = new AtomicLong();
     private volatile Runnable whenShrunk = () -> {};
 
+    /** The OPQ's own slabs that it is not using. */
+    private volatile long idleQueue;
+
+    /** What it may have until flushes have brought it down to its balanced size. So no writer waits for several. */
+    private volatile long easedQueue;
+
     // All written under the budget's lock.
     private volatile long allowedQueue;
+    private volatile long balancedQueue;
     private double written;
     private long flushRequests;
     private long vainEntryBytes;
@@ -48,8 +58,23 @@ public final class Share implements Closeable {
      * less than a quarter, every few writes would be a flush.
      */
     public long queueLimit() {
-        long allowed = allowedQueue;
-        return Math.min(allowed, Math.max(allowed / 4, caches.queueBytes() + budget.unfixedBytes()));
+        long allowed = allowed();
+        return Math.min(allowed, Math.max(allowed / 4, caches.queueBytes() + idleQueue + budget.unfixedBytes()));
+    }
+
+    /** Call with the store's write lock. */
+    public void setQueueBytes(long bytes, long idle) {
+        idleQueue = idle;
+        caches.setQueueBytes(bytes);
+        ease(easedQueue);
+    }
+
+    private long allowed() {
+        return Math.min(allowedQueue, Math.max(balancedQueue, easedQueue));
+    }
+
+    private void ease(long most) {
+        easedQueue = Math.min(most, (long) ((double) caches.queueBytes() / EASED_FILL));
     }
 
     /** The most that one write may bring to the OPQ. An empty one takes that even if it is over its limit. */
@@ -74,11 +99,15 @@ public final class Share implements Closeable {
 
     /** How much memory the OPQ's pages that only old readers have may take, before they are swapped out. */
     public long keptPagesLimit() {
-        return Math.max(MIN_KEPT_PAGES, allowedQueue / 8);
+        return Math.max(MIN_KEPT_PAGES, allowed() / 8);
     }
 
     public Reservation reservation() {
         return new Reservation(budget, caches);
+    }
+
+    public CursorMemory forCursor() {
+        return new CursorMemory(budget, caches);
     }
 
     /** Its own buffers, and an even part of those that it shares. */
@@ -102,7 +131,7 @@ public final class Share implements Closeable {
 
     /** The store has been opened, or has new roots. */
     public void afterUpdate() {
-        budget.resized();
+        budget.afterUpdate();
     }
 
     public void afterWrite(long bytes) {
@@ -149,9 +178,11 @@ public final class Share implements Closeable {
 
     /** If it follows the load, it has only the {@code balanced} part of that. */
     void allow(long queueBytes, double balanced) {
-        long before = allowedQueue;
-        allowedQueue = (long) ((double) Math.min(largestQueue, queueBytes) * (follows ? balanced : 1));
-        if (allowedQueue < before) {
+        long before = allowed();
+        ease(before);
+        allowedQueue = Math.min(largestQueue, queueBytes);
+        balancedQueue = (long) ((double) allowedQueue * (follows ? balanced : 1));
+        if (allowed() < before) {
             whenShrunk.run();
         }
     }

@@ -3,6 +3,7 @@ package io.piotree.engine.read;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.StoreParts;
+import io.piotree.engine.memory.CursorMemory;
 import io.piotree.engine.version.Epoch;
 import io.piotree.engine.version.TreeState;
 import io.piotree.engine.version.Version;
@@ -15,6 +16,7 @@ import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.search.Helpers;
 import io.piotree.tree.search.ParallelRangeSearch;
+import io.piotree.tree.search.ScanContext;
 import io.piotree.tree.search.ScanLengths;
 import java.io.IOException;
 import java.util.List;
@@ -128,7 +130,10 @@ public final class ReadPath {
         PinnedView reader = open(pinned, "cursor");
         try {
             pinned.catalogue().checkNotDropped(tree);
-            Scan.Opener opener = (version, walk) -> sources(version, version.tree(tree), walk, overlay, lengths);
+            CursorMemory memory = store.memory().forCursor();
+            reader.whenEnded(memory::close);
+            ScanContext context = new ScanContext(nodes, helpers, memory);
+            Scan.Opener opener = (version, walk) -> sources(context, version, version.tree(tree), walk, overlay, lengths);
             return new Scan(reader, lookup, bounds, opener, deadRanges(tree, pinned.epoch()));
         } catch (IOException | RuntimeException e) {
             reader.close();
@@ -137,6 +142,7 @@ public final class ReadPath {
     }
 
     private EntryCursor sources(
+            ScanContext context,
             Version version,
             TreeState tree,
             Bounds walk,
@@ -145,7 +151,7 @@ public final class ReadPath {
             throws IOException {
         Root root = tree.root();
         Function<Bounds, @Nullable ParallelRangeSearch> prange = bounds ->
-                root == null ? null : new ParallelRangeSearch(nodes, helpers, root, bounds, lengths.apply(tree));
+                root == null ? null : new ParallelRangeSearch(context, root, bounds, lengths.apply(tree));
         EntryCursor plain = tree.ranges().isEmpty() && tree.losses().isEmpty() ? prange.apply(walk) : null;
         EntryCursor entries = plain != null
                 ? plain

@@ -7,9 +7,9 @@ import io.piotree.entry.EntryCursor;
 import io.piotree.storage.DataReader;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.Root;
-import io.piotree.tree.search.Helpers;
 import io.piotree.tree.search.MultiPathSearch;
 import io.piotree.tree.search.ParallelRangeSearch;
+import io.piotree.tree.search.ScanContext;
 import io.piotree.tree.search.ScanLengths;
 import io.piotree.tree.update.TreeLoader;
 import java.io.IOException;
@@ -35,7 +35,7 @@ public record PrivateTree(NodeReader nodes, Root root, Bounds keys) {
     /** Shows deletes too. */
     public EntryCursor cursor(Bounds bounds) {
         return keys.overlaps(bounds.low(), bounds.high())
-                ? new ParallelRangeSearch(nodes, new Helpers(null), root, bounds, new ScanLengths(LONGEST_BATCH))
+                ? new ParallelRangeSearch(new ScanContext(nodes), root, bounds, new ScanLengths(LONGEST_BATCH))
                 : () -> null;
     }
 

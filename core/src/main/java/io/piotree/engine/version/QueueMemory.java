@@ -118,6 +118,11 @@ public final class QueueMemory implements AutoCloseable {
         return slabs.bytes() + slabs.count() * Page.HEAP_BYTES + swapped * (Page.HEAP_BYTES + SWAPPED_BYTES);
     }
 
+    /** The part of that which the queues can grow into. */
+    public long idleBytes() {
+        return slabs.idleBytes();
+    }
+
     /** Kept pages that are likely to be kept longest: at least one if there is any, and about so many bytes. */
     public List<Page> oldest(long bytes) {
         List<Page> pages = new ArrayList<>();

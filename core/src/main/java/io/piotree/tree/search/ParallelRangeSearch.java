@@ -8,7 +8,6 @@ import io.piotree.entry.EntryCursor;
 import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.LeafCursor;
-import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.node.Run;
@@ -32,16 +31,16 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
     private final ScanLengths lengths;
     private @Nullable LeafCursor leaf;
 
-    public ParallelRangeSearch(NodeReader nodes, Helpers helpers, Root root, Bounds bounds, ScanLengths lengths) {
+    public ParallelRangeSearch(ScanContext context, Root root, Bounds bounds, ScanLengths lengths) {
         this.bounds = bounds;
         this.lengths = lengths;
         Children children = new Children(null, root.ref());
         for (int level = root.level(); level > 0; level--) {
-            levels.add(new ReadAhead(nodes, helpers, children::nextInternal, 1, lengths.longestBatch()));
+            levels.add(new ReadAhead(context, children::nextInternal, 1, lengths.longestBatch()));
             children = new Children(levels.get(levels.size() - 1), null);
         }
         segments =
-                new ReadAhead(nodes, helpers, new LeafSegments(children), lengths.expected(), lengths.longestBatch());
+                new ReadAhead(context, new LeafSegments(children), lengths.expected(), lengths.longestBatch());
         levels.add(segments);
     }
 

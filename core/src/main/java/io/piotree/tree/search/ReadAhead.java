@@ -39,6 +39,7 @@ final class ReadAhead implements AutoCloseable {
 
     private final NodeReader nodes;
     private final Helpers helpers;
+    private final ScanMemory memory;
     private final Source source;
     private final int longestBatch;
     private final Deque<ScanBatch> batches = new ArrayDeque<>(BATCHES);
@@ -48,16 +49,21 @@ final class ReadAhead implements AutoCloseable {
     private long requested;
     private long used;
 
+    // The scan keeps the last segment that it was given, and a leaf's runs beside that.
+    private int longestSegment;
+    private int longestRuns;
+
     /** Taken from the source, and in no batch yet. */
     private @Nullable SegmentRef pending;
 
     /** The source's, kept until the scan gets that far. */
     private @Nullable IOException failure;
 
-    ReadAhead(NodeReader nodes, Helpers helpers, Source source, long expectedBytes, int longestBatch) {
+    ReadAhead(ScanContext context, Source source, long expectedBytes, int longestBatch) {
         this.longestBatch = longestBatch;
-        this.nodes = nodes;
-        this.helpers = helpers;
+        this.nodes = context.nodes();
+        this.helpers = context.helpers();
+        this.memory = context.memory();
         this.source = source;
         this.expected = expectedBytes;
     }
@@ -87,6 +93,7 @@ final class ReadAhead implements AutoCloseable {
     Segment next() throws IOException {
         SegmentRef ref = requireNonNull(upcoming());
         used += progressOf(ref);
+        hold(ref);
         if (batches.isEmpty()) {
             byte[] cached = nodes.cache().get(ref);
             if (cached != null) {
@@ -97,13 +104,13 @@ final class ReadAhead implements AutoCloseable {
             }
             startBatch();
         }
-        while (batches.size() <= BATCHES && isLikelyToGoOn() && pending() != null) {
+        while (batches.size() <= BATCHES && isLikelyToGoOn() && !memory.isShort() && pending() != null) {
             startBatch();
         }
         ScanBatch current = batches.getFirst();
         Segment segment = current.next();
         if (!current.hasNext()) {
-            batches.removeFirst();
+            memory.add(-batches.removeFirst().bytes());
         }
         return segment;
     }
@@ -111,7 +118,21 @@ final class ReadAhead implements AutoCloseable {
     /** Waits out what is in flight. */
     @Override
     public void close() {
-        batches.forEach(ScanBatch::close);
+        for (ScanBatch batch : batches) {
+            batch.close();
+            memory.add(-batch.bytes());
+        }
+        memory.add(-longestSegment - longestRuns);
+    }
+
+    private void hold(SegmentRef ref) {
+        if (ref.index() == SegmentRef.APPENDED && ref.length() > longestRuns) {
+            memory.add(ref.length() - longestRuns);
+            longestRuns = ref.length();
+        } else if (ref.index() != SegmentRef.APPENDED && ref.length() > longestSegment) {
+            memory.add(ref.length() - longestSegment);
+            longestSegment = ref.length();
+        }
     }
 
     /** Whether the scan will get past what has been requested. Beyond a guess, at most a third of it is at stake. */
@@ -130,9 +151,13 @@ final class ReadAhead implements AutoCloseable {
         NodeReader.Keep keep = isLong ? NodeReader.Keep.IF_ROOM : NodeReader.Keep.ALWAYS;
 
         batches.addLast(new ScanBatch(nodes, refs, keep, used > WORTH_A_HELPER && !batches.isEmpty() ? helpers : null));
+        memory.add(batches.getLast().bytes());
     }
 
     private long nextBatchBytes() {
+        if (memory.isShort()) {
+            return ScanLengths.CHEAP;
+        }
         DataFile data = nodes.reader().data();
         long most = Math.min(longestBatch, Math.min(data.batchBytes() / 2, data.pioMax() * REQUEST_BYTES));
         long beyond = requested - expected;

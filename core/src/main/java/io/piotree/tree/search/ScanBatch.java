@@ -24,6 +24,14 @@ final class ScanBatch implements AutoCloseable {
         this.read = helped != null ? helped : CompletableFuture.completedFuture(nodes.stream(refs, keep));
     }
 
+    long bytes() {
+        long bytes = 0;
+        for (SegmentRef ref : refs) {
+            bytes += ref.length();
+        }
+        return bytes;
+    }
+
     boolean hasNext() {
         return next < refs.size();
     }

@@ -23,9 +23,9 @@ import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
 import io.piotree.storage.IoUnit;
 import io.piotree.tree.check.TreeVerifier;
-import io.piotree.tree.search.Helpers;
 import io.piotree.tree.search.MultiPathSearch;
 import io.piotree.tree.search.ParallelRangeSearch;
+import io.piotree.tree.search.ScanContext;
 import io.piotree.tree.search.ScanLengths;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -133,7 +133,7 @@ class NodeFuzzTest extends FuzzTarget {
         List<byte[]> keys = new ArrayList<>();
         Bounds all = new Bounds(Keys.LEAST, null, descending);
         try (ParallelRangeSearch range =
-                new ParallelRangeSearch(nodes, new Helpers(null), root, all, new ScanLengths())) {
+                new ParallelRangeSearch(new ScanContext(nodes), root, all, new ScanLengths())) {
             for (Entry entry = range.next(); entry != null; entry = range.next()) {
                 Entry found = new Entry();
                 assertThat(MultiPathSearch.find(nodes, root, entry.key(), found))

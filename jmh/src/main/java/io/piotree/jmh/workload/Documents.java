@@ -29,13 +29,16 @@ final class Documents implements Values {
     private static final List<String> CITIES = List.of("Lyon", "Porto", "Osaka", "Denver", "Nairobi", "Lima", "Perth");
     private static final List<String> STREETS = List.of("Mill", "Park", "Station", "Harbour", "Market", "Bridge");
 
-    private final byte[][][] parts = {
+    /** Made when first used, since that takes half a second. */
+    private static final class Parts {
+    static final byte[][][] ALL = {
         choices(45, Documents::customer),
         choices(33, Documents::date),
         choices(82, random -> "\"items\":[" + item(random) + ","),
         choices(74, random -> item(random) + "],"),
         choices(BYTES - ID_END - 45 - 33 - 82 - 74, Documents::address)
     };
+    }
 
     @Override
     public byte[] fill(long seed, byte[] bytes) {
@@ -43,7 +46,7 @@ final class Documents implements Values {
         for (int at = START.length; at < ID_END; at++) {
             bytes[at] = digit(seed, at);
         }
-        for (int part = 0, at = ID_END; part < parts.length; part++) {
+        for (int part = 0, at = ID_END; part < Parts.ALL.length; part++) {
             byte[] chosen = chosen(seed, part);
             System.arraycopy(chosen, 0, bytes, at, chosen.length);
             at += chosen.length;
@@ -57,7 +60,7 @@ final class Documents implements Values {
         for (int at = START.length; at < ID_END; at++) {
             same &= bytes[at] == digit(seed, at);
         }
-        for (int part = 0, at = ID_END; part < parts.length; part++) {
+        for (int part = 0, at = ID_END; part < Parts.ALL.length; part++) {
             byte[] chosen = chosen(seed, part);
             same &= Arrays.equals(chosen, 0, chosen.length, bytes, at, at + chosen.length);
             at += chosen.length;
@@ -69,8 +72,8 @@ final class Documents implements Values {
         return DIGITS[(int) (seed >>> (4 * (at - START.length))) & 15];
     }
 
-    private byte[] chosen(long seed, int part) {
-        return parts[part][(int) (seed >>> (Long.SIZE - CHOICE_BITS * (part + 1))) & ((1 << CHOICE_BITS) - 1)];
+    private static byte[] chosen(long seed, int part) {
+        return Parts.ALL[part][(int) (seed >>> (Long.SIZE - CHOICE_BITS * (part + 1))) & ((1 << CHOICE_BITS) - 1)];
     }
 
     private static byte[][] choices(int length, Function<SplittableRandom, String> part) {

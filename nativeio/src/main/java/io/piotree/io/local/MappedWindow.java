@@ -4,6 +4,7 @@ import io.piotree.io.Alignment;
 import io.piotree.io.DiskFile;
 import io.piotree.io.os.Abi;
 import io.piotree.io.os.Linux;
+import io.piotree.io.os.Pages;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -19,16 +20,25 @@ import org.jspecify.annotations.Nullable;
  * <p>Where a window fails, that part of the file takes plain writes, and the next is mapped again.
  */
 final class MappedWindow {
-    /** Small, since a sync interrupts the writer for each dirty page that is still mapped. */
-    private static final int WINDOW = 256 << 10;
+    /** Moving it is slow, so only one small write in thousands should. */
+    private static final int WINDOW = 2 << 20;
 
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
     private static final int MADV_RANDOM = 1;
+    private static final int MADV_DONTNEED = 4;
 
     private final Abi abi;
     private final int descriptor;
     private final DiskFile file;
+
+    /** Held to unmap the window, inside the monitor. So a sync can use its address without holding a writer up. */
+    private final Object unmapping = new Object();
+
+    /** The addresses of the window's pages that have been filled. */
+    private volatile long filledFrom;
+
+    private volatile long filledTo;
 
     // All guarded by this object's monitor.
     private @Nullable ByteBuffer window;
@@ -68,6 +78,7 @@ final class MappedWindow {
         try {
             mapped.put(at, source, offset, count);
             if (holds(mapped, at, source, offset, count)) {
+                filledTo = address + Alignment.down(at + count, Pages.SIZE);
                 return count;
             }
             raisePendingFault(count);
@@ -84,7 +95,25 @@ final class MappedWindow {
         ByteBuffer mapped = window;
         window = null;
         if (mapped != null) {
-            Linux.call(abi.munmap(), address, mapped.capacity(), 0, 0);
+            synchronized (unmapping) {
+                filledFrom = Long.MAX_VALUE;
+                filledTo = 0;
+                Linux.call(abi.munmap(), address, mapped.capacity(), 0, 0);
+            }
+        }
+    }
+
+    /**
+     * To be called before a sync, which would interrupt the writer for each dirty page that is still mapped. The pages
+     * stay in the cache, as dirty as they were.
+     */
+    void releaseFilledPages() {
+        synchronized (unmapping) {
+            long to = filledTo;
+            if (filledFrom < to) {
+                Linux.call(abi.madvise(), filledFrom, to - filledFrom, MADV_DONTNEED, 0);
+                filledFrom = to;
+            }
         }
     }
 
@@ -114,6 +143,8 @@ final class MappedWindow {
         window = address < 0 ? null : Linux.view(address, (int) (end - start));
         if (address < 0 || Linux.call(abi.madvise(), address, end - start, MADV_RANDOM, 0) < 0) {
             fail();
+        } else {
+            filledFrom = address;
         }
     }
 

@@ -238,6 +238,9 @@ final class NativeFile extends DiskFile {
 
     @Override
     public void sync() throws IOException {
+        if (window != null) {
+            window.releaseFilledPages();
+        }
         check(call(abi.fdatasync(), 0, 0, 0), "syncing ");
     }
 

@@ -1,0 +1,47 @@
+package io.piotree.engine;
+
+import io.piotree.engine.flush.FlushScheduler;
+import io.piotree.engine.flush.StoreParts;
+import io.piotree.recovery.Redo;
+import io.piotree.storage.Counter;
+import java.io.IOException;
+
+/** The redo pass of an open. The log may have been written with a larger OPQ than this one, so it flushes as it goes. */
+record Replay(StoreParts store, FlushScheduler flusher) {
+    /** A store that cannot be written has more in its log than its OPQ holds. */
+    static final class OverBudgetException extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
+    /** A read-only store throws {@link OverBudgetException}, unless it may overdraw. */
+    void run(boolean overdraw) throws IOException {
+        Redo.Counts counts = store.journal().redo((lsn, end, record, source) -> {
+            store.commits().current().catalogue().checkTreesOf(record, source);
+            store.commits().redo(record, lsn, end);
+            if (store.health().isWritable()) {
+                flusher.noteDeadValues(record, lsn);
+                flushWhileOverBudget();
+            } else if (store.health().isReadOnly() && !overdraw && isOverBudget()) {
+                throw new OverBudgetException();
+            }
+        });
+        store.counters().add(Counter.IMAGES_UNDONE, store.journal().imagesUndone());
+        store.counters().add(Counter.OPERATIONS_REDONE, counts.replayed());
+        store.counters().add(Counter.OPERATIONS_NOT_REDONE, counts.skipped());
+    }
+
+    private boolean isOverBudget() {
+        return store.commits().current().queueBytes() > store.memory().queueLimit();
+    }
+
+    private void flushWhileOverBudget() {
+        try {
+            while (isOverBudget() && store.health().isWritable() && !flusher.isStuck()) {
+                flusher.exclusively(flusher::relieveQueue);
+            }
+        } catch (IOException e) {
+            // The store can still be read, with the rest of the log in memory.
+            store.health().fail(e);
+        }
+    }
+}

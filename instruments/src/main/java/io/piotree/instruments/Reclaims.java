@@ -1,0 +1,52 @@
+package io.piotree.instruments;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Keeps a measurement of a store that lives in spare memory warm. Some virtual machines empty that memory every few
+ * seconds, whether or not they are short of it, and would otherwise decide which store meets a cold cache.
+ */
+public final class Reclaims {
+    private static final Path COUNTS = Path.of("/proc/vmstat");
+    private static final int TRIES = 3;
+
+    private final Runnable warm;
+    private long warmAt = -1;
+
+    /** The action brings the whole store into memory. */
+    public Reclaims(Runnable warm) {
+        this.warm = warm;
+    }
+
+    /** Warms the store if the kernel has taken pages since it was last warm, and repeats a turn in which it took any. */
+    public <T> T undisturbed(Supplier<T> turn) {
+        for (int tries = 1; ; tries++) {
+            for (int warmings = 0; warmings < TRIES && warmAt != pagesTaken(); warmings++) {
+                warmAt = pagesTaken();
+                warm.run();
+            }
+            T result = turn.get();
+            if (warmAt == pagesTaken() || tries == TRIES) {
+                return result;
+            }
+        }
+    }
+
+    private static long pagesTaken() {
+        if (!Files.exists(COUNTS)) {
+            return 0;
+        }
+        try (Stream<String> lines = Files.lines(COUNTS)) {
+            return lines.filter(line -> line.startsWith("pgsteal_"))
+                    .mapToLong(line -> Long.parseLong(line.substring(line.indexOf(' ') + 1)))
+                    .sum();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
