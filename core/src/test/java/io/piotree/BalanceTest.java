@@ -28,7 +28,8 @@ class BalanceTest {
             assertThat(readsOnceSettled(follows)).isLessThan(fixedReads * 2 / 3);
             assertThat(fixed.statistics().opqSize()).isEqualTo(BUDGET / 2);
             assertThat(follows.statistics().opqSize()).isLessThan(BUDGET / 4);
-            assertThat(follows.statistics().bufferBytes()).isLessThanOrEqualTo(fixed.statistics().bufferBytes());
+            assertThat(follows.statistics().bufferBytes())
+                    .isLessThanOrEqualTo(fixed.statistics().bufferBytes());
             overwrite(follows, 60_000);
             assertThat(follows.statistics().opqSize()).isEqualTo(BUDGET / 2);
             assertThat(follows.statistics().memoryBytes()).isLessThanOrEqualTo(BUDGET);
@@ -127,7 +128,8 @@ class BalanceTest {
         long before = store.statistics().reads();
         SplittableRandom random = new SplittableRandom(1);
         for (int i = 0; i < 10_000; i++) {
-            assertThat(store.tree("t").get(key(2L * random.nextInt(entries) + 1))).isNull();
+            assertThat(store.tree("t").get(key(2L * random.nextInt(entries) + 1)))
+                    .isNull();
         }
         return store.statistics().reads() - before;
     }

@@ -67,6 +67,7 @@ final class RealFiles {
 
     static long residentBytes() throws IOException {
         return 1024
-                * Long.parseLong(Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
+                * Long.parseLong(
+                        Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
     }
 }

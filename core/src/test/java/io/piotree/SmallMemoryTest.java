@@ -56,7 +56,8 @@ class SmallMemoryTest {
     }
 
     private String run(List<String> flags, Class<?> main, Object... more) throws Exception {
-        Object[] arguments = Stream.concat(Stream.of(directory), Stream.of(more)).toArray();
+        Object[] arguments =
+                Stream.concat(Stream.of(directory), Stream.of(more)).toArray();
         try (ChildJvm child = new ChildJvm(flags, main, arguments)) {
             return child.finish();
         }
@@ -110,7 +111,9 @@ class SmallMemoryTest {
                 boolean within = store.statistics().memoryBytes() <= 8 << 20;
                 check(store.tree("t"), ENTRIES);
                 store.verify();
-                assertThat(catchThrowable(() -> store.tree("t").delete(key(0))) instanceof UnsupportedOperationException)
+                assertThat(
+                                catchThrowable(() -> store.tree("t").delete(key(0)))
+                                        instanceof UnsupportedOperationException)
                         .isEqualTo(readOnly);
                 System.out.print(within ? "within" : "beyond");
             }

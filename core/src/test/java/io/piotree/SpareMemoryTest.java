@@ -97,7 +97,8 @@ class SpareMemoryTest {
                 assertThat(reclaim()).isGreaterThan(ENTRIES * VALUE / 2);
                 readAll(tree, ENTRIES, VALUE);
                 assertThat(store.statistics().reads()).isGreaterThan(ENTRIES / 8);
-                assertThat(count(store, Counter.CALLER_READ_ROUNDS)).isLessThan(store.statistics().reads() / 8);
+                assertThat(count(store, Counter.CALLER_READ_ROUNDS))
+                        .isLessThan(store.statistics().reads() / 8);
 
                 AtomicBoolean done = new AtomicBoolean();
                 Threads.run(2, thread -> {

@@ -73,7 +73,9 @@ final class ItemLog {
 
     /** The owner's part of the live bytes. It is rough once the kernel has taken some. */
     double shareOf(int owner) {
-        return owner < liveByOwner.length && live > 0 ? Math.max(0, Math.min(1, (double) liveByOwner[owner] / (double) live)) : 0;
+        return owner < liveByOwner.length && live > 0
+                ? Math.max(0, Math.min(1, (double) liveByOwner[owner] / (double) live))
+                : 0;
     }
 
     /** There must be no item with this key. */

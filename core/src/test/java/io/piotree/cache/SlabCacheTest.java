@@ -46,16 +46,16 @@ class SlabCacheTest {
             int roll = random.nextInt(1000);
             if (roll < 400) {
                 byte[] payload = payload(step, 1 + random.nextInt(roll < 2 ? 66_000 : roll < 100 ? 5000 : 200));
-                cache.put(Lane.values()[key % 4], owner, key, step, payload);
+                cache.put(List.of(Lane.values()).get(key % 4), owner, key, step, payload);
                 model.put(List.of(owner, key), payload);
             } else if (roll < 480) {
                 cache.remove(owner, key, 2);
                 model.keySet().removeAll(Set.of(List.of(owner, key), List.of(owner, key + 1)));
             } else if (roll < 481) {
-                cache.removeIf(Lane.values()[key % 4], owner, item -> item.key() < key);
+                cache.removeIf(List.of(Lane.values()).get(key % 4), owner, item -> item.key() < key);
                 model.keySet().removeIf(k -> k.get(0) == owner && k.get(1) % 4 == key % 4 && k.get(1) < key);
             } else if (roll < 483) {
-                capacity = random.nextInt(BUDGET) - 1000;
+                capacity = random.nextInt(BUDGET) - 1000L;
                 cache.fit();
             } else {
                 byte[] found = get(cache, owner, key);

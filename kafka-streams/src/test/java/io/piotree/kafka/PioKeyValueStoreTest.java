@@ -129,7 +129,7 @@ class PioKeyValueStoreTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"64MB, Not a number", "1000, from 1048576", "900000000000, Java heap"})
+    @CsvSource({"64MB, Not a number", "1000, from 1048576", "9000000000000, to 1099511627776"})
     void aBadBudgetIsRefusedByName(String bytes, String reason) {
         assertThatThrownBy(() -> open("0_0", Map.of(MEMORY_BUDGET_CONFIG, bytes)))
                 .isInstanceOf(ConfigException.class)

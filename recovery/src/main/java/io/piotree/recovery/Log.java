@@ -113,7 +113,12 @@ final class Log implements Closeable {
             }
             long lsn = head;
             for (int part = 0; part < last; part++) {
-                put(LogRecord.REDO_PART, body.array(), body.partStart(part), body.partStart(part + 1), checksum(body, part));
+                put(
+                        LogRecord.REDO_PART,
+                        body.array(),
+                        body.partStart(part),
+                        body.partStart(part + 1),
+                        checksum(body, part));
             }
             put(type, body.array(), body.partStart(last), body.length(), lastChecksum);
             return lsn;

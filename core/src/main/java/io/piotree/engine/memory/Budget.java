@@ -284,7 +284,9 @@ public final class Budget {
     private final class CacheLimits implements SlabCache.Limits {
         @Override
         public long capacity() {
-            return shares.isEmpty() ? 0 : bytes - bufferBytes() - (long) stores() * JOURNAL_BYTES - fixed.get() - cursorBytes();
+            return shares.isEmpty()
+                    ? 0
+                    : bytes - bufferBytes() - (long) stores() * JOURNAL_BYTES - fixed.get() - cursorBytes();
         }
 
         @Override

@@ -89,7 +89,9 @@ public final class Share implements Closeable {
 
     /** About what this store's filters take of the cache: all have a part, by their data. */
     public long filterBytes() {
-        return (long) ((double) budget.filterBytes() * (double) heldBytes() / (double) Math.max(heldBytes(), budget.heldBytes()));
+        return (long) ((double) budget.filterBytes()
+                * (double) heldBytes()
+                / (double) Math.max(heldBytes(), budget.heldBytes()));
     }
 
     /** How much memory the keys that open transactions are checked against may take. */

@@ -133,7 +133,8 @@ public final class ReadPath {
             CursorMemory memory = store.memory().forCursor();
             reader.whenEnded(memory::close);
             ScanContext context = new ScanContext(nodes, helpers, memory);
-            Scan.Opener opener = (version, walk) -> sources(context, version, version.tree(tree), walk, overlay, lengths);
+            Scan.Opener opener =
+                    (version, walk) -> sources(context, version, version.tree(tree), walk, overlay, lengths);
             return new Scan(reader, lookup, bounds, opener, deadRanges(tree, pinned.epoch()));
         } catch (IOException | RuntimeException e) {
             reader.close();
@@ -150,8 +151,8 @@ public final class ReadPath {
             Function<TreeState, ScanLengths> lengths)
             throws IOException {
         Root root = tree.root();
-        Function<Bounds, @Nullable ParallelRangeSearch> prange = bounds ->
-                root == null ? null : new ParallelRangeSearch(context, root, bounds, lengths.apply(tree));
+        Function<Bounds, @Nullable ParallelRangeSearch> prange =
+                bounds -> root == null ? null : new ParallelRangeSearch(context, root, bounds, lengths.apply(tree));
         EntryCursor plain = tree.ranges().isEmpty() && tree.losses().isEmpty() ? prange.apply(walk) : null;
         EntryCursor entries = plain != null
                 ? plain

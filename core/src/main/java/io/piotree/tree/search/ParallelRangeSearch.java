@@ -39,8 +39,7 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
             levels.add(new ReadAhead(context, children::nextInternal, 1, lengths.longestBatch()));
             children = new Children(levels.get(levels.size() - 1), null);
         }
-        segments =
-                new ReadAhead(context, new LeafSegments(children), lengths.expected(), lengths.longestBatch());
+        segments = new ReadAhead(context, new LeafSegments(children), lengths.expected(), lengths.longestBatch());
         levels.add(segments);
     }
 

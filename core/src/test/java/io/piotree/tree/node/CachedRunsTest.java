@@ -81,7 +81,7 @@ class CachedRunsTest {
             for (byte[] key : keys) {
                 byte[] value = new byte[random.nextInt(shape % 4 == 0 ? 3 : 40)];
                 random.nextBytes(value);
-                entries.add(Kind.values()[random.nextInt(3)], key, value);
+                entries.add(Kind.of(random.nextInt(3)), key, value);
             }
             byte[] more = Run.encode(entries, 0, entries.size(), segment.length, segment.length);
             segment = Arrays.copyOf(segment, segment.length + more.length);

@@ -24,11 +24,12 @@ final class MvStoreAdapter implements Store {
     MvStoreAdapter(Path directory, StoreConfig config) {
         this.directory = directory;
         sync = config.sync();
-        store = new MVStore.Builder()
-                .fileName(directory.resolve("benchmark.mv").toString())
-                .cacheSize((int) (config.budget() >> 20))
-                .autoCommitBufferSize((int) (config.budget() / 4 / 1024))
-                .open();
+        MVStore.Builder builder =
+                new MVStore.Builder().fileName(directory.resolve("benchmark.mv").toString());
+        if (config.hasBudget()) {
+            builder.cacheSize((int) (config.budget() >> 20)).autoCommitBufferSize((int) (config.budget() / 4 / 1024));
+        }
+        store = builder.open();
         map = store.openMap(
                 "benchmark",
                 new MVMap.Builder<byte[], byte[]>()

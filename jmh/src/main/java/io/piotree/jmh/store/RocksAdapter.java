@@ -1,5 +1,6 @@
 package io.piotree.jmh.store;
 
+import io.piotree.instruments.memory.Reclaims;
 import io.piotree.jmh.system.Directories;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -136,6 +137,12 @@ final class RocksAdapter implements Store {
             }
         }
         return false;
+    }
+
+    /** A scan would be slower, and would empty its block cache. */
+    @Override
+    public void warm() {
+        Reclaims.readFiles(directory);
     }
 
     @Override

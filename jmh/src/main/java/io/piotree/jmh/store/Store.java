@@ -34,6 +34,11 @@ public interface Store extends AutoCloseable {
     /** Does all the work that earlier writes put off, and makes them durable. */
     void finish();
 
+    /** Brings all of its data into whatever spare memory it uses. */
+    default void warm() {
+        scan(new byte[1], Integer.MAX_VALUE, (key, value) -> {});
+    }
+
     /** The space that the whole directory takes. */
     long bytesOnDisk();
 

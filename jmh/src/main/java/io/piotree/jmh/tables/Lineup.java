@@ -19,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 import org.HdrHistogram.Histogram;
 
 /** The stores of a run, open side by side on the same data, and the ways in which a row times them. */
@@ -53,7 +54,7 @@ final class Lineup implements AutoCloseable {
         int entries = subject.data().entries();
         Histogram latencies = new Histogram(TimeUnit.HOURS.toNanos(1), 3);
         long before = ThisProcess.bytesWritten();
-        timeWrites(row, subject, () -> {
+        Step puts = () -> {
             long last = System.nanoTime();
             for (int index = 0; index < entries; index++) {
                 client.put(order.applyAsInt(index));
@@ -62,7 +63,8 @@ final class Lineup implements AutoCloseable {
                 last = now;
             }
             return entries;
-        });
+        };
+        timeWrites(row, subject, () -> Tally.of(puts));
         return new Load(latencies, ThisProcess.bytesWritten() - before);
     }
 
@@ -70,23 +72,19 @@ final class Lineup implements AutoCloseable {
     void inSequence(Row row, double seconds, Function<Subject, Contender> workload) {
         if (run.wants(row)) {
             for (Subject subject : subjects) {
-                Contender contender = workload.apply(subject);
-                timeWrites(
-                        row,
-                        subject,
-                        () -> contender.runFor((long) (seconds * 1e9)).units());
+                Race alone = new Race(List.of(subject.whenWarm(workload.apply(subject))), seconds);
+                timeWrites(row, subject, () -> alone.run().get(0));
             }
         }
     }
 
-    private void timeWrites(Row row, Subject subject, Step writes) {
+    private void timeWrites(Row row, Subject subject, Supplier<Tally> writes) {
         Optional<Reads> before = subject.store().reads();
         subject.blamed(row, () -> {
-            Tally tally = Tally.of(() -> {
-                long units = writes.run();
+            Tally tally = writes.get().plus(Tally.of(() -> {
                 subject.store().finish();
-                return units;
-            });
+                return 0;
+            }));
             report(row, subject, tally, before);
             Directories.sync(subject.directory());
             subject.checkSample();
@@ -105,7 +103,7 @@ final class Lineup implements AutoCloseable {
         }
         List<Contender> contenders = new ArrayList<>();
         for (Subject subject : subjects) {
-            Contender contender = workload.apply(subject);
+            Contender contender = subject.whenWarm(workload.apply(subject));
             contenders.add(nanos -> subject.blamed(row, () -> contender.runFor(nanos)));
         }
         Race race = new Race(contenders, run.seconds());
@@ -140,8 +138,10 @@ final class Lineup implements AutoCloseable {
 
     private void report(Row row, Subject subject, Tally tally, Optional<Reads> before) {
         results.add(row, subject.label(), tally.perSecond());
-        before.ifPresent(earlier ->
-                results.addReads(row, subject.store().reads().orElseThrow().since(earlier), tally.units()));
+        // With no budget, most of them would be those of the warming.
+        before.filter(counted -> config.hasBudget())
+                .ifPresent(earlier -> results.addReads(
+                        row, subject.store().reads().orElseThrow().since(earlier), tally.units()));
     }
 
     @Override

@@ -72,7 +72,9 @@ record MainTable(String title, Dataset whole, Memory memory, int budgetMiB) impl
             rehearse(run);
             try (Lineup lineup = new Lineup(run, results, data, config)) {
                 lineup.subjects().forEach(subject -> load(lineup, subject, results));
-                lineup.subjects().forEach(this::warm);
+                if (memory == Memory.AMPLE) {
+                    lineup.subjects().forEach(MainTable::warm);
+                }
                 lineup.inTurns(Row.GET, Workloads::gets);
                 lineup.inTurns(Row.ZIPF, Workloads::zipfGets);
                 lineup.inTurns(Row.ABSENT, Workloads::absentGets);
@@ -122,13 +124,11 @@ record MainTable(String title, Dataset whole, Memory memory, int budgetMiB) impl
         return (double) subject.store().bytesOnDisk() / subject.data().bytes();
     }
 
-    // Where the budget holds all, both ways, since a store may cache what it scans apart from what it gets.
-    private void warm(Subject subject) {
+    // Both ways, since a store may cache what it scans apart from what it gets.
+    private static void warm(Subject subject) {
         Client client = subject.client();
-        if (memory != Memory.SHORT) {
-            client.scanAll();
-        }
-        for (int index = 0; memory == Memory.AMPLE && index < subject.data().entries(); index++) {
+        client.scanAll();
+        for (int index = 0; index < subject.data().entries(); index++) {
             client.get(subject.data().shuffled(index));
         }
     }

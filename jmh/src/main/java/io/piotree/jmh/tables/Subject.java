@@ -2,6 +2,8 @@ package io.piotree.jmh.tables;
 
 import static java.util.Objects.requireNonNull;
 
+import io.piotree.instruments.memory.Reclaims;
+import io.piotree.jmh.measure.Contender;
 import io.piotree.jmh.store.Store;
 import io.piotree.jmh.store.StoreConfig;
 import io.piotree.jmh.store.StoreFactory;
@@ -22,6 +24,7 @@ final class Subject implements AutoCloseable {
     private final Dataset data;
     private final Versions versions;
     private final Scratch scratch;
+    private final @Nullable Reclaims reclaims;
     private @Nullable Store store;
 
     Subject(StoreFactory factory, Path parent, Dataset data, StoreConfig config) {
@@ -30,6 +33,7 @@ final class Subject implements AutoCloseable {
         versions = new Versions(data);
         scratch = new Scratch(parent, factory.label());
         store = factory.open(scratch.path(), config);
+        reclaims = config.hasBudget() ? null : new Reclaims(() -> store().warm());
     }
 
     String label() {
@@ -77,6 +81,12 @@ final class Subject implements AutoCloseable {
             }
             client.get(rank);
         }
+    }
+
+    /** The same work. Where the store has no budget, each of its turns is taken with the data in memory. */
+    Contender whenWarm(Contender work) {
+        Reclaims guard = reclaims;
+        return guard == null ? work : nanos -> guard.undisturbed(() -> work.runFor(nanos));
     }
 
     /** Runs work on this store, and names the store in a wrong answer. */

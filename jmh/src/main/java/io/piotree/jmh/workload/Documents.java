@@ -31,13 +31,13 @@ final class Documents implements Values {
 
     /** Made when first used, since that takes half a second. */
     private static final class Parts {
-    static final byte[][][] ALL = {
-        choices(45, Documents::customer),
-        choices(33, Documents::date),
-        choices(82, random -> "\"items\":[" + item(random) + ","),
-        choices(74, random -> item(random) + "],"),
-        choices(BYTES - ID_END - 45 - 33 - 82 - 74, Documents::address)
-    };
+        static final byte[][][] ALL = {
+            choices(45, Documents::customer),
+            choices(33, Documents::date),
+            choices(82, random -> "\"items\":[" + item(random) + ","),
+            choices(74, random -> item(random) + "],"),
+            choices(BYTES - ID_END - 45 - 33 - 82 - 74, Documents::address)
+        };
     }
 
     @Override

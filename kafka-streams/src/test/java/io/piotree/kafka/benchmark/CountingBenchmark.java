@@ -1,5 +1,6 @@
 package io.piotree.kafka.benchmark;
 
+import io.piotree.instruments.memory.Reclaims;
 import io.piotree.kafka.PioStores;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
@@ -43,6 +45,8 @@ public final class CountingBenchmark {
             return new Row(work, rates[0], rates[1], rates[2], rates[3]);
         }
     }
+
+    private record Turn(long records, long nanos) {}
 
     private CountingBenchmark() {}
 
@@ -109,13 +113,19 @@ public final class CountingBenchmark {
     private static double[] race(List<Counts> stores, boolean skewed, long turnNanos) {
         long[] records = new long[stores.size()];
         long[] nanos = new long[stores.size()];
+        List<Reclaims> onDefaults =
+                stores.stream().limit(2).map(store -> new Reclaims(store::warm)).toList();
         for (int turn = -WARM_UP_TURNS; turn < TURNS; turn++) {
             for (int i = 0; i < stores.size(); i++) {
-                long start = System.nanoTime();
-                long done = stores.get(i).count(skewed, turnNanos);
+                Counts store = stores.get(i);
+                Supplier<Turn> count = () -> {
+                    long start = System.nanoTime();
+                    return new Turn(store.count(skewed, turnNanos), System.nanoTime() - start);
+                };
+                Turn taken = i < onDefaults.size() ? onDefaults.get(i).undisturbed(count) : count.get();
                 if (turn >= 0) {
-                    records[i] += done;
-                    nanos[i] += System.nanoTime() - start;
+                    records[i] += taken.records();
+                    nanos[i] += taken.nanos();
                 }
             }
         }

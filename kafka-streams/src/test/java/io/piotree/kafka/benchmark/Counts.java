@@ -3,6 +3,7 @@ package io.piotree.kafka.benchmark;
 import static io.piotree.kafka.TaskContext.CHANGELOG;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.piotree.instruments.memory.Reclaims;
 import io.piotree.kafka.TaskContext;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -96,6 +97,17 @@ final class Counts {
         } while (System.nanoTime() - start < nanos);
         store.commit(Map.of(CHANGELOG, offset - 1));
         return offset - first;
+    }
+
+    /** Brings the store into the spare memory that it uses: piotree's own, or the page cache. */
+    void warm() {
+        if (!supplier.metricsScope().equals("piotree")) {
+            Reclaims.readFiles(directory);
+            return;
+        }
+        try (KeyValueIterator<Bytes, byte[]> all = store.all()) {
+            all.forEachRemaining(entry -> {});
+        }
     }
 
     void checkAll() {

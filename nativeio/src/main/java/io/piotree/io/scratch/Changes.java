@@ -65,7 +65,8 @@ final class Changes {
     void read(long position, ByteBuffer into) throws IOException {
         try {
             int start = into.position();
-            while (into.hasRemaining() && Channels.await(channel().read(into, position + into.position() - start)) > 0) {
+            while (into.hasRemaining()
+                    && Channels.await(channel().read(into, position + into.position() - start)) > 0) {
                 // A read may be short.
             }
             into.put(new byte[into.remaining()]);

@@ -1,6 +1,11 @@
-package io.piotree.instruments;
+package io.piotree.instruments.memory;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,6 +38,23 @@ public final class Reclaims {
             T result = turn.get();
             if (warmAt == pagesTaken() || tries == TRIES) {
                 return result;
+            }
+        }
+    }
+
+    /** Brings the files beneath a directory into the page cache. Their store may delete some meanwhile. */
+    public static void readFiles(Path directory) {
+        for (File file : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
+            if (file.isDirectory()) {
+                readFiles(file.toPath());
+                continue;
+            }
+            try (InputStream bytes = Files.newInputStream(file.toPath())) {
+                bytes.transferTo(OutputStream.nullOutputStream());
+            } catch (IOException e) {
+                if (file.exists()) {
+                    throw new UncheckedIOException(e);
+                }
             }
         }
     }
