@@ -98,7 +98,7 @@ public final class PioStore implements AutoCloseable {
     /**
      * The largest {@link WriteBatch#sizeInBytes} that goes through the log: half the OPQ or a quarter of the log,
      * whichever is less, and at least 16 KiB. With the defaults it is at least a quarter of the memory budget, up to
-     * 128 MiB.
+     * 256 MiB.
      *
      * <p>A larger batch or transaction is sorted on the disk and merged into the leaves, which takes room for it twice.
      * It is durable when it returns, whatever the store's durability. During the merge, writes between its first and

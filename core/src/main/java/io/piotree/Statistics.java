@@ -166,7 +166,7 @@ public final class Statistics {
         return leafSize;
     }
 
-    /** The most that the OPQ may take now. Under a shared budget it changes with the load. */
+    /** The most that the OPQ may take now. It changes with the load. */
     public long opqSize() {
         return gauges.queueLimit();
     }

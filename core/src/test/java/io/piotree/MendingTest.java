@@ -377,4 +377,29 @@ class MendingTest {
         tree.put(key(number), value(-number, 50));
         model.put(key(number), value(-number, 50));
     }
+
+    @Test
+    void aBatchThatAnErrorCutsShortIsNeverSyncedAsIfItWereWhole() {
+        SimulatedDisk failing = new SimulatedDisk();
+        try (PioStore store = stepped(failing, Fixtures.SMALL)) {
+            PioTree tree = store.tree("t");
+            tree.put(key(1000), key(1000));
+            store.sync();
+            WriteBatch batch = new WriteBatch();
+            IntStream.range(0, 50).forEach(i -> batch.put(tree, key(i), value(i, 4000)));
+            AtomicInteger writes = new AtomicInteger();
+            failing.observe(io -> {
+                if (io.equals(new Io(Io.Type.WRITE, Fixtures.REDO_LOG)) && writes.incrementAndGet() == 2) {
+                    throw new OutOfMemoryError("between two parts");
+                }
+                return Fault.NONE;
+            });
+            assertThatThrownBy(() -> store.write(batch)).hasStackTraceContaining("between two parts");
+            tree.put(key(1001), key(1001));
+            store.sync();
+            try (PioStore reopened = stepped(failing.afterPowerLoss(), Fixtures.SMALL)) {
+                assertThat(Fixtures.contents(reopened.tree("t"))).hasSize(2);
+            }
+        }
+    }
 }

@@ -83,6 +83,28 @@ class SalvageTest {
         }
     }
 
+    /** The batch's parts are 4,608 bytes, so that salvage finds its footing at the very next. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3, 4})
+    void aBatchWithADamagedPartIsSalvagedWholeOrNotAtAll(int part) throws IOException {
+        SimulatedDisk disk = new SimulatedDisk();
+        PioStore store = stepped(disk, Fixtures.SMALL);
+        PioTree tree = store.tree("t");
+        for (int first : new int[] {0, 100}) {
+            WriteBatch batch = new WriteBatch();
+            IntStream.range(first, first + 5).forEach(i -> batch.put(tree, key(i), value(i, 4580)));
+            store.write(batch);
+            store.sync();
+        }
+        SimulatedDisk harmed = disk.afterPowerLoss();
+        assertThat(salvage(harmed).entries).hasSize(10);
+        harmed.overwrite(Fixtures.REDO_LOG, 4608L * part + 100, new byte[8]);
+        Found found = salvage(harmed);
+        assertThat(found.warnings).hasSize(1);
+        assertThat(found.entries.keySet().stream().map(Fixtures::number))
+                .containsExactlyElementsOf(part == 4 ? List.of() : List.of(100L, 101L, 102L, 103L, 104L));
+    }
+
     private SimulatedDisk written(boolean closed) {
         SimulatedDisk disk = new SimulatedDisk();
         PioStore store = stepped(disk, Fixtures.TINY.withLeafSize(2048).withLogSize(1 << 20));

@@ -7,12 +7,22 @@ import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.sun.management.ThreadMXBean;
+import io.piotree.cache.Item;
+import io.piotree.cache.SlabCache;
+import io.piotree.entry.Entry;
+import io.piotree.entry.EntryList;
 import io.piotree.io.os.Jna;
 import io.piotree.io.os.Linux;
 import io.piotree.io.os.Slab;
+import io.piotree.recovery.Operation.Kind;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
+import io.piotree.tree.node.NodeCache;
+import io.piotree.tree.node.Run;
+import io.piotree.tree.node.SegmentRef;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,6 +74,40 @@ class SpareMemoryTest {
                     readAll(kept.tree("t"), 1000, VALUE);
                 }
             }
+        }
+    }
+
+    @Test
+    void whatTheKernelTakesOfASegmentIsNoticed() {
+        SlabCache spare = SlabCache.inSpareMemory(() -> Long.MAX_VALUE);
+        NodeCache cache = new NodeCache(SlabCache.within(0, () -> 0), spare, 0);
+        EntryList entries = new EntryList();
+        entries.add(Kind.PUT, key(1), value(1, 8000));
+        byte[] bytes = Run.encode(entries, 0, 1, 0, 0);
+        SegmentRef ref = new SegmentRef(0, 0, 0, bytes.length, Run.chain(0, bytes, 0, bytes.length));
+        cache.put(ref, bytes);
+        assertThat(cache.get(ref)).isEqualTo(bytes);
+        Item item = spare.peek(0, 0);
+        item.bytes().put(item.start() + 2000, new byte[4096]);
+        assertThat(cache.get(ref)).isNull();
+        assertThat(cache.find(ref, key(1), new Entry())).isEqualTo(NodeCache.Answer.NOT_CACHED);
+        spare.clear();
+    }
+
+    @Test
+    void aNewHotSetGetsIntoTheBudgetThoughThatIsFull() {
+        StoreOptions options = Fixtures.SMALL.withMemoryBudget(MemoryBudget.plusSpareMemory(2 << 20));
+        try (PioStore store = stepped(new SimulatedDisk(), options)) {
+            PioTree tree = Fixtures.load(store.tree("t"), 4000, VALUE);
+            readAll(tree, 4000, VALUE);
+            ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+            long before = 0;
+            for (int i = 0; i < 40_000; i++) {
+                before = i == 30_000 ? threads.getCurrentThreadAllocatedBytes() : before;
+                tree.get(key(2000 + i % 40 * 47));
+            }
+            // A segment in spare memory would be copied whole.
+            assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(10_000 * 4096L);
         }
     }
 

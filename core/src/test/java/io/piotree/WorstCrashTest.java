@@ -1,6 +1,7 @@
 package io.piotree;
 
 import static io.piotree.Fixtures.key;
+import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -60,6 +61,38 @@ class WorstCrashTest {
             try (PioStore reopened = Fixtures.stepped(disk.afterKill(), Fixtures.TINY)) {
                 assertThat(reopened.tree("t").get(key(1))).isEqualTo(key(2));
             }
+        }
+    }
+
+    @Test
+    void aroundBatchesInParts() {
+        run(DEFERRED, script -> {
+            script.putRange(0, 0, 12, 1, 20);
+            script.sync();
+            script.batchInParts(0, 12);
+            script.sync();
+        });
+        assertHappened(Counter.OPERATIONS_REDONE, Counter.OPERATIONS_NOT_REDONE);
+    }
+
+    @Test
+    void aBatchIsLostWholeWithAnyPartOfItOrTheValueOfItsLast() {
+        SimulatedDisk disk = new SimulatedDisk();
+        StoreOptions options = Fixtures.SMALL.withDurability(Durability.BUFFERED);
+        PioStore store = Fixtures.stepped(disk, options);
+        WriteBatch batch = new WriteBatch();
+        IntStream.range(0, 10).forEach(i -> batch.put(store.tree("t"), key(i), value(i, i < 9 ? 2000 : 9000)));
+        store.write(batch);
+        for (int unit = 0; unit <= 5; unit++) {
+            SimulatedDisk torn = disk.afterKill();
+            torn.overwrite(unit < 5 ? Fixtures.REDO_LOG : Fixtures.DATA, 4096L * (unit < 5 ? unit : 1), new byte[4096]);
+            try (PioStore reopened = Fixtures.stepped(torn, options)) {
+                assertThat(Fixtures.contents(reopened.tree("t"))).isEmpty();
+                reopened.verify();
+            }
+        }
+        try (PioStore reopened = Fixtures.stepped(disk.afterKill(), options)) {
+            assertThat(Fixtures.contents(reopened.tree("t"))).hasSize(10);
         }
     }
 

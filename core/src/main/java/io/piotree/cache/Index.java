@@ -29,9 +29,9 @@ final class Index {
         return bytes;
     }
 
-    /** With no action, the item is not marked as used. */
+    /** Marks the item as used, unless there is no credit for that to earn. */
     @Nullable
-    Item find(int owner, long key, @Nullable Runnable whenFirstUsed) {
+    Item find(int owner, long key, @Nullable Credit credit) {
         long hash = hash(owner, key);
         IndexTable table = tableOf(hash);
         if (table == null) {
@@ -41,9 +41,9 @@ final class Index {
         for (int slot = table.home(hash); (entry = table.entry(slot)) != 0; slot = table.after(slot)) {
             Item item = itemOf(entry, hash);
             if (item != null && item.is(owner, key)) {
-                if (whenFirstUsed != null && !table.isUsed(slot)) {
+                if (credit != null && !table.isUsed(slot)) {
                     table.setUsed(slot, true);
-                    whenFirstUsed.run();
+                    credit.earn();
                 }
                 return item;
             }

@@ -116,11 +116,7 @@ final class ItemLog {
 
     /** Drops those of the slab's items that match. */
     void removeIf(CacheSlab slab, Predicate<Item> unwanted) {
-        forEachLive(slab, (item, size, slot) -> {
-            if (unwanted.test(item)) {
-                drop(slab, slot, item.owner(), size);
-            }
-        });
+        forEachLive(slab, unwanted, (item, size, slot) -> drop(slab, slot, item.owner(), size));
         if (slab.items == 0) {
             close(slab);
             release(slab);
@@ -130,7 +126,7 @@ final class ItemLog {
     /** Frees a slab. The items that are to be kept go to the end of its lane, and count as unused again. */
     void empty(CacheSlab slab, Survival survival) {
         close(slab);
-        forEachLive(slab, (item, size, slot) -> {
+        forEachLive(slab, item -> true, (item, size, slot) -> {
             if (survival.keeps(item, slot.isUsed())) {
                 long address = append(slab.lane, size);
                 Item copy = requireNonNull(pool.itemAt(address));
@@ -242,14 +238,14 @@ final class ItemLog {
     }
 
     /** It stops at the first header that the kernel has taken. */
-    private void forEachLive(CacheSlab slab, Visitor visitor) {
+    private void forEachLive(CacheSlab slab, Predicate<Item> wanted, Visitor visitor) {
         for (int at = 0; at < slab.used && slab.items > 0; ) {
             Item item = slab.itemAt(at);
             int length = item.length();
             if (length == 0) {
                 return;
             }
-            Index.Slot slot = index.slotOf(item, slab.addressOf(at));
+            Index.Slot slot = wanted.test(item) ? index.slotOf(item, slab.addressOf(at)) : null;
             if (slot != null) {
                 visitor.visit(item, Item.sizeFor(length), slot);
             }

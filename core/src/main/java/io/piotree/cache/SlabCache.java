@@ -42,6 +42,7 @@ public final class SlabCache {
     private final Ghosts ghosts = new Ghosts();
     private volatile long bytes;
     private volatile long bytesPut;
+    private volatile boolean hasLost;
     private long lookedForLosses;
 
     private SlabCache(Limits limits, boolean lent, int slabBytes, int tables) {
@@ -75,14 +76,9 @@ public final class SlabCache {
         return log.stamp() == stamp;
     }
 
-    /** Finds an item, and marks it as used. */
-    public @Nullable Item find(int owner, long key) {
-        return log.index().find(owner, key, () -> {});
-    }
-
-    /** The same, and runs the action if that is the item's first use since it was put in, or last spared. */
-    public @Nullable Item find(int owner, long key, Runnable whenFirstUsed) {
-        return log.index().find(owner, key, whenFirstUsed);
+    /** Finds an item, and marks it as used. Its first use since it was put in, or last spared, earns credit. */
+    public @Nullable Item find(int owner, long key, Credit credit) {
+        return log.index().find(owner, key, credit);
     }
 
     /** Finds an item, and leaves it as likely to be evicted as it was. */
@@ -156,6 +152,11 @@ public final class SlabCache {
         if (bytes > Math.max(0, limits.capacity())) {
             change(this::evict);
         }
+    }
+
+    /** Whether it has found that the kernel takes its pages. */
+    public boolean hasLost() {
+        return hasLost;
     }
 
     /** Whether an item of this length would displace nothing. */
@@ -269,6 +270,7 @@ public final class SlabCache {
             for (int i = 0; i < 2 && queue.size() > 1; i++) {
                 CacheSlab slab = queue.nextInRound();
                 if (!slab.equals(queue.open) && slab.memory.residentBytes() < slab.used / 4 * 3) {
+                    hasLost = true;
                     log.empty(slab, (item, used) -> used);
                 }
             }

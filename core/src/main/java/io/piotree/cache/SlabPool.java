@@ -42,10 +42,6 @@ final class SlabPool {
         this.usualLength = usualLength;
     }
 
-    int usualLength() {
-        return usualLength;
-    }
-
     /** Null, or any bytes at all, if the address is stale. */
     @Nullable
     Item itemAt(long address) {

@@ -325,7 +325,7 @@ public final class Engine {
                 version.queueBytes(),
                 store.memory().queueLimit(),
                 store.caches().bytes(),
-                store.caches().spareBytes(),
+                store.caches().nodes().spareBytes(),
                 store.caches().reservedBytes(),
                 store.space().memoryBytes(),
                 store.memory().bufferBytes(),

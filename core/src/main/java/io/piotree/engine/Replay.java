@@ -2,6 +2,7 @@ package io.piotree.engine;
 
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.StoreParts;
+import io.piotree.io.scratch.ScratchException;
 import io.piotree.recovery.Redo;
 import io.piotree.storage.Counter;
 import java.io.IOException;
@@ -34,11 +35,13 @@ record Replay(StoreParts store, FlushScheduler flusher) {
         return store.commits().current().queueBytes() > store.memory().queueLimit();
     }
 
-    private void flushWhileOverBudget() {
+    private void flushWhileOverBudget() throws ScratchException {
         try {
             while (isOverBudget() && store.health().isWritable() && !flusher.isStuck()) {
                 flusher.exclusively(flusher::relieveQueue);
             }
+        } catch (ScratchException e) {
+            throw e;
         } catch (IOException e) {
             // The store can still be read, with the rest of the log in memory.
             store.health().fail(e);

@@ -67,8 +67,11 @@ final class Meters {
         gauge("memory", BYTES, "Memory taken of the budget")
                 .with("use", "queue", Statistics::queueBytes)
                 .with("use", "cache", Statistics::cacheBytes)
+                .with("use", "reserved", Statistics::reservedBytes)
                 .with("use", "space_map", Statistics::spaceMapBytes)
                 .with("use", "buffers", Statistics::bufferBytes);
+        gauge("memory.spare", BYTES, "Spare memory that caches beyond the budget")
+                .of(Statistics::spareBytes);
         gauge("log.used", BYTES, "The log that recovery would have to read").of(Statistics::logBytes);
         gauge("data.size", BYTES, "The length of the data file").of(Statistics::dataFileBytes);
         gauge("data.used", BYTES, "The part of the data file that is not free").of(Statistics::usedDataBytes);

@@ -165,7 +165,7 @@ class SlabCacheTest {
     private static byte[] get(SlabCache cache, int owner, long key) {
         while (true) {
             int stamp = cache.stamp();
-            Item item = cache.find(owner, key);
+            Item item = cache.find(owner, key, new Credit(1));
             int length = item == null ? 0 : item.length();
             byte[] copy = item != null && item.hasLength(length) ? item.copy(0, length) : null;
             if (cache.isStill(stamp)) {

@@ -72,6 +72,8 @@ class StoreMetricsTest {
                     entry("readers", 0),
                     entry("memory queue", now.queueBytes()),
                     entry("memory cache", now.cacheBytes()),
+                    entry("memory reserved", now.reservedBytes()),
+                    entry("memory.spare", now.spareBytes()),
                     entry("memory space_map", now.spaceMapBytes()),
                     entry("memory buffers", now.bufferBytes()),
                     entry("log.used", now.logBytes()),

@@ -94,7 +94,9 @@ record Analysis(
         long start = 0;
         while (log.next()) {
             Decoder body = log.body();
-            if (log.type() != LogRecord.REDO && log.type() != LogRecord.REDO_PART) {
+            if (log.type() != LogRecord.REDO_PART
+                    && log.type() != LogRecord.REDO_LAST_PART
+                    && (log.type() != LogRecord.REDO || inParts)) {
                 throw body.damage("a record of type " + log.type() + " is out of place");
             }
             start = inParts ? start : log.lsn();

@@ -46,7 +46,6 @@ public final class Encoder {
         return Arrays.copyOf(bytes, length);
     }
 
-    /** The body is the first {@link #length} bytes. */
     /** Ends a part here, if it has come to this length. A log makes each part a record. */
     void cutAfter(int partLength) {
         if (length - partStart(cutCount) >= partLength) {
@@ -64,6 +63,7 @@ public final class Encoder {
         return part == 0 ? 0 : part <= cutCount ? cuts[part - 1] : length;
     }
 
+    /** The body is the first {@link #length} bytes. */
     byte[] array() {
         return bytes;
     }

@@ -120,8 +120,17 @@ final class Log implements Closeable {
                         body.partStart(part + 1),
                         checksum(body, part));
             }
-            put(type, body.array(), body.partStart(last), body.length(), lastChecksum);
+            put(
+                    last > 0 ? LogRecord.REDO_LAST_PART : type,
+                    body.array(),
+                    body.partStart(last),
+                    body.length(),
+                    lastChecksum);
             return lsn;
+        } catch (RuntimeException | Error e) {
+            // Some of it may be in the log, and must never be synced as if it were whole.
+            failure = new IOException(e);
+            throw e;
         } finally {
             lock.unlock();
         }

@@ -25,8 +25,9 @@ record LogRecord(int type, int length, int unsynced, int bodyChecksum) {
     static final int FLUSH_END = 4;
     static final int FLUSH_ABORT = 5;
 
-    /** Some of a write's operations. It counts only if the next {@link #REDO} record, which has the last, is there. */
+    // A long write is logged in parts, which count only if the last is there.
     static final int REDO_PART = 6;
+    static final int REDO_LAST_PART = 7;
 
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 

@@ -41,25 +41,12 @@ public final class Scavenger {
                     store.writeBack(unfinished);
                 }
             });
+            WholeWrites writes = new WholeWrites(target);
             follow(() -> files.redoLog(Disk.Access.DIRECT), last.redoLog(), losses::redoLog, log -> {
-                Redo.run(log, coverage, wholeWritesOnly(log, target));
+                Redo.run(log, coverage, writes.from(log));
                 Analysis.requireReach(log, coverage);
             });
         }
-    }
-
-    /** No analysis has ended the log before a write that lacks a part, so each part waits for the last. */
-    private static Redo.Target wholeWritesOnly(LogReader log, Redo.Target target) {
-        List<Operation> earlier = new ArrayList<>();
-        return (lsn, end, record, source) -> {
-            if (log.type() == LogRecord.REDO_PART || !earlier.isEmpty()) {
-                earlier.addAll(record.operations());
-            }
-            if (log.type() != LogRecord.REDO_PART) {
-                target.redo(lsn, end, earlier.isEmpty() ? record : LogicalRedo.of(List.copyOf(earlier)), source);
-                earlier.clear();
-            }
-        };
     }
 
     private static void follow(Opener file, LogLayout layout, Consumer<IOException> loss, Pass pass) {
@@ -81,6 +68,38 @@ public final class Scavenger {
         }
         if (first != null) {
             loss.accept(first);
+        }
+    }
+
+    /** Holds each part of a write back until its last, and drops a write that may have lost one. */
+    private static final class WholeWrites {
+        private final Redo.Target target;
+        private final List<Operation> parts = new ArrayList<>();
+        private boolean started;
+        private boolean afterDamage;
+
+        WholeWrites(Redo.Target target) {
+            this.target = target;
+        }
+
+        /** For each pass over the log. All but the first start after damage. */
+        Redo.Target from(LogReader log) {
+            afterDamage = started;
+            started = true;
+            parts.clear();
+            return (lsn, end, record, source) -> {
+                if (log.type() == LogRecord.REDO_PART) {
+                    parts.addAll(record.operations());
+                    return;
+                } else if (log.type() != LogRecord.REDO_LAST_PART) {
+                    target.redo(lsn, end, record, source);
+                } else if (!afterDamage) {
+                    parts.addAll(record.operations());
+                    target.redo(lsn, end, LogicalRedo.of(List.copyOf(parts)), source);
+                }
+                parts.clear();
+                afterDamage = false;
+            };
         }
     }
 }

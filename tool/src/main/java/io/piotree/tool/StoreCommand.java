@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 
 /** A command whose first argument is a store. */
 abstract class StoreCommand extends Subcommand {
-    /** The default budget, unless the heap is small, as it may be in a container. */
+    /** A command reads its store once, so spare memory is of no use to it. A small heap means a small container. */
     static final StoreOptions OPTIONS = StoreOptions.defaults()
             .withMemoryBudget(
                     Math.max(1 << 20, Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8)));

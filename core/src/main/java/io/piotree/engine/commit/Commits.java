@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one way into a new version. A write is logged and then enters the OPQ, both in LSN order, and a batch is one
- * record and one version. Where writes are synced, one enters only once it is durable, so no reader sees a write that
+ * append and one version. Where writes are synced, one enters only once it is durable, so no reader sees a write that
  * power loss could take back.
  */
 public final class Commits {

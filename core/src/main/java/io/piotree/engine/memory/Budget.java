@@ -126,8 +126,8 @@ public final class Budget {
                 spare = SlabCache.inSpareMemory(() -> shares.isEmpty() ? 0 : Long.MAX_VALUE);
             }
             int owner = owners.nextClearBit(0);
-            Caches caches = new Caches(this, new NodeCache(cache, spare, owner), space);
-            Share share = new Share(this, caches, largestQueue, follows, space, counters);
+            Caches caches = new Caches(this, new NodeCache(cache, spare, owner), new RecordCache(cache, owner), space);
+            Share share = new Share(this, owner, caches, largestQueue, follows, space, counters);
             owners.set(owner);
             shares.add(share);
             divide();
@@ -138,19 +138,21 @@ public final class Budget {
     }
 
     void leave(Share share) {
-        lock.lock();
-        try {
-            if (shares.remove(share)) {
-                if (shares.isEmpty()) {
-                    Stream.of(cache, spare).filter(Objects::nonNull).forEach(SlabCache::clear);
-                }
-                share.caches().close();
-                owners.clear(share.caches().nodes().owner());
-                divide();
-            }
-        } finally {
-            lock.unlock();
+        if (!shares.contains(share)) {
+            return;
         }
+        locked(() -> {
+            shares.remove(share);
+            if (shares.isEmpty()) {
+                Stream.of(cache, spare).filter(Objects::nonNull).forEach(SlabCache::clear);
+            }
+        });
+        // It takes a walk of the caches, for which no other store should wait.
+        share.caches().close();
+        locked(() -> {
+            owners.clear(share.owner());
+            divide();
+        });
     }
 
     Lock flushTurn() {
@@ -260,6 +262,15 @@ public final class Budget {
             } finally {
                 lock.unlock();
             }
+        }
+    }
+
+    private void locked(Runnable action) {
+        lock.lock();
+        try {
+            action.run();
+        } finally {
+            lock.unlock();
         }
     }
 

@@ -1,6 +1,5 @@
 package io.piotree.engine.memory;
 
-import io.piotree.cache.SlabCache;
 import io.piotree.engine.version.Epoch;
 import io.piotree.entry.Entry;
 import io.piotree.storage.SpaceMap;
@@ -22,11 +21,11 @@ public final class Caches {
     private volatile long queueBytes;
     private long queueAndMapBytes;
 
-    Caches(Budget budget, NodeCache nodes, SpaceMap space) {
+    Caches(Budget budget, NodeCache nodes, RecordCache records, SpaceMap space) {
         this.budget = budget;
         this.space = space;
         this.nodes = nodes;
-        this.records = new RecordCache(nodes.budgeted(), nodes.owner());
+        this.records = records;
     }
 
     public NodeCache nodes() {
@@ -39,12 +38,7 @@ public final class Caches {
 
     /** Its part of the budget's cache. */
     public long bytes() {
-        return nodes.budgeted().bytesOf(nodes.owner());
-    }
-
-    public long spareBytes() {
-        SlabCache spare = nodes.spare();
-        return spare == null ? 0 : spare.bytesOf(nodes.owner());
+        return nodes.bytes();
     }
 
     public long reservedBytes() {

@@ -1,5 +1,6 @@
 package io.piotree.engine.memory;
 
+import io.piotree.cache.Credit;
 import io.piotree.cache.Item;
 import io.piotree.cache.Lane;
 import io.piotree.cache.SlabCache;
@@ -26,14 +27,9 @@ public final class RecordCache {
     /** A longer one is most of a segment anyway. */
     private static final int MAX_RECORD = 2048;
 
-    // An offer earns one credit, and a record that is found again earns more. So keys that never come back cost little.
-    private static final int ADMISSION_COST = 16;
-    private static final int EARNED_BY_USE = 8 * ADMISSION_COST;
-    private static final int MAX_CREDIT = 1024 * ADMISSION_COST;
-
     private final SlabCache cache;
     private final int owner;
-    private final Runnable earn = this::earn;
+    private final Credit credit = new Credit(8);
 
     private final ReentrantLock lock = new ReentrantLock();
     // All written under lock.
@@ -42,9 +38,6 @@ public final class RecordCache {
 
     /** At least every tree that has a record here. It is replaced whole. */
     private volatile Set<Integer> trees = Set.of();
-
-    // Not guarded: a lost update only changes what is admitted.
-    private int credit = MAX_CREDIT;
 
     RecordCache(SlabCache cache, int owner) {
         this.cache = cache;
@@ -57,7 +50,7 @@ public final class RecordCache {
             return false;
         }
         int stamp = cache.stamp();
-        Item item = cache.find(owner, keyOf(tree, key, 0, key.length), earn);
+        Item item = cache.find(owner, keyOf(tree, key, 0, key.length), credit);
         int length = item == null ? 0 : item.length();
         if (item == null || length < key.length || !item.hasLength(length) || !isOf(item, key)) {
             return false;
@@ -75,13 +68,12 @@ public final class RecordCache {
         }
         long itemKey = keyOf(tree, key, 0, key.length);
         cache.missed(owner, itemKey);
-        if (++credit < ADMISSION_COST || !lock.tryLock()) {
+        if (!credit.admits() || !lock.tryLock()) {
             return;
         }
         try {
             if (epoch == reader && admitting) {
                 note(tree);
-                credit -= ADMISSION_COST;
                 cache.put(Lane.RECORDS, owner, itemKey, key.length, key, found.value());
             }
         } finally {
@@ -150,10 +142,6 @@ public final class RecordCache {
             more.add(tree);
             trees = more;
         }
-    }
-
-    private void earn() {
-        credit = Math.min(MAX_CREDIT, credit + EARNED_BY_USE);
     }
 
     private static boolean isOf(Item item, byte[] key) {

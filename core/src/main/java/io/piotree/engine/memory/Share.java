@@ -19,6 +19,7 @@ public final class Share implements Closeable {
     private static final double EASED_FILL = 0.8;
 
     private final Budget budget;
+    private final int owner;
     private final Caches caches;
     private final long largestQueue;
     private final boolean follows;
@@ -40,8 +41,16 @@ public final class Share implements Closeable {
     private long flushRequests;
     private long vainEntryBytes;
 
-    Share(Budget budget, Caches caches, long largestQueue, boolean follows, SpaceMap space, Counters counters) {
+    Share(
+            Budget budget,
+            int owner,
+            Caches caches,
+            long largestQueue,
+            boolean follows,
+            SpaceMap space,
+            Counters counters) {
         this.budget = budget;
+        this.owner = owner;
         this.caches = caches;
         this.largestQueue = largestQueue;
         this.follows = follows;
@@ -115,6 +124,11 @@ public final class Share implements Closeable {
     /** Its own buffers, and an even part of those that it shares. */
     public long bufferBytes() {
         return Budget.JOURNAL_BYTES + budget.bufferBytes() / Math.max(1, budget.stores());
+    }
+
+    /** Its number in the budget's caches. */
+    int owner() {
+        return owner;
     }
 
     long heldBytes() {

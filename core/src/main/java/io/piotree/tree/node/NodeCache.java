@@ -1,5 +1,6 @@
 package io.piotree.tree.node;
 
+import io.piotree.cache.Credit;
 import io.piotree.cache.Item;
 import io.piotree.cache.Lane;
 import io.piotree.cache.SlabCache;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,15 +19,27 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Those within the budget are searched where they lie. Spare memory, if there is any, gets every segment, and is
  * trusted no more than the disk: a segment is copied out of it and checked.
- *
- * @param owner the store's number in the caches
  */
-public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner) {
+public final class NodeCache {
     /** What a search of a cached segment came to. */
     public enum Answer {
         FOUND,
         ABSENT,
         NOT_CACHED
+    }
+
+    private static final int HITS_A_PROMOTION = 64;
+
+    private final SlabCache budgeted;
+    private final @Nullable SlabCache spare;
+    private final int owner;
+    private final Credit credit = new Credit(4);
+
+    /** The owner is the store's number in the caches. */
+    public NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner) {
+        this.budgeted = budgeted;
+        this.spare = spare;
+        this.owner = owner;
     }
 
     /** One that keeps nothing. */
@@ -92,9 +106,29 @@ public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner
         }
     }
 
+    /** Offers a segment that a caller needed. Where spare memory is short, the budget works as if there were none. */
+    void admit(SegmentRef ref, byte[] segment) {
+        if (spare != null) {
+            spare.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment);
+        }
+        if (ref.index() == SegmentRef.INTERNAL
+                || ((spare == null || spare.hasLost()) && (budgeted.hasRoomFor(segment.length) || credit.admits()))) {
+            putInBudget(ref, segment);
+        }
+    }
+
     /** Notes that the segment has had to be read. */
     public void missed(SegmentRef ref) {
         budgeted.missed(owner, keyOf(ref));
+    }
+
+    /** Its part of the memory that the budget's cache takes. */
+    public long bytes() {
+        return budgeted.bytesOf(owner);
+    }
+
+    public long spareBytes() {
+        return spare == null ? 0 : spare.bytesOf(owner);
     }
 
     /** Whether a segment of this length would displace nothing. */
@@ -127,14 +161,16 @@ public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner
         caches().forEach(cache -> cache.removeAll(owner));
     }
 
-    /** Within the budget it is quicker to search, so it is copied there too if that displaces nothing. */
+    /** Within the budget it is quicker to search, so some are copied there too: those in demand, soonest. */
     private byte @Nullable [] fromSpare(SegmentRef ref) {
-        Item item = spare == null ? null : matching(spare.find(owner, keyOf(ref)), ref, 0);
+        Item item = spare == null ? null : matching(spare.find(owner, keyOf(ref), credit), ref, 0);
         byte[] copy = item == null ? null : item.copy(0, ref.length());
         if (copy == null || !Segment.isIntact(copy, ref.checksum())) {
             return null;
         }
-        if (budgeted.hasRoomFor(copy.length)) {
+        if (ref.index() == SegmentRef.INTERNAL
+                || budgeted.hasRoomFor(copy.length)
+                || ThreadLocalRandom.current().nextInt(HITS_A_PROMOTION) == 0) {
             putInBudget(ref, copy);
         }
         return copy;
@@ -145,7 +181,7 @@ public record NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner
     }
 
     private @Nullable Item inBudget(SegmentRef ref) {
-        return matching(budgeted.find(owner, keyOf(ref)), ref, Hints.bytesFor(ref));
+        return matching(budgeted.find(owner, keyOf(ref), credit), ref, Hints.bytesFor(ref));
     }
 
     private List<SlabCache> caches() {

@@ -136,7 +136,9 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         }
         cache.missed(ref);
         boolean internal = ref.index() == SegmentRef.INTERNAL;
-        if (internal || keep == Keep.ALWAYS || (keep == Keep.IF_ROOM && cache.hasRoomFor(bytes.length))) {
+        if (keep == Keep.ALWAYS) {
+            cache.admit(ref, bytes);
+        } else if (internal || (keep == Keep.IF_ROOM && cache.hasRoomFor(bytes.length))) {
             cache.put(ref, bytes);
         }
         return bytes;

@@ -47,7 +47,7 @@ public final class MultiPathSearch implements AutoCloseable {
     private final Deque<LeafProbes> inFlight = new ArrayDeque<>();
     private int added;
 
-    /** The keys whose paths have left the cache above their leaves. */
+    /** The keys whose paths have left the cache above their leaves. They wait for each other, as that stalls the rest. */
     private final List<Key> unplaced = new ArrayList<>();
 
     /** For the next batch. */
@@ -122,7 +122,11 @@ public final class MultiPathSearch implements AutoCloseable {
         } else {
             searchLeaf(key, new Leaf(ref));
         }
-        if (unplaced.size() + probes.size() >= nodes.reader().data().pioMax()) {
+        int pioMax = nodes.reader().data().pioMax();
+        if (unplaced.size() >= pioMax) {
+            findLeaves();
+        }
+        if (probes.size() >= pioMax) {
             startBatch();
             if (inFlight.size() > AHEAD) {
                 finishBatch();
@@ -136,6 +140,9 @@ public final class MultiPathSearch implements AutoCloseable {
     }
 
     public void finish() throws IOException {
+        if (!unplaced.isEmpty()) {
+            findLeaves();
+        }
         startBatch();
         while (!inFlight.isEmpty()) {
             finishBatch();
@@ -152,10 +159,7 @@ public final class MultiPathSearch implements AutoCloseable {
         inFlight.forEach(LeafProbes::close);
     }
 
-    private void startBatch() throws IOException {
-        if (!unplaced.isEmpty()) {
-            findLeaves();
-        }
+    private void startBatch() {
         if (!probes.isEmpty()) {
             inFlight.addLast(new LeafProbes(nodes, probes));
             probes = new ArrayList<>();

@@ -1,6 +1,7 @@
 package io.piotree.tree.update;
 
 import io.piotree.entry.EntryList;
+import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.recovery.UndoImage;
 import io.piotree.storage.Counter;
@@ -32,6 +33,10 @@ import java.util.List;
 public final class LeafAppends {
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     private record Write(long position, byte[] bytes) {}
+
+    /** The end of a leaf: the live bytes in the tear unit where its next run starts, and all its runs so far. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+    record Tail(byte[] shared, byte[] runs) {}
 
     private final NodeReader nodes;
     private final NodeWriter writer;
@@ -78,7 +83,8 @@ public final class LeafAppends {
     }
 
     /** Prepares a leaf's run, and returns its new entry. */
-    NodeRef prepare(Visit visit, EntryList entries, byte[] shared) {
+    NodeRef prepare(Visit visit, EntryList entries, Tail tail) {
+        byte[] shared = tail.shared();
         Leaf leaf = new Leaf(visit.ref);
         SegmentRef runs = leaf.runs();
         int start = startOf(visit, entries);
@@ -96,9 +102,10 @@ public final class LeafAppends {
         NodeRef ref = leaf.withRun(entries, visit.from, visit.to, run, start + run.length, filterBytes);
 
         NodeCache cache = nodes.cache();
-        byte[] before = leaf.hasRuns() ? cache.get(runs) : new byte[0];
-        if (before != null && (leaf.hasRuns() || cache.hasRoomFor(run.length))) {
-            cache.put(new Leaf(ref).runs(), withRun(before, start - runs.offset(), run));
+        if (leaf.hasRuns()
+                ? cache.has(runs) || cache.hasRoomFor(runs.length() + run.length)
+                : cache.hasRoomFor(run.length)) {
+            cache.put(new Leaf(ref).runs(), withRun(tail.runs(), start - runs.offset(), run));
         }
         return ref;
     }
@@ -118,11 +125,11 @@ public final class LeafAppends {
         return bytes;
     }
 
-    /** Leaves' shared bytes, in the order asked for. */
+    /** Leaves' tails, in the order asked for. */
     final class Tails implements AutoCloseable {
-        private record Tail(int shared, int segments) {}
+        private record Wanted(int shared, int segments, boolean hasRuns) {}
 
-        private final Deque<Tail> tails = new ArrayDeque<>();
+        private final Deque<Wanted> tails = new ArrayDeque<>();
         private final NodeReader.Segments read;
 
         private Tails(List<Visit> leaves, EntryList entries) {
@@ -139,22 +146,23 @@ public final class LeafAppends {
                     refs.add(first, leaf.base(index));
                     start = refs.get(first).offset();
                 }
-                tails.addLast(new Tail(shared, refs.size() - first));
+                tails.addLast(new Wanted(shared, refs.size() - first, leaf.hasRuns()));
             }
             read = nodes.stream(refs, NodeReader.Keep.NEVER);
         }
 
-        byte[] next() throws IOException {
-            Tail tail = tails.removeFirst();
+        Tail next() throws IOException {
+            Wanted tail = tails.removeFirst();
             byte[] shared = new byte[tail.shared()];
+            byte[] segment = Keys.LEAST;
             for (int left = tail.segments(); left > 0; left--) {
                 // Each segment comes in at the end, and pushes the earlier bytes towards the start.
-                byte[] segment = read.next().bytes();
+                segment = read.next().bytes();
                 int part = Math.min(segment.length, shared.length);
                 System.arraycopy(shared, part, shared, 0, shared.length - part);
                 System.arraycopy(segment, segment.length - part, shared, shared.length - part, part);
             }
-            return shared;
+            return new Tail(shared, tail.hasRuns() ? segment : Keys.LEAST);
         }
 
         @Override

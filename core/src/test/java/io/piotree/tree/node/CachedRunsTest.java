@@ -21,7 +21,8 @@ import org.junit.jupiter.api.Timeout;
 /** A search where a segment lies in the cache agrees with one of a copy. */
 @Timeout(120)
 class CachedRunsTest {
-    private final NodeCache cache = new NodeCache(SlabCache.within(4 << 20, () -> 4 << 20), null, 0);
+    private final SlabCache slabs = SlabCache.within(4 << 20, () -> 4 << 20);
+    private final NodeCache cache = new NodeCache(slabs, null, 0);
 
     @Test
     void onKeysThatShareTheirHeadsAndAreEachOthersPrefixes() {
@@ -58,7 +59,7 @@ class CachedRunsTest {
             SegmentRef ref = new SegmentRef(1, seed % 2 == 0 ? SegmentRef.APPENDED : 0, 0, bytes.length, 0);
             byte[] key = new Segment(bytes).newestRun().key(0);
             cache.put(ref, bytes);
-            Item item = cache.budgeted().find(0, SegmentRef.INDEXES + ref.index());
+            Item item = slabs.peek(0, SegmentRef.INDEXES + ref.index());
             for (int left = 1 << random.nextInt(8); left > 0; left--) {
                 int at = item.length() - 1 - random.nextInt(Math.min(item.length(), 8 << random.nextInt(10)));
                 item.bytes().put(item.start() + at, (byte) random.nextInt());

@@ -26,7 +26,6 @@ final class MappedWindow {
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
     private static final int MADV_RANDOM = 1;
-    private static final int MADV_DONTNEED = 4;
 
     private final Abi abi;
     private final int descriptor;
@@ -111,7 +110,7 @@ final class MappedWindow {
         synchronized (unmapping) {
             long to = filledTo;
             if (filledFrom < to) {
-                Linux.call(abi.madvise(), filledFrom, to - filledFrom, MADV_DONTNEED, 0);
+                Linux.call(abi.madvise(), filledFrom, to - filledFrom, Linux.MADV_DONTNEED, 0);
                 filledFrom = to;
             }
         }

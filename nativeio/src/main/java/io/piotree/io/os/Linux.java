@@ -34,6 +34,7 @@ public final class Linux {
     public static final int ECANCELED = 125;
 
     public static final int FADV_DONTNEED = 4;
+    public static final int MADV_DONTNEED = 4;
     public static final int O_RDONLY = 0;
     public static final int O_RDWR = 2;
     public static final int O_CREAT = 0x40;
@@ -46,6 +47,8 @@ public final class Linux {
     private static volatile @Nullable Function syscall;
     private static volatile @Nullable Function strerror;
 
+    private static volatile int pageSize;
+
     private Linux() {}
 
     static void load() {
@@ -54,11 +57,17 @@ public final class Linux {
         try (NativeLibrary process = NativeLibrary.getProcess(Map.of("owner", Linux.class.getName()))) {
             syscall = find(process, "syscall");
             strerror = find(process, "strerror");
+            pageSize = find(process, "getpagesize").invokeInt(new Object[0]);
         }
     }
 
     private static Function find(NativeLibrary library, String name) {
         return Function.getFunction(new Pointer(Pointer.nativeValue(library.getFunction(name))));
+    }
+
+    /** From 4 KiB to 64 KiB. Advice on memory applies to whole pages of this size. */
+    static int pageSize() {
+        return pageSize;
     }
 
     /** Returns the call's result, or minus its errno. A call that a signal cuts short is made again. */

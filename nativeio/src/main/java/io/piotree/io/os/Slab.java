@@ -2,9 +2,12 @@ package io.piotree.io.os;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -18,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Slab {
     public static final int HUGE = 2 << 20;
 
-    private static final int MADV_DONTNEED = 4;
+    private static final int LARGEST_PAGE = 64 << 10;
     private static final int MADV_FREE = 8;
     private static final int MADV_HUGEPAGE = 14;
     private static final int MADV_NOHUGEPAGE = 15;
@@ -40,19 +43,39 @@ public final class Slab {
         if (Jna.loadedAbi() == null) {
             return Stream.generate(() -> new Slab(length)).limit(count).toList();
         }
-        int unit = length % HUGE == 0 ? HUGE : Pages.SIZE;
-        Slab whole = new Slab(count * length + unit - Pages.SIZE);
+        // No two share a page, of whatever size the kernel's are.
+        int unit = length % HUGE == 0 ? HUGE : LARGEST_PAGE;
+        int stride = (length + unit - 1) / unit * unit;
+        Slab whole = new Slab(count * stride + unit - Pages.SIZE);
         ByteBuffer all = whole.bytes().alignedSlice(unit);
         // Or a kernel that gives huge pages unasked would fill the slabs next to the one that is touched.
         whole.advise(0, MADV_NOHUGEPAGE);
         return IntStream.range(0, count)
-                .mapToObj(i -> new Slab(all.slice(i * length, length)))
+                .mapToObj(i -> new Slab(all.slice(i * stride, length)))
                 .toList();
     }
 
-    /** Whether this JVM can {@link #lend}. */
+    /** Whether this JVM can {@link #lend}, and can see what the kernel has taken. */
     public static boolean canLend() {
-        return Jna.loadedAbi() != null && new Slab(Pages.SIZE).lend();
+        if (Jna.loadedAbi() == null || areAddressesRationed()) {
+            return false;
+        }
+        Slab probe = new Slab(Pages.SIZE);
+        probe.bytes().put(0, (byte) 1);
+        boolean works = probe.residentBytes() > 0 && probe.lend();
+        probe.giveBack();
+        return works;
+    }
+
+    /** Lent memory still counts against these limits, so it would leave the JVM none for its heap or its threads. */
+    private static boolean areAddressesRationed() {
+        try {
+            return Files.readAllLines(Path.of("/proc/sys/vm/overcommit_memory")).contains("2")
+                    || Files.readAllLines(Path.of("/proc/self/limits")).stream()
+                            .anyMatch(line -> line.matches("Max (address space|data size) +\\d.*"));
+        } catch (IOException unknown) {
+            return true;
+        }
     }
 
     /** What was asked for, in whole pages. */
@@ -78,7 +101,7 @@ public final class Slab {
     /** Its contents are lost. It can be used again. */
     public void giveBack() {
         if (bytes != null && bytes.isDirect()) {
-            advise(0, MADV_DONTNEED);
+            advise(0, Linux.MADV_DONTNEED);
         } else {
             bytes = null;
         }
@@ -86,7 +109,7 @@ public final class Slab {
 
     /** Gives back the pages from this one on, where it can. */
     public void giveBackFrom(int offset) {
-        advise(offset, MADV_DONTNEED);
+        advise(offset, Linux.MADV_DONTNEED);
     }
 
     /**
@@ -103,13 +126,13 @@ public final class Slab {
     /** How much of it is in memory. Unlike a read, asking does not count as a use of the pages. */
     public int residentBytes() {
         Abi abi = requireNonNull(Jna.loadedAbi());
-        int pages = length / Pages.SIZE;
+        int pages = (length + Linux.pageSize() - 1) / Linux.pageSize();
         Pages flags = MappedPages.take(abi, pages, this);
         try {
             Linux.call(abi.mincore(), Linux.addressOf(bytes()), length, Linux.addressOf(flags.bytes()), 0);
             int resident = 0;
             for (int page = 0; page < pages; page++) {
-                resident += (flags.bytes().get(page) & 1) * Pages.SIZE;
+                resident += (flags.bytes().get(page) & 1) * Linux.pageSize();
             }
             return resident;
         } finally {

@@ -118,7 +118,8 @@ public final class IoUringQueue implements KernelQueue {
     public int submit(int count) {
         int first = rings.getInt(sqTail);
         INT.setRelease(rings, sqTail, first + count);
-        long result = enter(count, 0, 0);
+        // The last two arguments are read only by a call that waits, and each one lengthens a lone read.
+        long result = Linux.call(Abi.IO_URING_ENTER, ring, count, 0, 0);
         // The kernel reads the ring only inside that call, so what it left can be taken back.
         int head = (int) INT.getAcquire(rings, sqHead);
         INT.setRelease(rings, sqTail, head);
