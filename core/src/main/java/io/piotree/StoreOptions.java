@@ -85,8 +85,8 @@ public final class StoreOptions {
 
     /**
      * The most that the OPQ takes of the memory budget: at least 4 KiB. It holds no more than the {@linkplain
-     * #withLogSize log} does, and the cache has whatever it is not using. By default it may have a half to three quarters
-     * of the budget, and gives way to the cache while that saves more I/O.
+     * #withLogSize log} does, and the cache has whatever it is not using. By default it may have a half to three
+     * quarters of the budget, and gives way to the cache while that saves more I/O.
      */
     public StoreOptions withOpqSize(long bytes) {
         return with(copy -> copy.opqSize = within("the OPQ size", bytes, Settings.MIN_QUEUE, MIB * MIB));

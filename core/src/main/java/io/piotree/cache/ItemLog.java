@@ -165,7 +165,8 @@ final class ItemLog {
             if (slab != null) {
                 close(slab);
             }
-            slab = pool.take(size, queue.size() >= BULK);
+            // A huge page is lent whole or not at all, and where memory is full the kernel is slow to find one.
+            slab = pool.take(size, !lends && queue.size() >= BULK);
             slab.lane = lane;
             slab.serial = ++serials;
             queue.add(slab);

@@ -41,6 +41,7 @@ public final class SlabCache {
     private final ItemLog log;
     private final Ghosts ghosts = new Ghosts();
     private volatile long bytes;
+    private volatile long idleBytes;
     private volatile long bytesPut;
     private volatile boolean hasLost;
     private long lookedForLosses;
@@ -122,7 +123,7 @@ public final class SlabCache {
         return any[0];
     }
 
-    /** Removes those of an owner's items in a lane that match. Others can use the cache between one slab and the next. */
+    /** Removes an owner's items in a lane that match. Others can use the cache between one slab and the next. */
     public void removeIf(Lane lane, int owner, Predicate<Item> unwanted) {
         // An item only ever moves to a later slab, so none is passed over.
         for (long[] serial = {0}; serial[0] >= 0; ) {
@@ -149,7 +150,7 @@ public final class SlabCache {
 
     /** Evicts until it is within its capacity. */
     public void fit() {
-        if (bytes > Math.max(0, limits.capacity())) {
+        if (bytes + Math.max(0, idleBytes - slabBytes) > Math.max(0, limits.capacity())) {
             change(this::evict);
         }
     }
@@ -202,6 +203,7 @@ public final class SlabCache {
             log.clear();
         } finally {
             bytes = log.bytes();
+            idleBytes = log.pool().warmBytes();
             lock.unlock();
         }
     }
@@ -225,6 +227,7 @@ public final class SlabCache {
                 evict(oldest);
             }
         }
+        // One slab is kept beyond the capacity, since each eviction needs one for the items that it spares.
         log.pool().trimTo(lent ? 2L * slabBytes : Math.min(most - log.bytes(), log.bytes() / 8) + slabBytes);
     }
 
@@ -252,7 +255,7 @@ public final class SlabCache {
         });
     }
 
-    /** Packs the live items of one slab, if more than a slab and this part of the lane is dead. */
+    /** Packs the live items of one slab, if more than half a slab and this part of the lane is dead. */
     private boolean clean(Lane lane, int part) {
         SlabQueue queue = log.queue(lane);
         CacheSlab slab = queue.dead > Math.max(queue.resident / part, slabBytes / 2) ? queue.dirtiest() : null;

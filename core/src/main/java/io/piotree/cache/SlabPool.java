@@ -58,9 +58,9 @@ final class SlabPool {
     /**
      * An empty slab with room for an item of this size.
      *
-     * @param inBulk whether it will soon be full, so that all of its memory may be taken at once
+     * @param huge whether to take all of its memory at once, if that makes a huge page
      */
-    CacheSlab take(int size, boolean inBulk) {
+    CacheSlab take(int size, boolean huge) {
         Deque<CacheSlab> from = size > usualLength ? coldAndLarge : warm.isEmpty() ? cold : warm;
         if (from.isEmpty()) {
             map(from, size > usualLength ? LARGE : usualLength);
@@ -69,7 +69,7 @@ final class SlabPool {
         buffers.set(slab.number, slab.memory.bytes());
         from.removeLast();
         warmBytes -= slab.resident;
-        if (inBulk && usualLength == Slab.HUGE) {
+        if (huge && usualLength == Slab.HUGE) {
             slab.memory.preferHugePages();
             slab.resident = usualLength;
         }
@@ -87,6 +87,10 @@ final class SlabPool {
         } else {
             coldAndLarge.addLast(cooled(slab));
         }
+    }
+
+    long warmBytes() {
+        return warmBytes;
     }
 
     /** Gives back unused slabs until they take no more than this. */

@@ -7,7 +7,7 @@ import io.piotree.recovery.Redo;
 import io.piotree.storage.Counter;
 import java.io.IOException;
 
-/** The redo pass of an open. The log may have been written with a larger OPQ than this one, so it flushes as it goes. */
+/** The redo pass of an open. It flushes as it goes, since the log may be that of a larger OPQ. */
 record Replay(StoreParts store, FlushScheduler flusher) {
     /** A store that cannot be written has more in its log than its OPQ holds. */
     static final class OverBudgetException extends IOException {

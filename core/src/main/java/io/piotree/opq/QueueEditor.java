@@ -31,7 +31,7 @@ public final class QueueEditor {
         this.pageBytes = pageBytes;
     }
 
-    /** Says whether the queues have memory to spare. Then pages that split get their full size, and need not move again. */
+    /** Says whether the queues have memory to spare. Then pages that split get their full size at once. */
     public void setRoomy(boolean hasRoom) {
         roomy = hasRoom;
     }

@@ -4,8 +4,8 @@ import io.piotree.entry.Bytes;
 import java.nio.ByteBuffer;
 
 /**
- * What the cache keeps after a segment of one run: the first four bytes of the suffixes of evenly spaced keys. Each step
- * of a binary search misses the processor's cache, and these two lines of it take the place of the first five steps.
+ * What the cache keeps after a segment of one run: the first four bytes of the suffixes of evenly spaced keys. Each
+ * step of a binary search misses the processor's cache, and these two lines of it take the place of the first five.
  */
 final class Hints {
     private static final int COUNT = 32;

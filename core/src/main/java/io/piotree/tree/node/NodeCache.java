@@ -168,9 +168,10 @@ public final class NodeCache {
         if (copy == null || !Segment.isIntact(copy, ref.checksum())) {
             return null;
         }
-        if (ref.index() == SegmentRef.INTERNAL
-                || budgeted.hasRoomFor(copy.length)
-                || ThreadLocalRandom.current().nextInt(HITS_A_PROMOTION) == 0) {
+        boolean chosen = ref.index() == SegmentRef.INTERNAL
+                ? credit.admits()
+                : ThreadLocalRandom.current().nextInt(HITS_A_PROMOTION) == 0;
+        if (chosen || budgeted.hasRoomFor(copy.length)) {
             putInBudget(ref, copy);
         }
         return copy;

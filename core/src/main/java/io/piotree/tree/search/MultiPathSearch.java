@@ -47,7 +47,7 @@ public final class MultiPathSearch implements AutoCloseable {
     private final Deque<LeafProbes> inFlight = new ArrayDeque<>();
     private int added;
 
-    /** The keys whose paths have left the cache above their leaves. They wait for each other, as that stalls the rest. */
+    /** Keys whose paths leave the cache above their leaves. They wait for each other, as that stalls the rest. */
     private final List<Key> unplaced = new ArrayList<>();
 
     /** For the next batch. */

@@ -28,7 +28,7 @@ public final class Reclaims {
         this.warm = warm;
     }
 
-    /** Warms the store if the kernel has taken pages since it was last warm, and repeats a turn in which it took any. */
+    /** Warms the store if the kernel has taken pages since the last time, and repeats a turn in which it took any. */
     public <T> T undisturbed(Supplier<T> turn) {
         for (int tries = 1; ; tries++) {
             for (int warmings = 0; warmings < TRIES && warmAt != pagesTaken(); warmings++) {

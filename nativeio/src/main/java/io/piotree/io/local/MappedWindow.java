@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MappedWindow {
     /** Moving it is slow, so only one small write in thousands should. */
-    private static final int WINDOW = 2 << 20;
+    static final int WINDOW = 2 << 20;
 
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;

@@ -114,12 +114,10 @@ public final class Slab {
 
     /**
      * Lets the kernel take any of its pages when it is short of memory, up to the next write to that page. One that has
-     * been taken reads as zeros. Returns false if that is refused.
+     * been taken reads as zeros. Returns false if that is refused. It must not prefer huge pages, or the kernel would
+     * gather what is left into a fresh one, which is not lent.
      */
     public boolean lend() {
-        // The kernel would otherwise gather what is left into a fresh huge page, which is not lent. A kernel with no
-        // huge pages refuses this advice, and has no need of it.
-        advise(0, MADV_NOHUGEPAGE);
         return advise(0, MADV_FREE);
     }
 

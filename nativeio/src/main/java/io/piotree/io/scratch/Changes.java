@@ -12,8 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has been written over one file, for all who have it open. The units that have changed lie at their own offsets in
- * a sparse temporary file, which has no name once it is open. Safe across threads.
+ * What has been written over one file, for all who have it open. The units that have changed lie at their own offsets
+ * in a sparse temporary file, which has no name once it is open. Safe across threads.
  */
 final class Changes {
     /** The largest alignment, so that a request can be cut at any unit. */

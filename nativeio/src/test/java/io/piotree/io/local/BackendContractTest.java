@@ -113,7 +113,7 @@ class BackendContractTest {
         byte[] expected = new byte[0];
         disk.create("log", 0);
         try (DiskFile log = disk.open("log", Disk.Access.MAPPED)) {
-            for (int size : new int[] {100_000, 900_000, 300_001, 700_000}) {
+            for (int size : new int[] {100_000, 4_500_000, 300_001, 2_700_000}) {
                 log.truncate(Math.min(size, expected.length));
                 log.grow(size);
                 expected = Arrays.copyOf(expected, size);
@@ -157,7 +157,7 @@ class BackendContractTest {
     @Test
     void aMappingThatHasFailedIsUsedAgainFurtherOn() throws IOException {
         assumeTrue(backend != Backend.PORTABLE, "it maps nothing");
-        int size = 1 << 20;
+        int size = 2 * MappedWindow.WINDOW;
         AlignedBuffer out = new AlignedBuffer(BLOCK);
         out.put(0, random(BLOCK));
         disk.create("log", size);
