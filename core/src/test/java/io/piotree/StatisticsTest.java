@@ -33,13 +33,14 @@ class StatisticsTest {
                     .delete(tree, key(3)));
             tree.getAll(List.of(key(1), key(3), key(500)));
             tree.get(key(500));
+            tree.get(key(501));
             try (Cursor cursor = tree.scan(KeyRange.all())) {
                 Statistics counted = store.statistics();
                 assertThat(List.of(counted.puts(), counted.deletes(), counted.gets(), counted.scans()))
-                        .containsExactly(2L, 1L, 4L, 1L);
-                assertThat(List.of(counted.queueHits(), counted.cacheHits(), counted.cacheMisses()))
-                        .containsExactly(2L, 1L, 1L);
-                assertThat(counted.hitRate()).isEqualTo(0.75);
+                        .containsExactly(2L, 1L, 5L, 1L);
+                assertThat(List.of(counted.queueHits(), counted.recordHits(), counted.cacheHits(), counted.cacheMisses()))
+                        .containsExactly(2L, 1L, 1L, 1L);
+                assertThat(counted.hitRate()).isEqualTo(0.8);
                 assertThat(counted.meanReadBatch()).isEqualTo(1);
                 assertThat(counted.openReaders()).isEqualTo(1);
                 assertThat(counted.queueFill()).isEqualTo((double) counted.queueBytes() / (512 << 10));

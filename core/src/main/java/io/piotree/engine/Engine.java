@@ -320,6 +320,7 @@ public final class Engine {
         for (TreeState tree : version.trees()) {
             height = tree.root() == null ? height : Math.max(height, tree.root().level() + 1);
         }
+        long mapBytes = store.caches().mapBytes();
         return new Gauges(
                 disk.backend(),
                 version.queueBytes(),
@@ -327,7 +328,7 @@ public final class Engine {
                 store.caches().bytes(),
                 store.caches().nodes().spareBytes(),
                 store.caches().reservedBytes(),
-                store.space().memoryBytes(),
+                mapBytes,
                 store.memory().bufferBytes(),
                 store.space().fileBytes(),
                 store.space().heldBytes(),

@@ -15,11 +15,13 @@ public final class Caches {
     private final RecordCache records;
 
     private final AtomicLong reserved = new AtomicLong();
+    private final AtomicLong mapBytes = new AtomicLong();
     private final LongAdder cursorBytes = new LongAdder();
 
-    // Both written under the store's write lock.
+    // Written under the store's write lock.
     private volatile long queueBytes;
-    private long queueAndMapBytes;
+
+    private volatile boolean closed;
 
     Caches(Budget budget, NodeCache nodes, RecordCache records, SpaceMap space) {
         this.budget = budget;
@@ -55,7 +57,13 @@ public final class Caches {
 
     /** The part of the budget that it keeps from the cache. */
     long fixedBytes() {
-        return queueBytes + reservedBytes() + space.memoryBytes();
+        return queueBytes + reservedBytes() + mapBytes();
+    }
+
+    /** What the space map takes. If the file has changed in size since the last call, the cache makes up for that. */
+    public long mapBytes() {
+        accountForMap();
+        return mapBytes.get();
     }
 
     void reserve(long more) {
@@ -64,8 +72,9 @@ public final class Caches {
     }
 
     void setQueueBytes(long bytes) {
+        budget.fix(bytes - queueBytes);
         queueBytes = bytes;
-        setQueueAndMapBytes(bytes + space.memoryBytes());
+        accountForMap();
     }
 
     /** Offers what a reader has found in the leaves to the cache of records. */
@@ -77,13 +86,16 @@ public final class Caches {
 
     /** For a store that has been closed. A reader that is still under way may yet add a segment, which does no harm. */
     void close() {
-        setQueueAndMapBytes(0);
+        closed = true;
+        setQueueBytes(0);
         records.clear();
         nodes.forgetAll();
     }
 
-    private void setQueueAndMapBytes(long bytes) {
-        budget.fix(bytes - queueAndMapBytes);
-        queueAndMapBytes = bytes;
+    private void accountForMap() {
+        long bytes = closed ? 0 : space.memoryBytes();
+        if (mapBytes.get() != bytes) {
+            budget.fix(bytes - mapBytes.getAndSet(bytes));
+        }
     }
 }
