@@ -38,7 +38,8 @@ class StatisticsTest {
                 Statistics counted = store.statistics();
                 assertThat(List.of(counted.puts(), counted.deletes(), counted.gets(), counted.scans()))
                         .containsExactly(2L, 1L, 5L, 1L);
-                assertThat(List.of(counted.queueHits(), counted.recordHits(), counted.cacheHits(), counted.cacheMisses()))
+                assertThat(List.of(
+                                counted.queueHits(), counted.recordHits(), counted.cacheHits(), counted.cacheMisses()))
                         .containsExactly(2L, 1L, 1L, 1L);
                 assertThat(counted.hitRate()).isEqualTo(0.8);
                 assertThat(counted.meanReadBatch()).isEqualTo(1);
