@@ -49,7 +49,7 @@ record TreeBytes(PioTree tree) implements ByteMap {
             byte[] key = Limits.key(entry.getKey());
             byte[] value = Limits.value(entry.getValue());
             long more = Settings.batchBytes(key.length, 0) + (long) value.length;
-            if (bytes + more > tree.engine.settings().batchLimit()) {
+            if (bytes + more > tree.engine.largestWrite()) {
                 tree.write(batch);
                 batch = new ArrayList<>();
                 bytes = 0;

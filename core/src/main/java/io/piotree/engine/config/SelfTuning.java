@@ -1,6 +1,6 @@
 package io.piotree.engine.config;
 
-import io.piotree.engine.memory.Budget;
+import io.piotree.engine.memory.Portions;
 import io.piotree.io.DiskFile;
 import io.piotree.storage.Tuning;
 import io.piotree.tree.node.Shape;
@@ -22,10 +22,10 @@ public record SelfTuning(@Nullable Workload workload, boolean leafSize, boolean 
     /** The model of a store with these settings. */
     public static CostModel model(DeviceCosts device, Workload workload, long budget, Shape shape, int bcnt) {
         Memory memory = new Memory(
-                Budget.sharedBytes(budget, 1),
+                Portions.sharedBytes(budget, 1),
                 Settings.defaultQueueBytes(budget),
-                Budget.ioBytes(budget),
-                Budget.filterBytes(budget));
+                Portions.ioBytes(budget),
+                Portions.filterBytes(budget));
         return new CostModel(device, workload, memory, shape.nodeSize(), bcnt);
     }
 

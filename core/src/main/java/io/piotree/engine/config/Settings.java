@@ -1,6 +1,7 @@
 package io.piotree.engine.config;
 
 import io.piotree.engine.memory.Budget;
+import io.piotree.engine.memory.Portions;
 import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.LogSizes;
 import io.piotree.recovery.Operation;
@@ -48,7 +49,7 @@ public record Settings(
     public static final int MIN_BATCH_LIMIT = 16 << 10;
 
     public static long defaultQueueBytes(long memoryBudget) {
-        return Budget.queueBytes(memoryBudget, 1);
+        return Portions.queueBytes(memoryBudget, 1);
     }
 
     public static int defaultLogBytes(long queueBytes) {
@@ -85,7 +86,7 @@ public record Settings(
 
     /** What one flush may hold: its entries, the nodes on their paths, and the appends that wait for the log. */
     public int flushBytes() {
-        return Budget.ioBytes(memoryBudget);
+        return Portions.ioBytes(memoryBudget);
     }
 
     /** What one step of a compaction rewrites: several times what a flush takes, so that writers cannot outrun it. */
@@ -95,7 +96,7 @@ public record Settings(
 
     /** What the OPQ, the space map and the cache share. The cache has whatever the others leave. */
     public long sharedBytes() {
-        return Budget.sharedBytes(memoryBudget, 1);
+        return Portions.sharedBytes(memoryBudget, 1);
     }
 
     /** Small beside the OPQ, so that a tiny one is not filled by a page's slack. */

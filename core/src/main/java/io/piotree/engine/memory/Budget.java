@@ -1,5 +1,10 @@
 package io.piotree.engine.memory;
 
+import static io.piotree.engine.memory.Portions.JOURNAL_BYTES;
+import static io.piotree.engine.memory.Portions.ioBytes;
+import static io.piotree.engine.memory.Portions.queueBytes;
+import static io.piotree.engine.memory.Portions.sharedBytes;
+
 import io.piotree.cache.SlabCache;
 import io.piotree.storage.BufferPool;
 import io.piotree.storage.Counters;
@@ -13,7 +18,6 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
@@ -25,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * has all that is left. Safe across threads.
  */
 public final class Budget {
-    /** Each store's logs and checkpoints have buffers of their own. */
-    static final int JOURNAL_BYTES = 192 << 10;
 
     /** The part of the OPQs' memory that is divided evenly, so that a quiet store can wake. */
     private static final double EVEN = 0.25;
@@ -43,17 +45,8 @@ public final class Budget {
 
     private final AtomicLong updates = new AtomicLong();
     private final AtomicLong written = new AtomicLong();
-    private final AtomicLong reserved = new AtomicLong();
+    private final Claims claims;
 
-    private final LongAdder cursorBytes = new LongAdder();
-
-    /** Their sum when a writer last took it, which is too dear to do at every step of a write. */
-    private volatile long cursorBytesSeen;
-
-    /** What the stores' OPQs, reservations and space maps take. */
-    private final AtomicLong fixed = new AtomicLong();
-
-    /** The data of all its stores, as of the last flush. */
     private volatile long heldBytes;
 
     private final ReentrantLock lock = new ReentrantLock();
@@ -68,28 +61,8 @@ public final class Budget {
     public Budget(long bytes, boolean spare) {
         this.bytes = bytes;
         this.cache = SlabCache.within(bytes, new CacheLimits());
+        this.claims = new Claims(cache::fit);
         this.usesSpare = spare;
-    }
-
-    /** The aligned buffer for data files; and as much again for a flush. */
-    public static int ioBytes(long budget) {
-        return (int) Math.max(128 << 10, Math.min(budget / 8, 4 << 20));
-    }
-
-    /** What the OPQs, the space maps and the caches of so many stores have. */
-    public static long sharedBytes(long budget, int stores) {
-        return budget - 2L * ioBytes(budget) - (long) stores * JOURNAL_BYTES;
-    }
-
-    /** About what the leaves' filters take of the cache, until lookups show that more would pay. */
-    public static long filterBytes(long budget) {
-        return budget / 6;
-    }
-
-    /** As much as leaves the caches a quarter of the budget, which the internal nodes can need; and at least half. */
-    public static long queueBytes(long budget, int stores) {
-        long others = (stores - 1L) * JOURNAL_BYTES;
-        return Math.max(budget / 2, sharedBytes(budget, 1) - budget / 4) - others / 2;
     }
 
     public long bytes() {
@@ -116,11 +89,7 @@ public final class Budget {
     public Share join(long largestQueue, boolean follows, SpaceMap space, Counters counters) {
         lock.lock();
         try {
-            long most = Math.min(bytes / 2 / JOURNAL_BYTES, SlabCache.MAX_OWNERS);
-            if (shares.size() >= most) {
-                throw new IllegalStateException("a memory budget of " + bytes + " bytes serves at most " + most
-                        + " open stores, one for each " + 2 * JOURNAL_BYTES + " bytes");
-            }
+            checkRoomForStore();
             if (usesSpare && spare == null) {
                 // Not before a store has loaded the native code.
                 spare = SlabCache.inSpareMemory(() -> shares.isEmpty() ? 0 : Long.MAX_VALUE);
@@ -134,6 +103,14 @@ public final class Budget {
             return share;
         } finally {
             lock.unlock();
+        }
+    }
+
+    private void checkRoomForStore() {
+        long most = Math.min(bytes / 2 / JOURNAL_BYTES, SlabCache.MAX_OWNERS);
+        if (shares.size() >= most) {
+            throw new IllegalStateException("a memory budget of " + bytes + " bytes serves at most " + most
+                    + " open stores, one for each " + 2 * JOURNAL_BYTES + " bytes");
         }
     }
 
@@ -163,32 +140,38 @@ public final class Budget {
         return shares.size();
     }
 
-    /** The data of all its stores. */
+    /** The data of all its stores, as of the last flush. */
     long heldBytes() {
-        return shares.stream().mapToLong(Share::heldBytes).sum();
+        return heldBytes;
+    }
+
+    Claims claims() {
+        return claims;
     }
 
     /** A store has new roots. */
     void afterUpdate() {
         updates.incrementAndGet();
-        heldBytes = heldBytes();
+        countHeldBytes();
     }
 
-    /**
-     * Whether records are worth caching: if the data is so large that few segments can be, or so small that the budget
-     * has room for both. A record is found with two misses of the processor's cache, where the tree takes ten.
-     */
-    boolean takesRecords() {
-        return isFarTooSmall() || (2 * heldBytes < bytes && cache.hasRoomFor((int) Math.min(heldBytes / 4, 1 << 30)));
+    private void countHeldBytes() {
+        heldBytes = shares.stream().mapToLong(Share::heldBytes).sum();
     }
 
-    private boolean isFarTooSmall() {
+    /** Whether it has room for records beside all the segments. They spare a lookup most of the processor's misses. */
+    boolean hasRoomForRecords() {
+        return 2 * heldBytes < bytes && cache.hasRoomFor((int) Math.min(heldBytes / 4, 1 << 30));
+    }
+
+    /** Whether the data is so large that few of its segments can be cached. */
+    boolean isFarTooSmall() {
         SlabCache lent = spare;
         return heldBytes > 2 * (bytes + (lent == null ? 0 : lent.bytes()));
     }
 
     long filterBytes() {
-        return (long) (2 * (double) filterBytes(bytes) * balance.filters());
+        return (long) (2 * (double) Portions.filterBytes(bytes) * balance.filters());
     }
 
     /** The buffers that its stores share. */
@@ -198,35 +181,7 @@ public final class Budget {
 
     /** What the OPQs and the reservations could yet take, if the cache gave up all. It is negative if they are over. */
     long unfixedBytes() {
-        return sharedBytes(bytes, stores()) - fixed.get() - cursorBytesSeen;
-    }
-
-    long cursorBytes() {
-        return cursorBytes.sum();
-    }
-
-    /** A cursor holds this much more. */
-    void addCursorBytes(long more) {
-        cursorBytes.add(more);
-        if (more > 0) {
-            cache.fit();
-        }
-    }
-
-    long reservedBytes() {
-        return reserved.get();
-    }
-
-    /** A {@link Reservation} has changed by this much. */
-    void reserve(long more) {
-        reserved.addAndGet(more);
-    }
-
-    /** A store keeps this much more from the cache. */
-    void fix(long more) {
-        fixed.addAndGet(more);
-        cursorBytesSeen = cursorBytes();
-        cache.fit();
+        return sharedBytes(bytes, stores()) - claims.bytes();
     }
 
     void beforeUpdate() {
@@ -253,6 +208,7 @@ public final class Budget {
         if (traffic() >= balanceAt && lock.tryLock()) {
             try {
                 balanceAt = traffic() + Math.min(bytes / 2, LONGEST_PERIOD);
+                claims.relax();
                 double before = savedByCache;
                 savedByCache = cache.savedPerByte();
                 Balance.Costs costs =
@@ -280,7 +236,7 @@ public final class Budget {
     }
 
     private void divide() {
-        heldBytes = heldBytes();
+        countHeldBytes();
         double queues = (double) queueBytes(bytes, stores());
         double all = shares.stream().mapToDouble(Share::takeWrites).sum();
         for (Share share : shares) {
@@ -295,9 +251,7 @@ public final class Budget {
     private final class CacheLimits implements SlabCache.Limits {
         @Override
         public long capacity() {
-            return shares.isEmpty()
-                    ? 0
-                    : bytes - bufferBytes() - (long) stores() * JOURNAL_BYTES - fixed.get() - cursorBytes();
+            return shares.isEmpty() ? 0 : bytes - bufferBytes() - (long) stores() * JOURNAL_BYTES - claims.bytes();
         }
 
         @Override

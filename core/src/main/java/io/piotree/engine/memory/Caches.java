@@ -15,12 +15,12 @@ public final class Caches {
     private final RecordCache records;
 
     private final AtomicLong reserved = new AtomicLong();
-    private final AtomicLong mapBytes = new AtomicLong();
     private final LongAdder cursorBytes = new LongAdder();
 
     // Written under the store's write lock.
     private volatile long queueBytes;
 
+    private volatile long mapBytes;
     private volatile boolean closed;
 
     Caches(Budget budget, NodeCache nodes, RecordCache records, SpaceMap space) {
@@ -57,30 +57,32 @@ public final class Caches {
 
     /** The part of the budget that it keeps from the cache. */
     long fixedBytes() {
-        return queueBytes + reservedBytes() + mapBytes();
+        return queueBytes + reservedBytes() + mapBytes;
     }
 
-    /** What the space map takes. If the file has changed in size since the last call, the cache makes up for that. */
+    /** What the space map took at the last write. */
     public long mapBytes() {
-        accountForMap();
-        return mapBytes.get();
+        return mapBytes;
     }
 
     void reserve(long more) {
         reserved.addAndGet(more);
-        budget.fix(more);
+        budget.claims().reserve(more);
     }
 
+    /** It also accounts for the space map, whose size follows the file's. */
     void setQueueBytes(long bytes) {
-        budget.fix(bytes - queueBytes);
+        long map = closed ? 0 : space.memoryBytes();
+        budget.claims().fix(bytes - queueBytes + map - mapBytes);
         queueBytes = bytes;
-        accountForMap();
+        mapBytes = map;
     }
 
     /** Offers what a reader has found in the leaves to the cache of records. */
     public void admit(Epoch reader, int tree, byte[] key, Entry found) {
-        if (budget.takesRecords()) {
-            records.admit(reader, tree, key, found);
+        boolean hasRoom = budget.hasRoomForRecords();
+        if (hasRoom || budget.isFarTooSmall()) {
+            records.admit(reader, tree, key, found, hasRoom);
         }
     }
 
@@ -88,14 +90,7 @@ public final class Caches {
     void close() {
         closed = true;
         setQueueBytes(0);
-        records.clear();
+        records.stopServing();
         nodes.forgetAll();
-    }
-
-    private void accountForMap() {
-        long bytes = closed ? 0 : space.memoryBytes();
-        if (mapBytes.get() != bytes) {
-            budget.fix(bytes - mapBytes.getAndSet(bytes));
-        }
     }
 }

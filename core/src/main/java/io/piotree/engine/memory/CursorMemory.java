@@ -24,14 +24,14 @@ public final class CursorMemory implements ScanMemory, AutoCloseable {
     public synchronized void add(long bytes) {
         if (!closed) {
             held += bytes;
-            budget.addCursorBytes(bytes);
+            budget.claims().addCursorBytes(bytes);
             caches.cursorBytes().add(bytes);
         }
     }
 
     @Override
     public boolean isShort() {
-        return budget.cursorBytes() > budget.bytes() / 4;
+        return budget.claims().cursorBytes() > budget.bytes() / 4;
     }
 
     @Override

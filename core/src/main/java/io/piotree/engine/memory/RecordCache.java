@@ -61,14 +61,14 @@ public final class RecordCache {
     }
 
     /** Offers what a reader has found in the leaves. It is dropped rather than wait. */
-    void admit(Epoch reader, int tree, byte[] key, Entry found) {
+    void admit(Epoch reader, int tree, byte[] key, Entry found, boolean hasRoom) {
         int length = key.length + found.valueLength();
         if (found.kind() != Kind.PUT || !isWorthCaching(length)) {
             return;
         }
         long itemKey = keyOf(tree, key, 0, key.length);
         cache.missed(owner, itemKey);
-        if (!credit.admits() || !lock.tryLock()) {
+        if (!(hasRoom || credit.admits()) || !lock.tryLock()) {
             return;
         }
         try {
@@ -87,6 +87,11 @@ public final class RecordCache {
             epoch = next;
             admitting = true;
         });
+    }
+
+    /** For a store that has closed, whose items all go at once. */
+    void stopServing() {
+        locked(() -> epoch = null);
     }
 
     public void clear() {

@@ -26,7 +26,6 @@ public final class Reservation implements AutoCloseable {
         if (more != 0) {
             bytes += more;
             caches.reserve(more);
-            budget.reserve(more);
         }
     }
 
@@ -35,7 +34,8 @@ public final class Reservation implements AutoCloseable {
      */
     public boolean isTooLarge() {
         long all = budget.bytes();
-        return bytes > Math.min(all / 8, LARGEST) || (bytes > all / 128 && budget.reservedBytes() > all / 4);
+        return bytes > Math.min(all / 8, LARGEST)
+                || (bytes > all / 128 && budget.claims().reservedBytes() > all / 4);
     }
 
     @Override

@@ -123,7 +123,7 @@ public final class Share implements Closeable {
 
     /** Its own buffers, and an even part of those that it shares. */
     public long bufferBytes() {
-        return Budget.JOURNAL_BYTES + budget.bufferBytes() / Math.max(1, budget.stores());
+        return Portions.JOURNAL_BYTES + budget.bufferBytes() / Math.max(1, budget.stores());
     }
 
     /** Its number in the budget's caches. */

@@ -107,7 +107,7 @@ public final class OwnWrites implements AutoCloseable {
 
     /** Whether they can be one record of the log, and be in memory for that. */
     public boolean fitTheLog() {
-        return (runs.isEmpty() ? loggedBytes : wholeBytes) <= store.settings().batchLimit();
+        return (runs.isEmpty() ? loggedBytes : wholeBytes) <= store.largestWrite();
     }
 
     /** Operations to the same effect, if they {@linkplain #fitTheLog fit the log}. */

@@ -63,9 +63,7 @@ public record RangeDeletes(StoreParts store, FlushScheduler flusher, WritePath w
             for (int keys = 1; scan.next(); keys++) {
                 byte[] key = scan.key();
                 bytes += Settings.batchBytes(key.length, 0);
-                if (keys > FEW_KEYS
-                        || bytes > store.settings().queueBytes() / 8
-                        || bytes > store.settings().batchLimit()) {
+                if (keys > FEW_KEYS || bytes > store.settings().queueBytes() / 8 || bytes > store.largestWrite()) {
                     return false;
                 }
                 attempt.add(Operation.delete(tree, key));

@@ -18,7 +18,7 @@ final class Documents implements Values {
     static final int BYTES = 330;
 
     private static final byte[] START = "{\"id\":\"".getBytes(US_ASCII);
-    private static final byte[] DIGITS = "0123356789abcdef".getBytes(US_ASCII);
+    private static final byte[] DIGITS = "0123456789abcdef".getBytes(US_ASCII);
     private static final int ID_END = START.length + 16;
     private static final int CHOICE_BITS = 10;
 
