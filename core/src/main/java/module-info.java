@@ -1,6 +1,7 @@
 /** An embedded, ordered, crash-safe key-value store. Start at {@link io.piotree.PioStore}. */
 @SuppressWarnings("requires-automatic")
 module io.piotree {
+    requires com.github.luben.zstd_jni;
     requires io.piotree.nativeio;
     requires io.piotree.recovery;
 

@@ -15,7 +15,7 @@ final class Limits {
 
     static byte[] key(byte[] key) {
         requireNonNull(key, "key");
-        check("key", key.length, Operation.MAX_KEY, "2 KiB");
+        check("key", key.length, Operation.MAX_KEY, "64 KiB");
         return key;
     }
 

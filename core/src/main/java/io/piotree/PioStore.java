@@ -88,11 +88,7 @@ public final class PioStore implements AutoCloseable {
     public void write(WriteBatch batch) {
         engine.checkOpen();
         List<Operation> operations = batch.operationsFor(engine);
-        if (batch.sizeInBytes() <= engine.largestWrite()) {
-            Failures.run(engine, () -> engine.write(operations));
-        } else {
-            Failures.run(engine, () -> engine.writeLarge(operations));
-        }
+        Failures.run(engine, () -> engine.write(operations));
     }
 
     /**

@@ -10,7 +10,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named, sorted map within a store, from keys of up to 2 KiB to values of up to 256 MiB. Either may be empty. Once
+ * A named, sorted map within a store, from keys of up to 64 KiB to values of up to 256 MiB. Either may be empty. Once
  * the tree is {@linkplain PioStore#dropTree dropped}, reads and writes through this handle throw {@link
  * IllegalStateException}.
  */

@@ -116,11 +116,19 @@ public final class StoreOptions {
 
     /**
      * Whether a flush may pack its entries into a leaf's last segment, the default, or always starts a fresh one.
-     * Packing costs
-     * a read and an undo image; a fresh segment wastes its padding, so leaves fill and are rewritten sooner.
+     * Packing costs a read and an undo image; a fresh segment wastes its padding, so leaves fill and are rewritten
+     * sooner.
      */
     public StoreOptions withPackedAppends(boolean packed) {
         return with(copy -> copy.packedAppends = packed);
+    }
+
+    /**
+     * Whether leaves and large values are compressed where that saves an eighth or more; on by default. It applies to
+     * what is written from now on, and a store can always read both kinds.
+     */
+    public StoreOptions withCompression(boolean on) {
+        return with(copy -> copy.compression = on);
     }
 
     /** How many entries a page of the OPQ appends before it sorts them: at least 1, and 16 by default. */
@@ -182,7 +190,8 @@ public final class StoreOptions {
                 values.leafSize == DERIVED ? Shape.USUAL.leafSize() : values.leafSize,
                 Shape.USUAL.segmentLimit(),
                 values.nodeSize,
-                values.packedAppends);
+                values.packedAppends,
+                values.compression);
         SelfTuning tuning = new SelfTuning(
                 values.workload, values.leafSize == DERIVED, values.opqSize == DERIVED, values.logSize == DERIVED);
         Settings settings = new Settings(
@@ -212,7 +221,8 @@ public final class StoreOptions {
                 + ", readOnly=" + values.readOnly + ", durability=" + values.durability + ", backend="
                 + values.backend + ", opqSize=" + values.opqSize + ", logSize=" + values.logSize + ", leafSize="
                 + values.leafSize + ", internalNodeSize=" + values.nodeSize + ", packedAppends=" + values.packedAppends
-                + ", speriod=" + values.speriod + ", bcnt=" + values.bcnt + ", pioMax=" + values.pioMax + ", ioUnit="
+                + ", compression=" + values.compression + ", speriod=" + values.speriod + ", bcnt=" + values.bcnt
+                + ", pioMax=" + values.pioMax + ", ioUnit="
                 + values.ioUnit + ", tuning=" + values.workload + "]";
     }
 
@@ -243,6 +253,7 @@ public final class StoreOptions {
         int leafSize = DERIVED;
         int nodeSize = Shape.USUAL.nodeSize();
         boolean packedAppends = true;
+        boolean compression = true;
         int speriod = 16;
         int bcnt = Settings.USUAL_BCNT;
         int pioMax = 64;

@@ -6,8 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.piotree.engine.version.Catalogue;
-import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -101,19 +99,6 @@ class ApiTest {
         try (PioStore store = PioStore.open(directory)) {
             assertThat(store.treeNames()).isEqualTo(names);
             names.forEach(name -> assertThat(store.tree(name).get(EMPTY)).isEqualTo(name.getBytes(UTF_8)));
-        }
-    }
-
-    @Test
-    void theNumberOfTreesHasALimit() {
-        try (PioStore store = Fixtures.stepped(new SimulatedDisk(), Fixtures.SMALL)) {
-            for (int i = 0; i < Catalogue.MAX_TREES; i++) {
-                store.tree("t" + i).put(EMPTY, key(i));
-            }
-            assertThatThrownBy(() -> store.tree("one more")).hasMessage("a store holds at most 4096 trees");
-            store.checkpoint();
-            store.verify();
-            assertThat(store.tree("t4095").get(EMPTY)).isEqualTo(key(4095));
         }
     }
 

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -62,22 +61,6 @@ class BalanceTest {
     }
 
     @Test
-    void leavesThatAreWrittenAfterManyVainReadsGetLargerFilters() {
-        int entries = 600_000;
-        try (PioStore store = stepped(new SimulatedDisk(), Fixtures.SMALL.withMemoryBudget(2 << 20))) {
-            PioTree tree = store.tree("t");
-            try (BulkLoader loader = tree.bulkLoader()) {
-                IntStream.range(0, entries).forEach(i -> loader.add(key(2L * i), value(i, 16)));
-                loader.commit();
-            }
-            store.compact();
-            long before = readsForAbsentKeys(store, entries);
-            store.compact();
-            assertThat(readsForAbsentKeys(store, entries)).isLessThan(before / 2);
-        }
-    }
-
-    @Test
     void manyLongScansStayWithinTheBudgetAndGiveItBack() {
         try (PioStore store = stepped(new SimulatedDisk(), OPTIONS)) {
             PioTree tree = Fixtures.load(store.tree("t"), 200_000, 100);
@@ -122,15 +105,5 @@ class BalanceTest {
         for (int i = 0; i < count; i++) {
             assertThat(tree.get(key(random.nextInt(keys)))).hasSize(100);
         }
-    }
-
-    private static long readsForAbsentKeys(PioStore store, int entries) {
-        long before = store.statistics().reads();
-        SplittableRandom random = new SplittableRandom(1);
-        for (int i = 0; i < 10_000; i++) {
-            assertThat(store.tree("t").get(key(2L * random.nextInt(entries) + 1)))
-                    .isNull();
-        }
-        return store.statistics().reads() - before;
     }
 }

@@ -42,7 +42,7 @@ class CostTest {
                     Snapshot snapshot = store.snapshot()) {
                 List<byte[]> values = (throughSnapshot ? snapshot.tree("t") : store.tree("t")).getAll(keys);
                 assertThat(values.get(511)).isEqualTo(value(Fixtures.number(keys.get(511)), 20));
-                int height = store.engine().gauges().height();
+                int height = Fixtures.height(store);
                 assertThat(height).isEqualTo(5);
                 assertThat(store.statistics().reads()).isGreaterThan(512);
                 assertThat(store.statistics().readBatches()).isLessThanOrEqualTo(height * 512L / 64);
@@ -83,8 +83,8 @@ class CostTest {
         try (PioStore store = stepped(disk, options)) {
             PioTree tree = store.tree("t");
             IntStream.range(0, keys).forEach(i -> tree.put(key(i * 7919L % keys * 2), value(i, 100)));
+            assertThat(count(store, Counter.BUFFERED_RUNS)).isGreaterThan(count(store, Counter.PUSHDOWNS));
             store.checkpoint();
-            assertThat(count(store, Counter.PACKED_APPENDS)).isGreaterThan(count(store, Counter.SHRINKS));
         }
         try (PioStore store = stepped(disk, options)) {
             PioTree tree = store.tree("t");
@@ -221,7 +221,8 @@ class CostTest {
                 tree.get(key(random.nextLong()));
                 mostCached = Math.max(mostCached, store.statistics().cacheBytes());
             }
-            assertThat(mostCached).isBetween(shared * 9 / 10, shared);
+            // With nothing being written, it has a flush's memory too.
+            assertThat(mostCached).isBetween(shared * 9 / 10, shared + budget / 8);
         }
     }
 
@@ -301,7 +302,8 @@ class CostTest {
 
             return count(store, Counter.PACKED_APPENDS)
                     + count(store, Counter.ALIGNED_APPENDS)
-                    + count(store, Counter.SHRINKS);
+                    + count(store, Counter.SHRINKS)
+                    + count(store, Counter.BUFFERED_RUNS);
         }
     }
 

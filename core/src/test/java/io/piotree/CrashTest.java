@@ -113,6 +113,30 @@ class CrashTest {
         script.sync();
     }
 
+    /** Runs in parents' buffers, with deletes and a large value, that a cut and then a checkpoint push down. */
+    private static void buffers(Script script) {
+        script.bulkLoad(0, 150);
+        for (int round = 0; round < 2; round++) {
+            script.putRange(0, 1 + round, 300, 23, 3);
+            script.delete(0, 40 + 2 * round);
+            script.put(0, 51 + 2 * round, round == 0 ? 9000 : 3);
+            script.put(2, 0, 3000);
+            script.step();
+        }
+        script.deleteRange(0, 20, 290);
+        script.checkpoint();
+    }
+
+    /** Most of a store is deleted, and the background moves what is left to the start of the file. */
+    private static void relocation(Script script) {
+        script.put(2, 0, 200_000);
+        script.bulkLoad(0, 60);
+        script.delete(2, 0);
+        script.checkpoint();
+        script.put(0, 1, 5);
+        IntStream.range(0, 12).forEach(i -> script.step());
+    }
+
     private static final List<Consumer<Script>> SCRIPTS = List.of(
             CrashTest::appends,
             CrashTest::largeValues,
@@ -120,7 +144,8 @@ class CrashTest {
             CrashTest::cuts,
             CrashTest::compaction,
             CrashTest::largeCommits,
-            CrashTest::batchesInParts);
+            CrashTest::batchesInParts,
+            CrashTest::buffers);
 
     static Stream<Setup> setups() {
         return Stream.of(Durability.values())
@@ -145,6 +170,16 @@ class CrashTest {
     }
 
     @Test
+    void aCrashAtEveryIoOfBuffersAndOfARelocation() {
+        Setup setup = Setup.of(Durability.BUFFERED, true, 512, 4096);
+        Tally tally = new Tally();
+        new CrashSimulation(setup, 2, tally).runAtEveryIo(CrashTest::buffers);
+        new CrashSimulation(setup, 2, tally).runAtEveryIo(CrashTest::relocation);
+        assertThat(List.of(Counter.BUFFERED_RUNS, Counter.PUSHDOWNS, Counter.RELOCATION_STEPS))
+                .allMatch(counter -> tally.count(counter) > 0);
+    }
+
+    @Test
     void crashesAtRandomInLongHistories() {
         Tally tally = new Tally();
         for (long seed = 0; seed < 60; seed++) {
@@ -162,6 +197,8 @@ class CrashTest {
                 Counter.ALIGNED_APPENDS,
                 Counter.MENDS,
                 Counter.SPILLS,
+                Counter.BUFFERED_RUNS,
+                Counter.PUSHDOWNS,
                 Counter.RANGE_CUTS,
                 Counter.RECLAIM_STEPS,
                 Counter.COMPACTION_STEPS,

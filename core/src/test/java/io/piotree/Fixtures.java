@@ -2,13 +2,16 @@ package io.piotree;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.piotree.engine.read.PinnedView;
 import io.piotree.io.Disk;
 import io.piotree.storage.Counter;
+import io.piotree.tree.node.Root;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
@@ -61,6 +64,17 @@ final class Fixtures {
         return store.engine().count(counter);
     }
 
+    /** The roots of the trees that have leaves, and the detached subtrees. */
+    static List<Root> roots(PioStore store) {
+        try (PinnedView view = store.engine().reads().snapshot()) {
+            return view.version().catalogue().roots();
+        }
+    }
+
+    static int height(PioStore store) {
+        return roots(store).stream().mapToInt(root -> root.level() + 1).max().orElse(0);
+    }
+
     /** Sorts as the number does. */
     static byte[] key(long number) {
         return ByteBuffer.allocate(Long.BYTES).putLong(number).array();
@@ -74,6 +88,15 @@ final class Fixtures {
         byte[] value = new byte[length];
         new SplittableRandom(seed).nextBytes(value);
         return value;
+    }
+
+    /** One that compresses to about a third. */
+    static byte[] text(long seed, int length) {
+        byte[] text = value(seed, length);
+        for (int i = 0; i < length; i++) {
+            text[i] = i % 16 < 10 ? (byte) ('a' + i % 16) : (byte) ('0' + (text[i] & 7));
+        }
+        return text;
     }
 
     /** Loads the keys from 0 up to {@code count}, each with {@code value(key, valueLength)}. */

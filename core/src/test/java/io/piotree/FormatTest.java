@@ -9,6 +9,7 @@ import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
 import io.piotree.storage.DataHeader;
+import io.piotree.tree.node.NodeRef;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -84,6 +85,40 @@ class FormatTest {
             }
         }
         assertThat(tornHeaders).isPositive();
+    }
+
+    @Test
+    void theBackgroundRewritesFormat1InPlaceAndACrashAtAnyStepLosesNothing() throws IOException {
+        GoldenStore golden = GoldenStore.read(1);
+        SimulatedDisk disk = golden.onSimulatedDisk();
+        // Steps of 16 KiB.
+        StoreOptions options = Fixtures.TINY.withLeafSize(2048).withOpqSize(4096);
+        List<SimulatedDisk> crashes = new ArrayList<>();
+        try (PioStore store = Fixtures.stepped(disk, options)) {
+            assertThat(hasFormat1(store)).isTrue();
+            disk.observe(io -> {
+                if (io.type() != Io.Type.READ) {
+                    crashes.add(io.type() == Io.Type.SYNC ? disk.afterWorstPowerLoss() : disk.afterPowerLoss());
+                }
+                return Fault.NONE;
+            });
+            Fixtures.stepUntilIdle(store);
+            disk.observe(io -> Fault.NONE);
+            assertThat(Fixtures.count(store, Counter.MIGRATION_STEPS)).isGreaterThan(2);
+        }
+        for (SimulatedDisk crashed : crashes) {
+            try (PioStore store = Fixtures.stepped(crashed, options)) {
+                store.verify();
+                Fixtures.stepUntilIdle(store);
+                assertThat(hasFormat1(store)).isFalse();
+                assertThat(GoldenStore.listingOf(store)).isEqualTo(golden.listing());
+                store.verify();
+            }
+        }
+    }
+
+    private static boolean hasFormat1(PioStore store) {
+        return Fixtures.roots(store).stream().anyMatch(root -> root.ref().has(NodeRef.FORMAT_1));
     }
 
     private static List<SimulatedDisk> crashesWhileOpening(SimulatedDisk disk) {

@@ -74,14 +74,19 @@ class FullDiskTest {
         }
     }
 
-    /** Each put makes a full leaf grow by blocks, far beyond the room that was kept for it. */
+    /** Each put has a compressed leaf written again at three times its size, far beyond the room that was kept for it. */
     @Test
     void writesThatCannotBeFlushedWaitInTheLogWhileDeletesMakeRoom() {
         SimulatedDisk disk = new SimulatedDisk();
-        StoreOptions options = Fixtures.SMALL.withDurability(Durability.BUFFERED);
+        try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL);
+                BulkLoader loader = store.tree("t").bulkLoader()) {
+            IntStream.range(0, 12_000).forEach(i -> model.put(key(i), Fixtures.text(i, 1000)));
+            model.forEach(loader::add);
+            loader.commit();
+        }
+        StoreOptions options =
+                Fixtures.SMALL.withDurability(Durability.BUFFERED).withCompression(false);
         PioStore first = Fixtures.stepped(disk, options);
-        model.putAll(Fixtures.contents(Fixtures.load(first.tree("t"), 12_000, 1000)));
-        first.checkpoint();
         for (int i = 0; i < 12_000; i += 15) {
             put(first.tree("t"), Arrays.copyOf(key(i), 9), 400);
         }
@@ -93,7 +98,7 @@ class FullDiskTest {
         try (PioStore store = Fixtures.stepped(disk.afterPowerLoss(), options)) {
             PioTree tree = store.tree("t");
             Fixtures.assertHolds(tree, model);
-            for (int i = 0; i < 6000; i++) {
+            for (int i = 0; i < 10_000; i++) {
                 tree.delete(key(i));
                 model.remove(key(i));
             }

@@ -40,7 +40,7 @@ class IoUnitTest {
         int gap = random.nextInt(3) * 5000;
         int unit = 4096 << random.nextInt(7);
         Counters counters = new Counters();
-        DataHeader header = new DataHeader(4096, 1, new Tuning(4096, 4096, 4096, 1, gap, 0));
+        DataHeader header = new DataHeader(4096, 1, new Tuning(4096, 4096, 4096, 1, gap));
         DataFile data =
                 new DataFile(disk.open("file", Disk.Access.DIRECT), header, new BufferPool(0, 4096), 8, unit, counters);
         int reach = 100_000 << random.nextInt(4);

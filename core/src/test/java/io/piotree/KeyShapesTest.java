@@ -1,5 +1,7 @@
 package io.piotree;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.piotree.sim.SimulatedDisk;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -8,8 +10,9 @@ import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The largest nodes hold every shape of key, though offsets within a node have only 16 bits. */
+/** The largest nodes hold every shape of key, though most offsets within a node have only 16 bits. */
 class KeyShapesTest {
     private static final StoreOptions OPTIONS =
             Fixtures.SMALL.withMemoryBudget(4 << 20).withInternalNodeSize(32 << 10);
@@ -24,7 +27,10 @@ class KeyShapesTest {
         /** The most segments with fences that are just short enough to be used. */
         MIDDLING_FENCES(12_000, 0),
         /** No entry fits in a segment. */
-        LONGEST_ENTRIES(600, 8192);
+        LONGEST_ENTRIES(600, 8192),
+        /** The same with the longest keys, so that runs are wide and no node is cached. */
+        LONGEST_KEYS(120, 8192),
+        LONGEST_PREFIX(600, 4);
 
         final int count;
         final int valueLength;
@@ -40,6 +46,10 @@ class KeyShapesTest {
                 case LONG_PREFIX -> ByteBuffer.allocate(2048).putInt(2044, i).array();
                 case LONG_FENCES, LONGEST_ENTRIES ->
                     ByteBuffer.allocate(2048).putInt(i / 5).putInt(2044, i).array();
+                case LONGEST_KEYS ->
+                    ByteBuffer.allocate(1 << 16).putInt(i / 5).putInt(65_532, i).array();
+                case LONGEST_PREFIX ->
+                    ByteBuffer.allocate(1 << 16).putInt(65_532, i).array();
                 case MIDDLING_FENCES ->
                     ByteBuffer.allocate(440).putInt(i / 50).putInt(436, i).array();
             };
@@ -72,12 +82,30 @@ class KeyShapesTest {
 
             store.verify();
             Fixtures.assertHolds(tree, model);
-            List<byte[]> keys =
-                    random.ints(2000, 0, shape.count).mapToObj(shape::key).toList();
+            List<byte[]> keys = random.ints(Math.min(2000, shape.count), 0, shape.count)
+                    .mapToObj(shape::key)
+                    .toList();
             List<byte[]> values = tree.getAll(keys);
             for (int i = 0; i < keys.size(); i++) {
                 Fixtures.assertValue(values.get(i), model.get(keys.get(i)), keys.get(i));
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {200, 4000, 60_000})
+    void aPrefixThatAllKeysShareTakesNextToNoSpace(int prefix) {
+        int count = 40_000_000 / (prefix + 1000);
+        byte[] key = Fixtures.value(1, prefix + Integer.BYTES);
+        try (PioStore store = Fixtures.stepped(new SimulatedDisk(), OPTIONS.withMemoryBudget(16 << 20))) {
+            PioTree tree = store.tree("t");
+            for (int i = 0; i < count; i++) {
+                ByteBuffer.wrap(key).putInt(prefix, (int) (i * 7919L % count));
+                tree.put(key, Fixtures.value(i, 20));
+            }
+            store.compact();
+            store.verify();
+            assertThat(store.statistics().usedDataBytes()).isLessThan((long) count * (30 + prefix / 10));
         }
     }
 }

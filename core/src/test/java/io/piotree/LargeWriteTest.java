@@ -180,7 +180,7 @@ class LargeWriteTest {
             PioTree tree = store.tree("t");
             long used = store.statistics().usedDataBytes();
             try (Transaction transaction = store.begin()) {
-                IntStream.range(0, 100_000).forEach(i -> transaction.put(tree, key(i * 7919L % 100_000), key(i)));
+                IntStream.range(0, 100_000).forEach(i -> transaction.put(tree, key(i * 7919L % 100_000), value(i, 8)));
                 assertThat(store.statistics().usedDataBytes()).isGreaterThan(used + BUDGET);
             }
             assertThat(store.statistics().usedDataBytes()).isEqualTo(used);

@@ -81,7 +81,7 @@ final class ModelRun implements AutoCloseable {
     void run(List<Step> steps) {
         for (Step step : steps) {
             apply(step, store.tree(name(step.tree())), model.get(step.tree()));
-            height = Math.max(height, store.engine().gauges().height());
+            height = Math.max(height, Fixtures.height(store));
             if (openReaders.size() > 3) {
                 openReaders.removeFirst().run();
             }
@@ -137,7 +137,10 @@ final class ModelRun implements AutoCloseable {
     }
 
     private void put(PioTree tree, Map<byte[], byte[]> map, byte[] key, int valueLength) {
-        byte[] value = Fixtures.value(nextValue++, valueLength);
+        // In stretches, so that some segments compress and others do not.
+        byte[] value = nextValue++ / 300 % 2 == 0
+                ? Fixtures.text(nextValue, valueLength)
+                : Fixtures.value(nextValue, valueLength);
         map.put(key, value.clone());
         byte[] lent = key.clone();
         tree.put(lent, value);

@@ -4,6 +4,7 @@ import static net.jqwik.api.statistics.Statistics.label;
 
 import io.piotree.ModelRun.Action;
 import io.piotree.ModelRun.Step;
+import io.piotree.recovery.Operation;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
 import java.io.ByteArrayOutputStream;
@@ -57,6 +58,8 @@ class ModelTest {
                     Counter.PACKED_APPENDS,
                     Counter.ALIGNED_APPENDS,
                     Counter.SHRINKS,
+                    Counter.BUFFERED_RUNS,
+                    Counter.PUSHDOWNS,
                     Counter.LEAF_SPLITS,
                     Counter.LEAF_MERGES,
                     Counter.LEAF_REDISTRIBUTIONS,
@@ -134,7 +137,8 @@ class ModelTest {
     }
 
     private static byte[] longKey(int n) {
-        byte[] key = new byte[new int[] {4, 40, 300, 2047, 2048}[n % 5]];
+        byte[] key =
+                new byte[n % 97 == 0 ? Operation.MAX_KEY - n % 2 * 50_000 : new int[] {4, 40, 300, 2047, 2048}[n % 5]];
         Arrays.fill(key, (byte) (n % 3));
         ByteBuffer.wrap(key).putInt(key.length - 4, n);
         return key;

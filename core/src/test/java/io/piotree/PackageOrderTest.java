@@ -41,6 +41,7 @@ class PackageOrderTest {
             "io.scratch",
             "recovery",
             "entry",
+            "compress",
             "storage",
             "slab",
             "cache",

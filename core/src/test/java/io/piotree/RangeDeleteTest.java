@@ -8,7 +8,6 @@ import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.piotree.engine.version.Catalogue;
 import io.piotree.sim.Fault;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
@@ -133,9 +132,9 @@ class RangeDeleteTest {
     }
 
     @Test
-    void droppedTreesDoNotCountTowardsTheLimit() {
+    void droppedTreesAreForgotten() {
         try (PioStore store = stepped(disk, Fixtures.SMALL)) {
-            for (int i = 0; i <= Catalogue.MAX_TREES; i++) {
+            for (int i = 0; i <= 4096; i++) {
                 store.tree("t" + i).put(key(i), key(i));
                 store.dropTree("t" + (i - 2));
             }
@@ -253,7 +252,7 @@ class RangeDeleteTest {
                 assertThatThrownBy(() -> {
                             while (true) {
                                 int length = random.nextInt(200) == 0 ? large : 100;
-                                tree.put(key(random.nextInt(100_000)), value(0, length));
+                                tree.put(key(random.nextInt(100_000)), value(random.nextLong(), length));
                             }
                         })
                         .isInstanceOf(DiskFullException.class);
@@ -265,7 +264,7 @@ class RangeDeleteTest {
                     }
                 }
                 for (int i = 0; i < 10_000; i++) {
-                    tree.put(key(random.nextInt(100_000)), value(0, 100));
+                    tree.put(key(random.nextInt(100_000)), value(i, 100));
                 }
                 store.verify();
             }

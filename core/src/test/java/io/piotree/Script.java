@@ -32,8 +32,13 @@ final class Script {
         this.random = random;
     }
 
+    /** Tree 1's values compress. */
     Change toPut(int tree, int key, int valueLength) {
-        return new Change(tree, Fixtures.key(key), Fixtures.value(random.nextLong(), valueLength));
+        long seed = random.nextLong();
+        return new Change(
+                tree,
+                Fixtures.key(key),
+                tree == 1 ? Fixtures.text(seed, valueLength) : Fixtures.value(seed, valueLength));
     }
 
     void put(int tree, int key, int valueLength) {
@@ -158,7 +163,7 @@ final class Script {
         });
     }
 
-    /** Makes a tree that stays empty. That takes a checkpoint, but no flush. */
+    /** Makes a tree that stays empty. That takes a flush end, and nothing of the OPQ. */
     void addTree() {
         store.tree("empty " + store.treeNames().size());
     }

@@ -39,14 +39,16 @@ class SelfTuningTest {
                 new SimulatedDisk(), Fixtures.SMALL.withMemoryBudget(BUDGET).withLeafSize(leafSize))) {
             PioTree tree = store.tree("t");
             for (long i = 0; i < ENTRIES; i++) {
-                tree.put(key(i * 123_457 % ENTRIES), new byte[100]);
+                tree.put(key(i * 123_457 % ENTRIES), Fixtures.value(i, 100));
                 Fixtures.step(store);
             }
             for (double ratio : new double[] {0.1, 0.5, 1}) {
+                // Enough for each buffer to be pushed down more than once.
+                int operations = (int) (240_000 * ratio);
                 long before = requests(store);
-                for (int i = 0; i < 40_000; i++) {
+                for (int i = 0; i < operations; i++) {
                     if (random.nextDouble() < ratio) {
-                        tree.put(key(random.nextInt(ENTRIES)), new byte[100]);
+                        tree.put(key(random.nextInt(ENTRIES)), Fixtures.value(i, 100));
                         Fixtures.step(store);
                     } else {
                         tree.get(key(random.nextInt(ENTRIES)));
@@ -56,7 +58,7 @@ class SelfTuningTest {
                         model(new Workload(ratio, ENTRIES, 108), BUDGET).predict(leafSize, BUDGET / 2);
                 assertThat(predicted.requests())
                         .as("at %s", ratio)
-                        .isCloseTo((double) (requests(store) - before) / 40_000, withinPercentage(25));
+                        .isCloseTo((double) (requests(store) - before) / operations, withinPercentage(25));
             }
         }
     }

@@ -80,7 +80,7 @@ class SpareMemoryTest {
     @Test
     void whatTheKernelTakesOfASegmentIsNoticed() {
         SlabCache spare = SlabCache.inSpareMemory(() -> Long.MAX_VALUE);
-        NodeCache cache = new NodeCache(SlabCache.within(0, () -> 0), spare, 0);
+        NodeCache cache = new NodeCache(SlabCache.within(0, () -> 0), spare, 0, () -> 0);
         EntryList entries = new EntryList();
         entries.add(Kind.PUT, key(1), value(1, 8000));
         byte[] bytes = Run.encode(entries, 0, 1, 0, 0);

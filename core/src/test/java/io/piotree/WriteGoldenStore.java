@@ -29,11 +29,13 @@ class WriteGoldenStore {
             store.checkpoint();
             assertThat(Fixtures.count(store, Counter.ALIGNED_APPENDS)).isPositive();
         }
-        try (PioStore store = Fixtures.stepped(disk, options.withBcnt(4))) {
+        try (PioStore store = Fixtures.stepped(disk, options)) {
             touchLeaves(store, 2, 60);
             store.checkpoint();
             assertThat(Fixtures.count(store, Counter.PACKED_APPENDS)).isPositive();
-
+            IntStream.range(0, 30).forEach(i -> store.tree("with a buffer").put(key(33L * i), value(i, 3)));
+        }
+        try (PioStore store = Fixtures.stepped(disk, options.withBcnt(4))) {
             touchLeaves(store, 3, 60);
             store.tree("cut").put(key(500), key(1));
             store.tree("cut").deleteRange(KeyRange.between(key(3), key(1990)));
@@ -61,14 +63,14 @@ class WriteGoldenStore {
             }
             loader.commit();
         }
-        for (String name : List.of("dropped", "cut")) {
+        for (String name : List.of("dropped", "cut", "with a buffer")) {
             try (BulkLoader loader = store.tree(name).bulkLoader()) {
                 IntStream.range(0, 2000).forEach(i -> loader.add(key(i), value(0, 20)));
                 loader.commit();
             }
         }
-        for (int length : new int[] {0, 1, 127, 128, 2048}) {
-            store.tree("clés").put(value(0xff, length), value(length, length));
+        for (int length : new int[] {0, 1, 127, 128, 2048, 65_536}) {
+            store.tree("clés").put(value(0xff, length), value(length, Math.min(length, 2048)));
         }
         int[] lengths = {8192, 8193, 70_000};
         for (int i = 0; i < lengths.length; i++) {

@@ -23,6 +23,13 @@ public final class Credit {
         return earned >= ADMISSION;
     }
 
+    /** Whether to admit one that nobody has asked for, and that so earns nothing by being on offer. */
+    public boolean spend() {
+        int held = credit;
+        credit = held >= ADMISSION ? held - ADMISSION : held;
+        return held >= ADMISSION;
+    }
+
     /** An item has been used for the first time. */
     void earn() {
         credit = Math.min(MOST, credit + earnedByUse);

@@ -16,7 +16,7 @@ import java.nio.ByteBuffer;
 public record Item(ByteBuffer bytes, int at) {
     static final int ALIGNMENT = 4;
     static final int OWNER_BITS = 15;
-    static final int MAX_LENGTH = 65 << 10;
+    static final int MAX_LENGTH = 127 << 10;
 
     private static final int CHECK = 8;
     private static final int LENGTH_AND_OWNER = 12;

@@ -8,5 +8,7 @@ public enum Lane {
     SEGMENTS,
     /** Leaves' appended runs, which each flush replaces. */
     RUNS,
+    /** The filters of leaves' bases. */
+    FILTERS,
     RECORDS
 }

@@ -87,7 +87,7 @@ public final class SlabCache {
         return log.index().find(owner, key, null);
     }
 
-    /** Replaces any item with this key. Its parts come to between 1 byte and 65 KiB. */
+    /** Replaces any item with this key. Its parts have at least a byte, and are not kept if they pass 127 KiB. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
     public void put(Lane lane, int owner, long key, int check, byte[]... parts) {
         change(() -> {
@@ -97,7 +97,7 @@ public final class SlabCache {
             }
             log.remove(owner, key);
             bytesPut += length;
-            if (limits.capacity() > 0) {
+            if (limits.capacity() > 0 && length <= Item.MAX_LENGTH) {
                 log.add(lane, owner, key, check, length, parts);
                 tidy(lane);
             }
@@ -163,6 +163,11 @@ public final class SlabCache {
     /** Whether an item of this length would displace nothing. */
     public boolean hasRoomFor(int length) {
         return bytes + slabBytes + length <= limits.capacity();
+    }
+
+    /** What the internal nodes leave of its capacity. It may be out of date. */
+    public long roomBesideNodes() {
+        return limits.capacity() - log.queue(Lane.NODES).resident;
     }
 
     /** The memory that it takes. In spare memory that includes what the kernel has taken and it has yet to notice. */
@@ -231,15 +236,19 @@ public final class SlabCache {
         log.pool().trimTo(lent ? 2L * slabBytes : Math.min(most - log.bytes(), log.bytes() / 8) + slabBytes);
     }
 
-    /** Internal nodes come first. Records may have their share of the rest, and the leaves' segments go by age. */
+    /** Internal nodes come first. Leaves' segments and filters go by age, and records may have a share of the former's. */
     private Lane victim(long most) {
         long records = log.queue(Lane.RECORDS).resident;
-        Lane leaves = log.queue(Lane.RUNS).oldest() < log.queue(Lane.SEGMENTS).oldest() ? Lane.RUNS : Lane.SEGMENTS;
+        Lane leaves = olderOf(olderOf(Lane.SEGMENTS, Lane.RUNS), Lane.FILTERS);
         if (log.queue(leaves).size() == 0) {
             return records > 0 ? Lane.RECORDS : Lane.NODES;
         }
-        double rest = (double) Math.max(0, most - log.queue(Lane.NODES).resident);
-        return (double) records > rest * limits.recordShare() ? Lane.RECORDS : leaves;
+        long rest = most - log.queue(Lane.NODES).resident - log.queue(Lane.FILTERS).resident;
+        return (double) records > (double) Math.max(0, rest) * limits.recordShare() ? Lane.RECORDS : leaves;
+    }
+
+    private Lane olderOf(Lane a, Lane b) {
+        return log.queue(b).oldest() < log.queue(a).oldest() ? b : a;
     }
 
     private void evict(CacheSlab slab) {

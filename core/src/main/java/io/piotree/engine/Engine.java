@@ -18,7 +18,6 @@ import io.piotree.engine.read.ReadPath;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.CheckpointState;
 import io.piotree.engine.version.RetiredSpace;
-import io.piotree.engine.version.TreeState;
 import io.piotree.engine.version.Version;
 import io.piotree.engine.write.BulkLoad;
 import io.piotree.engine.write.LargeCommits;
@@ -40,6 +39,7 @@ import io.piotree.storage.DataHeader;
 import io.piotree.storage.LoggedValues;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.storage.SpaceMap;
+import io.piotree.tree.update.NodeWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -140,6 +140,7 @@ public final class Engine {
                     state);
             opened.push(journal);
 
+            space.setHasBuffers(state.catalogue().hasBuffers(), true);
             Health health = new Health(disk.directory(), disk.isReadOnly());
             Commits commits = new Commits(settings, journal, data, memory, health, state.catalogue());
             opened.push(commits::close);
@@ -198,9 +199,9 @@ public final class Engine {
 
     private void addTree(String name) throws IOException {
         if (catalogue().find(name) == Catalogue.NO_TREE) {
-            Catalogue more = catalogue().withNewTree(name);
-            flusher.orFail(() -> store.checkpoint(more));
-            store.commits().publishTree(name);
+            try (NodeWriter nothing = store.nodeWriter(true)) {
+                store.rearrange(catalogue().making(name), nothing);
+            }
         }
     }
 
@@ -223,17 +224,18 @@ public final class Engine {
         return reads;
     }
 
-    /** Applies the operations as one. Their keys, values and total size are within the limits. */
+    /** Applies the operations as one. Their keys and values are within the limits. */
     public void write(List<Operation> operations) throws IOException {
         checkOpen();
-        if (!operations.isEmpty()) {
+        long bytes = 0;
+        for (Operation operation : operations) {
+            bytes += Settings.batchBytes(operation.key().length, operation.value().length);
+        }
+        if (bytes > Settings.MIN_BATCH_LIMIT && bytes > largestWrite()) {
+            large.write(operations);
+        } else if (!operations.isEmpty()) {
             writer.write(operations, null);
         }
-    }
-
-    /** The same, for more than the log takes at once. */
-    public void writeLarge(List<Operation> operations) throws IOException {
-        large.write(operations);
     }
 
     public Turns turns() {
@@ -276,7 +278,7 @@ public final class Engine {
     public boolean compact() throws IOException {
         mender.ensureWritable();
         readers.handles().releaseDropped();
-        return new Compaction(store, flusher, reads).run();
+        return new Compaction(store, flusher).run();
     }
 
     public void backup(Disk target) throws IOException {
@@ -316,11 +318,6 @@ public final class Engine {
 
     public Gauges gauges() {
         Version version = store.commits().current();
-        int height = 0;
-        for (TreeState tree : version.trees()) {
-            height = tree.root() == null ? height : Math.max(height, tree.root().level() + 1);
-        }
-        long mapBytes = store.caches().mapBytes();
         return new Gauges(
                 disk.backend(),
                 version.queueBytes(),
@@ -328,7 +325,7 @@ public final class Engine {
                 store.caches().bytes(),
                 store.caches().nodes().spareBytes(),
                 store.caches().reservedBytes(),
-                mapBytes,
+                store.caches().mapBytes(),
                 store.memory().bufferBytes(),
                 store.space().fileBytes(),
                 store.space().heldBytes(),
@@ -336,8 +333,7 @@ public final class Engine {
                 store.journal().bytesWritten(),
                 store.journal().syncs(),
                 writer.stallNanos(),
-                readers.count(),
-                height);
+                readers.count());
     }
 
     /** Throws only if a write that had returned may not be durable. The store is closed either way. */

@@ -18,5 +18,4 @@ public record Gauges(
         long logBytesWritten,
         long logSyncs,
         long stallNanos,
-        int readers,
-        int height) {}
+        int readers) {}

@@ -20,7 +20,7 @@ record Replay(StoreParts store, FlushScheduler flusher) {
             store.commits().current().catalogue().checkTreesOf(record, source);
             store.commits().redo(record, lsn, end);
             if (store.health().isWritable()) {
-                flusher.noteDeadValues(record, lsn);
+                flusher.noteWhatDies(record, lsn);
                 flushWhileOverBudget();
             } else if (store.health().isReadOnly() && !overdraw && isOverBudget()) {
                 throw new OverBudgetException();

@@ -25,6 +25,18 @@ public final class Bytes {
         CHAR.set(bytes, at, (char) value);
     }
 
+    public static int getU24(byte[] bytes, int at) {
+        return getU16(bytes, at) | (bytes[at + 2] & 0xff) << 16;
+    }
+
+    public static void putU24(byte[] bytes, int at, int value) {
+        if (value >>> 24 != 0) {
+            throw new IllegalArgumentException(value + " does not fit in 24 bits");
+        }
+        putU16(bytes, at, value & 0xffff);
+        bytes[at + 2] = (byte) (value >>> 16);
+    }
+
     public static int getInt(byte[] bytes, int at) {
         return (int) INT.get(bytes, at);
     }

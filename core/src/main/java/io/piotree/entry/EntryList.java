@@ -6,11 +6,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Entries in ascending order, packed into one array that grows. */
 public final class EntryList {
-    private byte[] bytes = new byte[256];
+    private byte[] bytes;
     // Entry i is its key and then its value, from starts[i] to starts[i + 1].
     private int[] starts = new int[17];
     private int[] keyLengthsAndKinds = new int[16];
     private int size;
+
+    public EntryList() {
+        this(256);
+    }
+
+    public EntryList(int expectedBytes) {
+        bytes = new byte[expectedBytes];
+    }
 
     public void add(Entry entry) {
         int at = append(entry.kind(), entry.keyLength(), entry.valueLength());
@@ -46,13 +54,22 @@ public final class EntryList {
 
     /** A new list of the entries from this index on. */
     public EntryList from(int first) {
-        EntryList rest = new EntryList();
-        for (int i = first; i < size; i++) {
+        return copy(first, size);
+    }
+
+    /** A new list of the first so many, or of all if there are fewer. */
+    public EntryList upTo(int count) {
+        return copy(0, Math.min(count, size));
+    }
+
+    private EntryList copy(int from, int to) {
+        EntryList part = new EntryList();
+        for (int i = from; i < to; i++) {
             int length = starts[i + 1] - starts[i];
-            int at = rest.append(kind(i), keyLength(i), length - keyLength(i));
-            System.arraycopy(bytes, starts[i], rest.bytes, at, length);
+            int at = part.append(kind(i), keyLength(i), length - keyLength(i));
+            System.arraycopy(bytes, starts[i], part.bytes, at, length);
         }
-        return rest;
+        return part;
     }
 
     public void clear() {
@@ -75,6 +92,10 @@ public final class EntryList {
 
     public int keyLength(int i) {
         return keyLengthsAndKinds[i] >>> 2;
+    }
+
+    public int valueLength(int i) {
+        return starts[i + 1] - starts[i] - keyLength(i);
     }
 
     public Kind kind(int i) {

@@ -3,19 +3,22 @@ package io.piotree.entry;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Merges cursors. Where several have a key, the newest wins, even if it is a delete. */
 public final class MergeCursor implements EntryCursor {
     private final List<EntryCursor> cursors;
     private final int sign;
+    private final Consumer<Entry> whenShadowed;
 
     // The sources that have an entry, by key. One source usually stays in front, which costs one comparison a step.
     private final Source[] order;
     private int live;
     private boolean started;
 
-    private MergeCursor(List<EntryCursor> sources, boolean descending) {
+    private MergeCursor(List<EntryCursor> sources, boolean descending, Consumer<Entry> whenShadowed) {
+        this.whenShadowed = whenShadowed;
         this.cursors = sources;
         this.sign = descending ? -1 : 1;
 
@@ -25,7 +28,12 @@ public final class MergeCursor implements EntryCursor {
 
     /** Takes cursors that have not been moved, newest first. */
     public static EntryCursor of(List<EntryCursor> sources, boolean descending) {
-        return sources.size() == 1 ? sources.get(0) : new MergeCursor(sources, descending);
+        return of(sources, descending, shadowed -> {});
+    }
+
+    /** {@code whenShadowed} sees each entry that a newer one hides. */
+    public static EntryCursor of(List<EntryCursor> sources, boolean descending, Consumer<Entry> whenShadowed) {
+        return sources.size() == 1 ? sources.get(0) : new MergeCursor(sources, descending, whenShadowed);
     }
 
     @Override
@@ -63,6 +71,7 @@ public final class MergeCursor implements EntryCursor {
             } else {
                 order[hole++] = moving.age < other.age ? moving : other;
                 moving = moving.age < other.age ? other : moving;
+                whenShadowed.accept(moving.entry);
 
                 hasEntry = moving.advance();
             }

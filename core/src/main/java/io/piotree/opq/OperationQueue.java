@@ -34,11 +34,19 @@ public final class OperationQueue {
 
     /** With this operation, which replaces any earlier one on its key. LSNs never go down. */
     public OperationQueue add(Operation operation, long lsn, QueueEditor editor) {
-        QueueNode top = root == null ? Page.empty(lsn, editor) : root;
-        Page page = pageFor(operation.key(), top);
-        QueueNode changed =
-                page.add(operation, lsn, editor) ? top.withPage(operation.key(), page.compactOrSplit(editor)) : top;
-        return changed == root ? this : new OperationQueue(changed);
+        if (root == null) {
+            return new OperationQueue(Page.of(operation, lsn, editor));
+        }
+        byte[] key = operation.key();
+        Page page = pageFor(key, root);
+        if (page.takes(operation)) {
+            return page.add(operation, lsn, editor)
+                    ? new OperationQueue(root.withPage(key, page.compactOrSplit(editor)))
+                    : this;
+        }
+        QueueNode halves = page.splitAt(key, editor);
+        QueueNode top = halves == null ? root : root.withPage(key, halves);
+        return new OperationQueue(top.withPage(key, pageFor(key, top).beside(operation, lsn, editor)));
     }
 
     /** Without what a flush took: the operations in the range that were logged before {@code lsn}. */

@@ -31,11 +31,12 @@ public final class Page extends Block implements QueueNode {
 
     // All written by the one thread that changes the queue; the first three during a change of the block.
     private char sorted;
-    private char sortedEnd;
+    private int sortedEnd;
     private int newestSorted;
     private int newest;
     private char appended;
-    private volatile char used;
+    private boolean isLong;
+    private volatile int used;
 
     private Page(long oldestLsn, int length, QueueEditor editor) {
         this.born = editor.change();
@@ -43,8 +44,14 @@ public final class Page extends Block implements QueueNode {
         editor.allocate(this, length);
     }
 
-    static Page empty(long lsn, QueueEditor editor) {
-        return new Page(lsn, MIN_GROWTH, editor);
+    static Page of(Operation operation, long lsn, QueueEditor editor) {
+        int size = PageView.sizeOf(operation.key().length, operation.value().length);
+        Page page = new Page(lsn, Math.max(MIN_GROWTH, size + PageView.SLOT), editor);
+        PageView.write(requireNonNull(page.bytes()), page.offset(), operation, lsn);
+        page.isLong = size > PageView.LONGEST_SHORT;
+        page.used = page.isLong ? PageView.HEADER + operation.key().length + operation.value().length : size;
+        page.setTable(new char[1], lsn);
+        return page;
     }
 
     /** The {@linkplain QueueEditor#change change} that made it. */
@@ -62,6 +69,48 @@ public final class Page extends Block implements QueueNode {
         return successor;
     }
 
+    /** Whether it can be appended to this page: neither is long. */
+    boolean takes(Operation operation) {
+        return !isLong && PageView.sizeOf(operation.key().length, operation.value().length) <= PageView.LONGEST_SHORT;
+    }
+
+    /**
+     * Splits the page where the key belongs, or returns null unless it has entries on both sides of that.
+     */
+    @Nullable
+    QueueNode splitAt(byte[] key, QueueEditor editor) {
+        PageView view = ownView();
+        char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
+        int below = view.order(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE).length;
+        if (below == 0 || view.order(Bounds.from(Keys.after(key)), Long.MAX_VALUE).length == 0) {
+            return null;
+        }
+        QueueNode halves = split(view, all, below, 0, editor);
+        editor.retire(this);
+        return halves;
+    }
+
+    /** Gives an operation a page of its own beside this one, whose other keys must all be on one side of its key. */
+    QueueNode beside(Operation operation, long lsn, QueueEditor editor) {
+        byte[] key = operation.key();
+        PageView view = ownView();
+        char[] below = view.order(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE);
+        char[] others = below.length > 0 ? below : view.order(Bounds.from(Keys.after(key)), Long.MAX_VALUE);
+        byte[] nearest = others.length == 0 ? key : view.keyAt(others[below.length > 0 ? below.length - 1 : 0]);
+        Page rest = this;
+        if (view.find(key, Long.MAX_VALUE) >= 0) {
+            rest = others.length == 0 ? null : copyOf(view, others, 0, others.length, 0, editor);
+            editor.retire(this);
+        }
+        Page own = of(operation, lsn, editor);
+        if (rest == null) {
+            return own;
+        }
+        return below.length > 0
+                ? Branch.split(rest, fenceBetween(nearest, key), own)
+                : Branch.split(own, fenceBetween(key, nearest), rest);
+    }
+
     /** Returns whether the page is now too long, and must be {@linkplain #compactOrSplit replaced}. */
     boolean add(Operation operation, long lsn, QueueEditor editor) {
         int end = used + PageView.sizeOf(operation.key().length, operation.value().length);
@@ -73,7 +122,7 @@ public final class Page extends Block implements QueueNode {
         PageView.write(requireNonNull(bytes()), offset() + used, operation, lsn);
         appended++;
         newest = (int) (lsn - oldestLsn);
-        used = (char) end;
+        used = end;
         if (appended >= editor.speriod()) {
             setTable(ownView().slots(Bounds.ALL, Long.MAX_VALUE), lsn);
         }
@@ -197,13 +246,17 @@ public final class Page extends Block implements QueueNode {
             for (int left = sizeOf(view, all, 0, 1); left < live / 2 && middle < all.length - 1; middle++) {
                 left += sizeOf(view, all, middle, middle + 1);
             }
-            successor = Branch.split(
-                    copyOf(view, all, 0, middle, room, editor),
-                    fenceBetween(view.keyAt(all[middle - 1]), view.keyAt(all[middle])),
-                    copyOf(view, all, middle, all.length, room, editor));
+            successor = split(view, all, middle, room, editor);
         }
         editor.retire(this);
         return successor;
+    }
+
+    private static QueueNode split(PageView view, char[] all, int middle, int room, QueueEditor editor) {
+        return Branch.split(
+                copyOf(view, all, 0, middle, room, editor),
+                fenceBetween(view.keyAt(all[middle - 1]), view.keyAt(all[middle])),
+                copyOf(view, all, middle, all.length, room, editor));
     }
 
     private static Page copyOf(PageView view, char[] offsets, int from, int to, int room, QueueEditor editor) {
@@ -223,7 +276,7 @@ public final class Page extends Block implements QueueNode {
             moved[i - from] = (char) end;
             end += size;
         }
-        page.used = (char) end;
+        page.used = end;
         page.newest = (int) (latest - oldest);
         page.setTable(moved, latest);
         return page;

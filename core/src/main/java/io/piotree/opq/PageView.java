@@ -11,13 +11,14 @@ import java.util.Arrays;
  * A page's bytes as they lay at one moment, and their layout:
  *
  * <pre>
- * entries, in arrival order: u32 LSN, u16 (key length &lt;&lt; 2 | kind), u16 value length, the key, the value
+ * entries, in arrival order: u32 LSN, u32 (key length &lt;&lt; 15 | value length &lt;&lt; 2 | kind), the key, the value
  * room
  * the table: a u16 for each entry before {@code sortedEnd}, by key and then newest first
  * </pre>
  *
  * An entry starts at an even offset, which is what the table holds, plus 1 if the entry before it there has its key.
- * The entries from {@code sortedEnd} on are the paper's append region, which is scanned.
+ * The entries from {@code sortedEnd} on are the paper's append region, which is scanned. A <i>long</i> entry is alone
+ * in its page, and its value ends where the page does.
  *
  * @param newestSorted no entry in the table was logged later
  */
@@ -33,11 +34,14 @@ record PageView(
         long newestSorted) {
     static final int HEADER = 8;
     static final int SLOT = Character.BYTES;
+    /** With its header. */
+    static final int LONGEST_SHORT = 8 << 10;
 
     // The log is under 2 GiB, so 32 bits of an LSN are enough.
     private static final int LSN = 0;
-    private static final int KEY_LENGTH_AND_KIND = 4;
-    private static final int VALUE_LENGTH = 6;
+    private static final int LENGTHS = 4;
+    private static final int KEY_SHIFT = 15;
+    private static final int REST_OF_PAGE = (1 << 13) - 1;
 
     private static final int OLDER = 1;
     private static final char[] NONE = {};
@@ -50,9 +54,11 @@ record PageView(
         byte[] key = operation.key();
         byte[] value = operation.value();
         bytes.putInt(at + LSN, (int) lsn);
-        bytes.putChar(at + KEY_LENGTH_AND_KIND, (char)
-                (key.length << 2 | operation.kind().code()));
-        bytes.putChar(at + VALUE_LENGTH, (char) value.length);
+        bytes.putInt(
+                at + LENGTHS,
+                key.length << KEY_SHIFT
+                        | Math.min(value.length, REST_OF_PAGE) << 2
+                        | operation.kind().code());
         bytes.put(at + HEADER, key);
         bytes.put(at + HEADER + key.length, value);
     }
@@ -114,11 +120,11 @@ record PageView(
     /** Copies an entry's key and value into the array, or a longer one that it returns, and shows them there. */
     byte[] show(int at, byte[] into, Entry entry) {
         int keyLength = keyLengthAt(at);
-        int length = keyLength + bytes.getChar(base + at + VALUE_LENGTH);
+        int length = keyLength + valueLengthAt(at);
         byte[] copy = length <= into.length ? into : new byte[length];
         bytes.get(base + at + HEADER, copy, 0, length);
         entry.viewKey(copy, 0, keyLength);
-        entry.viewValue(bytes.get(base + at + KEY_LENGTH_AND_KIND) & 3, copy, keyLength, length - keyLength);
+        entry.viewValue(bytes.get(base + at + LENGTHS) & 3, copy, keyLength, length - keyLength);
         return copy;
     }
 
@@ -134,7 +140,7 @@ record PageView(
     }
 
     int sizeAt(int at) {
-        return sizeOf(keyLengthAt(at), bytes.getChar(base + at + VALUE_LENGTH));
+        return sizeOf(keyLengthAt(at), valueLengthAt(at));
     }
 
     boolean isWithin(int at, Bounds bounds) {
@@ -202,7 +208,13 @@ record PageView(
     }
 
     private int keyLengthAt(int at) {
-        return bytes.getChar(base + at + KEY_LENGTH_AND_KIND) >>> 2;
+        return bytes.getInt(base + at + LENGTHS) >>> KEY_SHIFT;
+    }
+
+    private int valueLengthAt(int at) {
+        int length = (bytes.getInt(base + at + LENGTHS) >>> 2) & REST_OF_PAGE;
+        // Never negative, even where the bytes are being changed.
+        return length < REST_OF_PAGE ? length : Math.max(0, used - at - HEADER - keyLengthAt(at));
     }
 
     private int compare(int at, byte[] key) {

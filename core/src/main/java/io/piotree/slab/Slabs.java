@@ -9,7 +9,7 @@ import java.util.stream.Stream;
  * be moved, so what the slabs take follows what is in use. One thread at a time.
  */
 public final class Slabs implements AutoCloseable {
-    public static final int LARGEST = 64 << 10;
+    public static final int LARGEST = 160 << 10;
 
     private static final int SMALLEST = 128;
 

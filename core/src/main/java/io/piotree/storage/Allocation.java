@@ -10,17 +10,10 @@ public final class Allocation implements AutoCloseable {
     private final SpaceMap space;
     private final boolean mayUseReserve;
     private final List<Extent> extents = new ArrayList<>();
-    private int floor;
 
     Allocation(SpaceMap space, boolean mayUseReserve) {
         this.space = space;
         this.mayUseReserve = mayUseReserve;
-    }
-
-    /** Keeps clear of this many bytes at the start of the file, for as long as there is room beyond them. */
-    public Allocation beyond(long bytes) {
-        floor = space.blockAt(bytes);
-        return this;
     }
 
     /**
@@ -29,10 +22,7 @@ public final class Allocation implements AutoCloseable {
      * @throws OutOfRoomException if it cannot grow
      */
     public Extent take(int blocks) throws IOException {
-        Extent extent = floor == 0 ? null : space.take(this, floor, blocks, false);
-        if (extent == null) {
-            extent = space.take(this, 0, blocks, mayUseReserve);
-        }
+        Extent extent = space.take(this, blocks, mayUseReserve);
         if (extent == null) {
             throw space.outOfRoom();
         }
@@ -41,7 +31,7 @@ public final class Allocation implements AutoCloseable {
 
     /** Takes an extent of this size only if that lengthens the part of the file in use by nothing; or returns null. */
     public @Nullable Extent takeHole(int blocks) {
-        return floor == 0 ? space.takeHole(this, blocks) : null;
+        return space.takeHole(this, blocks);
     }
 
     /** Called with the map's lock, so that the map can always account for what it holds. */
@@ -60,6 +50,22 @@ public final class Allocation implements AutoCloseable {
     /** Notes that the extent is about to be written, and returns whether that reaches further than any write so far. */
     public boolean touch(Extent extent) {
         return space.touch(extent);
+    }
+
+    /** How many blocks are free where it would take so many; or if there is no such place, where it would take one. */
+    public int roomAtFirstFit(int blocks) {
+        int room = space.firstHole(blocks, mayUseReserve);
+        return room > 0 ? room : Math.max(1, space.firstHole(1, mayUseReserve));
+    }
+
+    /** Whether the disk is so full that nothing should be set aside. */
+    public boolean isShort() {
+        return space.isShort();
+    }
+
+    /** Has the reserve be at least this large for as long as there are buffers, or returns false. */
+    public boolean raiseReserve(long bytes) throws IOException {
+        return space.raiseReserve(bytes);
     }
 
     /** All that has been taken, neighbours joined. */

@@ -1,5 +1,6 @@
 package io.piotree.storage;
 
+import io.piotree.compress.Compression;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.DiskFile;
 import io.piotree.recovery.UndoImage;
@@ -186,6 +187,7 @@ public final class DataFile implements Closeable {
         } finally {
             if (!closed.getAndSet(true)) {
                 pool.detach();
+                Compression.releaseIdle();
             }
         }
     }

@@ -38,7 +38,6 @@ public record DataHeader(
     private static final int BUDGET = 32;
     private static final int GAP = 40;
     private static final int SEGMENT_SIZE = 44;
-    private static final int EXPECTED_BYTES = 48;
     private static final int CHECKSUM = 60;
     private static final int LENGTH = 64;
 
@@ -51,7 +50,7 @@ public record DataHeader(
     public static DataHeader create(DiskFile file, @Nullable Tuning tuning) throws IOException {
         DataHeader header = new DataHeader(
                 blockSizeFor(file.tearUnit()), ThreadLocalRandom.current().nextLong() >>> 1, tuning);
-        file.grow(header.blockSize + SpaceMap.RESERVE_BYTES);
+        file.grow(header.blockSize + SpaceMap.LEAST_RESERVE);
         header.writeAt(file, 0);
         return header;
     }
@@ -96,7 +95,7 @@ public record DataHeader(
         if (tuning != null) {
             fields.putInt(LEAF_SIZE, tuning.leafSize()).putInt(QUEUE_BYTES, tuning.queueBytes());
             fields.putLong(BUDGET, tuning.budget()).putInt(GAP, tuning.gap());
-            fields.putInt(SEGMENT_SIZE, tuning.segmentSize()).putLong(EXPECTED_BYTES, tuning.expectedBytes());
+            fields.putInt(SEGMENT_SIZE, tuning.segmentSize());
         }
         fields.putLong(STORE_ID, storeId).putInt(CHECKSUM, Bytes.checksum(fields.array(), 0, CHECKSUM));
         try (AlignedBuffer block = new AlignedBuffer(blockSize)) {
@@ -141,7 +140,6 @@ public record DataHeader(
                 fields.getInt(SEGMENT_SIZE),
                 fields.getInt(QUEUE_BYTES),
                 fields.getLong(BUDGET),
-                fields.getInt(GAP),
-                fields.getLong(EXPECTED_BYTES));
+                fields.getInt(GAP));
     }
 }

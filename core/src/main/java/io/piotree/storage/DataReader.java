@@ -14,8 +14,13 @@ public record DataReader(DataFile data, Counter requests, Counter rounds) {
         return new DataReader(data, Counter.FLUSH_READS, Counter.FLUSH_READ_ROUNDS);
     }
 
-    /** One request, on the calling thread. */
+    /** One request, on the calling thread, unless it is too long for that. */
     public byte[] read(Span span) throws IOException {
+        if (span.length() > Span.MAX_LENGTH) {
+            try (ReadStream pieces = stream(List.of(span))) {
+                return pieces.next();
+            }
+        }
         Span aligned = span.alignedTo(data.file().alignment());
         BufferPool pool = data.pool();
         try (LoneBuffers.Lease lease = pool.lone().tryLease(aligned.length())) {

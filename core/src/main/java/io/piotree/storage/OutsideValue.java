@@ -1,34 +1,61 @@
 package io.piotree.storage;
 
+import io.piotree.compress.Compression;
 import io.piotree.entry.Bytes;
 import io.piotree.io.DamagedFileException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.zip.CRC32C;
+import java.util.zip.DataFormatException;
 
-/** Where a value that is too long for a leaf lies. Its entry holds this in its place. */
-public record OutsideValue(int block, int length, int checksum) {
+/**
+ * Where a value that is too long for a leaf lies. Its entry holds this in its place.
+ *
+ * <pre>
+ * u32 first block, u32 bytes stored, u32 checksum of those; and if they are compressed, u32 length of the value
+ * </pre>
+ */
+public record OutsideValue(int block, int storedLength, int checksum, int length) {
+    /** Of a reference to one that is not compressed. */
     public static final int BYTES = 12;
+
     public static final int MAX_LENGTH = 256 << 20;
 
+    /** If so much of its start does not compress, the rest is not tried. */
+    private static final int SAMPLE = 4 << 10;
+    /** A longer one is not compressed, since that takes two more copies of it on the heap. */
+    private static final int LONGEST_COMPRESSED = 8 << 20;
+
     /** Starts writing the value to fresh space. */
-    public static OutsideValue write(byte[] value, DataFile data, Allocation space, WriteStream writes)
-            throws IOException {
-        Extent extent = space.take(data.blocksFor(value.length));
-        writes.write(data.positionOf(extent.block()), value);
-        return new OutsideValue(extent.block(), value.length, Bytes.checksum(value, 0, value.length));
+    public static OutsideValue write(
+            byte[] value, boolean compress, DataFile data, Allocation space, WriteStream writes) throws IOException {
+        byte[] stored = compress ? compressed(value, data) : value;
+        Extent extent = space.take(data.blocksFor(stored.length));
+        writes.write(data.positionOf(extent.block()), stored);
+        return new OutsideValue(extent.block(), stored.length, Bytes.checksum(stored, 0, stored.length), value.length);
+    }
+
+    /** The value itself, unless compressing it saves a block. */
+    private static byte[] compressed(byte[] value, DataFile data) {
+        boolean promising = value.length <= LONGEST_COMPRESSED
+                && Compression.compress(value, 0, Math.min(SAMPLE, value.length)) != null;
+        byte[] stored = promising ? Compression.compress(value, 0, value.length) : null;
+        return stored != null && data.blocksFor(stored.length) < data.blocksFor(value.length) ? stored : value;
     }
 
     public static OutsideValue decode(byte[] reference, DataFile data) throws DamagedFileException {
-        if (reference.length == BYTES) {
-            OutsideValue value = new OutsideValue(
-                    Bytes.getInt(reference, 0), Bytes.getInt(reference, 4), Bytes.getInt(reference, 8));
+        if (reference.length == BYTES || reference.length == BYTES + Integer.BYTES) {
+            int stored = Bytes.getInt(reference, 4);
+            int length = reference.length == BYTES ? stored : Bytes.getInt(reference, BYTES);
+            OutsideValue value =
+                    new OutsideValue(Bytes.getInt(reference, 0), stored, Bytes.getInt(reference, 8), length);
             if (value.block > 0
-                    && value.length > 0
-                    && value.length <= MAX_LENGTH
+                    && stored > 0
+                    && stored <= length
+                    && length <= MAX_LENGTH
                     && value.extent(data).end() > 0) {
                 return value;
             }
@@ -37,15 +64,17 @@ public record OutsideValue(int block, int length, int checksum) {
     }
 
     public byte[] encode() {
-        byte[] reference = new byte[BYTES];
-        Bytes.putInt(reference, 0, block);
-        Bytes.putInt(reference, 4, length);
-        Bytes.putInt(reference, 8, checksum);
-        return reference;
+        ByteBuffer reference = ByteBuffer.allocate(BYTES + (isCompressed() ? Integer.BYTES : 0));
+        reference
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(block)
+                .putInt(storedLength)
+                .putInt(checksum);
+        return (isCompressed() ? reference.putInt(length) : reference).array();
     }
 
     public Extent extent(DataFile data) {
-        return new Extent(block, data.blocksFor(length));
+        return new Extent(block, data.blocksFor(storedLength));
     }
 
     public byte[] read(DataReader reader) throws IOException {
@@ -55,42 +84,48 @@ public record OutsideValue(int block, int length, int checksum) {
     /** Reads many values in shared batches. */
     public static List<byte[]> readAll(List<OutsideValue> values, DataReader reader) throws IOException {
         List<byte[]> all = new ArrayList<>();
-        try (ReadStream pieces = stream(values, reader)) {
+        DataFile data = reader.data();
+        try (ReadStream read =
+                reader.stream(values.stream().map(value -> value.spanIn(data)).toList())) {
             for (OutsideValue value : values) {
-                ByteBuffer bytes = ByteBuffer.allocate(value.length);
-                value.consume(pieces, reader.data(), bytes::put);
-                all.add(bytes.array());
+                byte[] stored = read.next();
+                value.require(Bytes.checksum(stored, 0, stored.length), data);
+                all.add(value.isCompressed() ? value.inflate(stored, data) : stored);
             }
         }
         return all;
     }
 
-    /** Checks the value without holding all of it. */
+    /** Checks the bytes that are stored, without holding all of them. */
     public void verify(DataReader reader) throws IOException {
-        try (ReadStream pieces = stream(List.of(this), reader)) {
-            consume(pieces, reader.data(), piece -> {});
-        }
-    }
-
-    private static ReadStream stream(List<OutsideValue> values, DataReader reader) {
-        List<Span> spans = new ArrayList<>();
-        for (OutsideValue value : values) {
-            long position = reader.data().positionOf(value.block);
-            for (int done = 0; done < value.length; done += Span.MAX_LENGTH) {
-                spans.add(new Span(position + done, Math.min(Span.MAX_LENGTH, value.length - done)));
+        List<Span> pieces = spanIn(reader.data()).pieces();
+        CRC32C crc = new CRC32C();
+        try (ReadStream read = reader.stream(pieces)) {
+            for (int i = 0; i < pieces.size(); i++) {
+                crc.update(read.next());
             }
         }
-        return reader.stream(spans);
+        require((int) crc.getValue(), reader.data());
     }
 
-    private void consume(ReadStream pieces, DataFile data, Consumer<byte[]> sink) throws IOException {
-        CRC32C crc = new CRC32C();
-        for (int done = 0; done < length; done += Span.MAX_LENGTH) {
-            byte[] piece = pieces.next();
-            crc.update(piece);
-            sink.accept(piece);
+    private boolean isCompressed() {
+        return storedLength < length;
+    }
+
+    private Span spanIn(DataFile data) {
+        return new Span(data.positionOf(block), storedLength);
+    }
+
+    private byte[] inflate(byte[] stored, DataFile data) throws DamagedFileException {
+        try {
+            return Compression.inflate(stored);
+        } catch (DataFormatException e) {
+            throw data.damage(block, "a value of " + length + " bytes cannot be inflated: " + e.getMessage());
         }
-        if ((int) crc.getValue() != checksum) {
+    }
+
+    private void require(int found, DataFile data) throws DamagedFileException {
+        if (found != checksum) {
             throw data.damage(block, "a value of " + length + " bytes does not match its checksum");
         }
     }

@@ -1,8 +1,11 @@
 package io.piotree.storage;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +17,8 @@ public final class ReadStream implements AutoCloseable {
     private record Batch(int end, Transfer transfer) {}
 
     private final DataReader reader;
+    private final Iterator<Span> wanted;
+    /** Those, in pieces. */
     private final List<Span> spans;
     // Filled by whoever completes a transfer, and read after awaiting it.
     private final byte[] @Nullable [] arrived;
@@ -22,9 +27,17 @@ public final class ReadStream implements AutoCloseable {
     private int awaited;
     private int next;
 
-    ReadStream(DataReader reader, List<Span> spans) {
+    ReadStream(DataReader reader, List<Span> wanted) {
         this.reader = reader;
-        this.spans = spans;
+        this.wanted = wanted.iterator();
+        this.spans = new ArrayList<>(wanted.size());
+        for (Span span : wanted) {
+            if (span.length() > Span.MAX_LENGTH) {
+                spans.addAll(span.pieces());
+            } else {
+                spans.add(span);
+            }
+        }
         this.arrived = new byte[spans.size()][];
         if (spans.size() > 1) {
             submit();
@@ -33,6 +46,27 @@ public final class ReadStream implements AutoCloseable {
 
     /** The bytes of the next span. */
     public byte[] next() throws IOException {
+        int length = wanted.next().length();
+        if (length <= Span.MAX_LENGTH) {
+            return nextPiece();
+        }
+        // All of its pieces, so that the stream stays in step.
+        ByteBuffer whole = ByteBuffer.allocate(length);
+        IOException failure = null;
+        for (int at = 0; at < length; at += Span.MAX_LENGTH) {
+            try {
+                whole.put(at, nextPiece());
+            } catch (IOException e) {
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return whole.array();
+    }
+
+    private byte[] nextPiece() throws IOException {
         if (next == awaited && !inFlight.isEmpty()) {
             if (submitted < spans.size()) {
                 submit();

@@ -20,17 +20,18 @@ import org.jspecify.annotations.Nullable;
  * are the owned ones, plus those that are being written, belong to a queued value, or can be reached by a reader of an
  * older version. Only a block that is not held is given out.
  *
- * <p>The end of the file is a reserve for flushes that only delete, so that a full disk can always be emptied.
+ * <p>The end of the file is a reserve for flushes that only delete, so that a full disk can always be emptied. While
+ * there are buffers it is larger, since the least that such a flush can do may be to push one down.
  */
 public final class SpaceMap {
-    static final int RESERVE_BYTES = 512 << 10;
+    static final int LEAST_RESERVE = 512 << 10;
+    private static final int MOST_RESERVE = 8 << 20;
     static final int MAX_BLOCKS = Integer.MAX_VALUE - 64;
 
     private static final long MIN_GROWTH = 1 << 20;
     private static final long MAX_GROWTH = 32 << 20;
 
     private final DataFile data;
-    private final int reserve;
     private final ReentrantLock lock = new ReentrantLock();
 
     // All written under lock.
@@ -40,6 +41,10 @@ public final class SpaceMap {
     private final Set<Allocation> allocations = new HashSet<>();
 
     private volatile int fileBlocks;
+    private volatile long reserveBytes = LEAST_RESERVE;
+    /** Whether the file could not grow when it last had to. */
+    private volatile boolean full;
+
     private final AtomicInteger heldBlocks = new AtomicInteger();
 
     /** No block from here on has been written, as far as is known. */
@@ -47,7 +52,6 @@ public final class SpaceMap {
 
     public SpaceMap(DataFile data) throws IOException {
         this.data = data;
-        this.reserve = RESERVE_BYTES / data.blockSize();
         this.fileBlocks = (int) Math.min(MAX_BLOCKS, data.file().size() / data.blockSize());
         this.untouched = new AtomicInteger(fileBlocks);
     }
@@ -165,7 +169,7 @@ public final class SpaceMap {
 
     /** Whether this much is free besides the reserve, after growing the file if need be. */
     public boolean keepFree(long bytes) throws IOException {
-        long blocks = bytes / data.blockSize() + 1 + reserve;
+        long blocks = bytes / data.blockSize() + 1 + reserve();
         if (fileBlocks - heldBlocks.get() >= blocks) {
             return true;
         }
@@ -193,9 +197,10 @@ public final class SpaceMap {
     public void trim() throws IOException {
         lock.lock();
         try {
-            long keep = (long) held.length() + reserve;
+            long keep = (long) held.length() + reserve();
             if (keep < fileBlocks) {
                 fileBlocks = (int) keep;
+                full = false;
                 untouched.accumulateAndGet(fileBlocks, Math::min);
                 data.file().truncate(data.positionOf(fileBlocks));
             }
@@ -232,21 +237,82 @@ public final class SpaceMap {
         return data.positionOf(heldBlocks.get());
     }
 
+    /** How far into the file the held blocks reach. */
+    public long endBytes() {
+        lock.lock();
+        try {
+            return data.positionOf(held.length());
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** What the file grows by, beyond what is needed. */
+    public long growthBytes() {
+        return Math.max(MIN_GROWTH, Math.min(fileBytes() / 8, MAX_GROWTH));
+    }
+
+    public long reserveBytes() {
+        return reserveBytes;
+    }
+
+    /** Says whether the latest roots have any buffer. For those of an earlier open, it assumes the worst. */
+    public void setHasBuffers(boolean any, boolean opening) {
+        if (!any || opening) {
+            reserveBytes = Math.max(LEAST_RESERVE, any ? Math.min(2 * heldBytes(), MOST_RESERVE) : 0);
+        }
+    }
+
+    /** Returns false if the reserve cannot be so large. Only the thread that flushes may ask. */
+    boolean raiseReserve(long bytes) throws IOException {
+        lock.lock();
+        try {
+            if (bytes > reserveBytes && bytes <= MOST_RESERVE && growTo(held.length() + bytes / data.blockSize())) {
+                reserveBytes = bytes;
+            }
+            return bytes <= reserveBytes;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private long reserve() {
+        return reserveBytes / data.blockSize();
+    }
+
+    /** Whether the file cannot grow, and has little room within. */
+    boolean isShort() {
+        return full && fileBytes() - heldBytes() < 2 * reserveBytes + heldBytes() / 4;
+    }
+
+    /** The length of the first free extent of at least so many blocks. It is 0 if there is none, as far as is known. */
+    int firstHole(int blocks, boolean mayUseReserve) {
+        lock.lock();
+        try {
+            long start = free.first(0, blocks);
+            long limit = full ? fileBlocks - (mayUseReserve ? 0 : reserve()) : MAX_BLOCKS;
+            long length = Math.min(start < held.length() ? held.nextSetBit((int) start) : limit, limit) - start;
+            return length < blocks ? 0 : (int) length;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** The memory that the two bitmaps take. */
     public long memoryBytes() {
         return fileBlocks / 4;
     }
 
     /**
-     * The first free extent from a block on, or null if the file cannot grow to have one. First fit by address keeps
-     * the data at the start of the file, so that the end can be given back.
+     * The first free extent, or null if the file cannot grow to have one. First fit by address keeps the data at the
+     * start of the file, so that the end can be given back.
      */
     @Nullable
-    Extent take(Allocation taker, int floor, int blocks, boolean mayUseReserve) throws IOException {
+    Extent take(Allocation taker, int blocks, boolean mayUseReserve) throws IOException {
         lock.lock();
         try {
-            long end = free.first(floor, blocks) + blocks;
-            boolean fits = growTo(end + reserve) || (mayUseReserve && end <= fileBlocks);
+            long end = free.first(0, blocks) + blocks;
+            boolean fits = growTo(end + reserve()) || (mayUseReserve && end <= fileBlocks);
             return fits ? taker.record(hold(new Extent((int) end - blocks, blocks))) : null;
         } finally {
             lock.unlock();
@@ -267,10 +333,6 @@ public final class SpaceMap {
 
     OutOfRoomException outOfRoom() {
         return new OutOfRoomException(data.path());
-    }
-
-    int blockAt(long position) {
-        return (int) (position / data.blockSize());
     }
 
     void end(Allocation allocation) {
@@ -296,8 +358,9 @@ public final class SpaceMap {
         if (blocks <= fileBlocks) {
             return true;
         }
-        long step = Math.max(MIN_GROWTH, Math.min(fileBytes() / 8, MAX_GROWTH)) / data.blockSize();
-        return tryGrowTo(blocks + step) || tryGrowTo(blocks);
+        long step = growthBytes() / data.blockSize();
+        full = !tryGrowTo(blocks + step) && !tryGrowTo(blocks);
+        return !full;
     }
 
     private boolean tryGrowTo(long blocks) throws IOException {

@@ -5,9 +5,8 @@ package io.piotree.storage;
  *
  * @param budget the memory budget that the OPQ's size was chosen for
  * @param gap for the {@link IoUnit}
- * @param expectedBytes about how large the store was said to become
  */
-public record Tuning(int leafSize, int segmentSize, int queueBytes, long budget, int gap, long expectedBytes) {
+public record Tuning(int leafSize, int segmentSize, int queueBytes, long budget, int gap) {
     /** The same share of another budget. */
     public long queueBytesFor(long otherBudget) {
         return otherBudget == budget

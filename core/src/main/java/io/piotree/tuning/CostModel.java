@@ -1,7 +1,11 @@
 package io.piotree.tuning;
 
 import io.piotree.opq.OperationQueue;
+import io.piotree.tree.node.Buffer;
+import io.piotree.tree.node.Filter;
 import io.piotree.tree.node.Shape;
+import io.piotree.tree.search.BufferCosts;
+import io.piotree.tree.update.Buffering;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -11,10 +15,13 @@ import java.util.stream.LongStream;
  *
  * <ul>
  *   <li>A search reads one segment of its leaf, so the paper's Pr(L) grows with the segment and not the leaf. It also
- *       reads the appended runs if the key is there, or if the leaves are too many to have filters.
+ *       reads the appended runs if the key is there, and a buffer's runs where their filters err.
  *   <li>The sweep brings a leaf twice the entries of the paper's G, and leaves that get none are not visited.
  *   <li>A visit is an append, with its undo image, or now and then a shrink, which the paper leaves out.
- *   <li>Internal nodes are copied on write, hold the filters, and have only the memory that the OPQ is not using.
+ *   <li>Where a sweep brings the leaves too little, it adds a run to their parent's buffer. One sweep in several then
+ *       pushes that down, and brings the leaves what all of them would have.
+ *   <li>Internal nodes are copied on write, and have only the memory that the OPQ is not using.
+ *   <li>Nothing is compressed.
  * </ul>
  */
 public record CostModel(DeviceCosts device, Workload workload, Memory memory, int nodeSize, int bcnt) {
@@ -38,8 +45,14 @@ public record CostModel(DeviceCosts device, Workload workload, Memory memory, in
     /** What a run adds to an entry, and what a parent's entry takes for a leaf and for each of its segments. */
     private static final int ENTRY_OVERHEAD = 3;
 
-    private static final int LEAF_ENTRY = 36;
-    private static final int SEGMENT_ENTRY = 12;
+    private static final int LEAF_ENTRY = 44;
+    private static final int SEGMENT_ENTRY = 13;
+    /** A whole filter's bytes for each key, and the part of the other keys that it lets through. */
+    private static final double FILTER_BYTES = 1.26;
+
+    private static final double FILTER_ERRORS = 0.008;
+    /** How much of its limits a buffer reaches, on average. */
+    private static final double BUFFER_FILL = (1 + Buffering.LEAST_PART) / 2;
 
     /** A flush syncs its undo images, the data, the redo log and its end. */
     private static final int SYNCS_A_FLUSH = 4;
@@ -117,28 +130,47 @@ public record CostModel(DeviceCosts device, Workload workload, Memory memory, in
         final double segment;
         final double leaves;
         final double fanout;
-        final boolean hasFilters;
         final double queued;
+        /** How many runs a buffer takes before it is pushed down. */
+        final double bufferedRuns;
+
         final double internalMisses;
         final double leafMisses;
 
         Tree(int leafSize, int segmentSize, long queueBytes) {
             base = Math.max(entry, UTILIZATION * 0.75 * leafSize);
-            room = Math.max(0, Math.min(leafSize, Math.max(BLOCK, base * 4 / 3 + BLOCK / 2.0)) - base);
             segment = Math.max(entry, segmentSize);
             leaves = Math.max(1, data / base);
-            double allowed = (base + room) * Math.min(1.0 / 24, (double) memory.filters() / (leaves * (base + room)));
-            hasFilters = allowed * Byte.SIZE >= 3 * room / entry;
-            double filters = hasFilters ? Math.min(allowed, (1.25 * base + room) / entry) : 0;
-            double inParent = LEAF_ENTRY + SEGMENT_ENTRY * Math.ceil(base / segment) + filters;
-            fanout = Math.max(3, UTILIZATION * nodeSize / inParent);
-
             double queue = workload.insertRatio() == 0 ? 0 : QUEUE_FILL * (double) queueBytes;
             queued = Math.max(1, queue / QUEUE_SLACK / (workload.entryBytes() + OperationQueue.OVERHEAD));
+            double runsFilter = workload.insertRatio() == 0 ? 0 : base / 3 / entry * Filter.FOR_RUNS / Filter.WHOLE;
+            double inParent = LEAF_ENTRY + SEGMENT_ENTRY * Math.ceil(base / segment) + FILTER_BYTES * runsFilter;
+            fanout = Math.max(3, UTILIZATION * nodeSize / inParent);
+            bufferedRuns = bufferedRuns();
+            boolean hasRoom = bufferedRuns == 0 || run() < base / 8;
+            room = hasRoom ? Math.max(0, Math.min(leafSize, Math.max(BLOCK, base * 4 / 3 + BLOCK / 2.0)) - base) : 0;
+
             double cache = Math.max(0, (double) memory.shared() - queue - leaves * (base + room) / (4 * BLOCK));
-            double internal = leaves * inParent;
+            double internal = leaves * (inParent + meanList() / fanout);
             internalMisses = Math.max(0, 1 - cache / internal);
-            leafMisses = Math.max(0, 1 - Math.max(0, cache - internal) / (leaves * (base + room / 2)));
+            double buffered = bufferedRuns * queued * entry;
+            leafMisses = Math.max(0, 1 - Math.max(0, cache - internal) / (leaves * (base + room / 2) + buffered));
+        }
+
+        /** As {@link Buffering} decides, unless the searches pay for a pushdown sooner. */
+        double bufferedRuns() {
+            double ratio = workload.insertRatio();
+            double brought = sharing(leaves / fanout);
+            if (ratio == 0
+                    || brought / sharing(leaves) < Buffering.FEWEST_LEAVES
+                    || sharing(leaves) * entry >= base / Buffering.ENOUGH_BYTES) {
+                return 0;
+            }
+            double byBytes = Math.min(fanout * base, (double) memory.flush() / 2) / (brought * entry);
+            double most = Math.min(Math.min(Buffer.MAX_RUNS, byBytes), Buffering.LONGEST_LIST / inList());
+            double searches = brought * (1 - ratio) / ratio;
+            return Math.max(
+                    0, Math.min(BUFFER_FILL * most - 0.5, BufferCosts.PUSHDOWN / (searches * BufferCosts.LOOKUP)));
         }
 
         Cost search() {
@@ -146,15 +178,35 @@ public record CostModel(DeviceCosts device, Workload workload, Memory memory, in
             double runs = meanRuns();
             double inRuns = withRuns * runs / (base + runs);
             Cost ofBase = Cost.read(device.read(), segment);
-            Cost ofRuns = Cost.read(device.read(), runs);
-            Cost leaf = hasFilters
-                    ? ofBase.times(1 - inRuns).plus(ofRuns.times(inRuns))
-                    : ofBase.plus(Cost.read(device.batchedRead(), runs).times(withRuns));
-            Cost path = Cost.read(device.read(), UTILIZATION * nodeSize).times(internalMisses);
+            Cost leaf = ofBase.times(1 - inRuns + FILTER_ERRORS * bufferedRuns / 2)
+                    .plus(Cost.read(device.read(), runs).times(inRuns));
+            Cost path = Cost.read(device.read(), UTILIZATION * nodeSize)
+                    .plus(Cost.read(device.read(), meanList()).times(bufferedRuns / (bufferedRuns + 1)))
+                    .times(internalMisses);
             return leaf.times(leafMisses).plus(path).times(Math.max(0, 1 - queued / (double) workload.entries()));
         }
 
         Cost insert() {
+            double node = UTILIZATION * nodeSize;
+            Cost readParent = Cost.read(device.batchedRead(), node).times(internalMisses);
+            double run = sharing(leaves / fanout) * entry + BLOCK / 2.0;
+            // The run is written with the list, and read back once.
+            Cost buffer = Cost.read(device.batchedRead(), meanList())
+                    .times(internalMisses)
+                    .plus(Cost.write(device.batchedWrite(), run))
+                    .plus(Cost.write(device.batchedWrite(), Math.max(BLOCK, meanList())))
+                    .plus(Cost.read(device.batchedRead(), run).times(leafMisses));
+            Cost parent = buffer.times(bufferedRuns)
+                    .plus(Cost.write(device.batchedWrite(), node))
+                    .times(1 / (bufferedRuns + 1))
+                    .plus(readParent);
+            return leaf().times(unjoined() / brought())
+                    .plus(parent.times(1 / Math.min(entriesAFlush(), sharing(leaves / fanout))))
+                    .plus(Cost.time(SYNCS_A_FLUSH * device.sync() / entriesAFlush()));
+        }
+
+        /** One visit. */
+        Cost leaf() {
             // It checks the earlier runs. The undo image goes to the log, where it costs only its bytes.
             Cost append = Cost.read(device.batchedRead(), BLOCK / 2.0 + meanRuns())
                     .times(leafMisses)
@@ -164,14 +216,7 @@ public record CostModel(DeviceCosts device, Workload workload, Memory memory, in
                     .times(leafMisses)
                     .plus(Cost.write(device.batchedWrite(), base + BLOCK / 2.0));
             double shrinks = 1 / (appendsBetweenShrinks() + 1);
-            Cost leaf = append.times(1 - shrinks).plus(shrink.times(shrinks)).times(unjoined() / sharing(leaves));
-
-            double node = UTILIZATION * nodeSize;
-            Cost parent = Cost.read(device.batchedRead(), node)
-                    .times(internalMisses)
-                    .plus(Cost.write(device.batchedWrite(), node));
-            Cost parents = parent.times(1 / Math.min(entriesAFlush(), sharing(leaves / fanout)));
-            return leaf.plus(parents).plus(Cost.time(SYNCS_A_FLUSH * device.sync() / entriesAFlush()));
+            return append.times(1 - shrinks).plus(shrink.times(shrinks));
         }
 
         /** Formula 8, for a level of so many nodes: the entries that each one visited is brought. */
@@ -180,13 +225,27 @@ public record CostModel(DeviceCosts device, Workload workload, Memory memory, in
             return each / -Math.expm1(-each);
         }
 
+        /** What a leaf is brought at a visit, through its parent's buffer or not. */
+        double brought() {
+            return sharing(leaves / (bufferedRuns + 1));
+        }
+
         /** The halves of a split lie together, so leaves of one block often share a request with a neighbour. */
         double unjoined() {
             return base + room > BLOCK ? 1 : 1 + Math.expm1(-2 * queued / leaves) / 2;
         }
 
         double run() {
-            return sharing(leaves) * entry + Long.BYTES;
+            return brought() * entry + Long.BYTES;
+        }
+
+        /** What one of a buffer's runs adds to its list. */
+        double inList() {
+            return LEAF_ENTRY + sharing(leaves / fanout) * (FILTER_BYTES + SEGMENT_ENTRY * entry / segment);
+        }
+
+        double meanList() {
+            return bufferedRuns * inList() / 2;
         }
 
         double meanRuns() {
@@ -200,7 +259,7 @@ public record CostModel(DeviceCosts device, Workload workload, Memory memory, in
         /** A quarter of a flush's memory is for its entries, and the rest for what it holds back of each leaf. */
         double entriesAFlush() {
             double byEntries = (double) memory.flush() / 4 / (workload.entryBytes() + OperationQueue.OVERHEAD);
-            double byLeaves = (double) memory.flush() * 3 / 4 / (BLOCK + run()) * sharing(leaves);
+            double byLeaves = (double) memory.flush() * 3 / 4 / (BLOCK + run()) * brought();
             return Math.max(1, Math.min(Math.min(bcnt, queued), Math.min(byEntries, byLeaves)));
         }
     }

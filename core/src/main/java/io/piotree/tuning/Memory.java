@@ -6,6 +6,5 @@ package io.piotree.tuning;
  * @param shared what the OPQ and the caches have between them
  * @param largestQueue the most that tuning gives the OPQ
  * @param flush one flush's working memory
- * @param filters about what all the leaves' filters may take
  */
-public record Memory(long shared, long largestQueue, long flush, long filters) {}
+public record Memory(long shared, long largestQueue, long flush) {}

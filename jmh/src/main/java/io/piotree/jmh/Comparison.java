@@ -31,7 +31,7 @@ public final class Comparison extends MeasuringCommand {
     @Parameters(
             arity = "1..*",
             paramLabel = "TABLE",
-            description = "s, a, b, c, extras, ycsb, disk, small-heap, large-budget or reopen.")
+            description = "s, a, b, c, extras, values, ycsb, disk, small-heap, large-budget or reopen.")
     List<String> tables;
 
     @Option(names = "--scale", paramLabel = "F", description = "Multiplies the entries. Budgets stay the same.")
@@ -44,7 +44,8 @@ public final class Comparison extends MeasuringCommand {
             names = "--stores",
             split = ",",
             paramLabel = "STORE",
-            description = "Of pio, rocksdb, lmdb and mvstore, in place of the table's own choice.")
+            description =
+                    "Of pio, rocksdb, rocksdb_blob, rocksdb_zstd, lmdb and mvstore, in place of the table's own choice.")
     @Nullable
     Set<StoreKind> stores;
 

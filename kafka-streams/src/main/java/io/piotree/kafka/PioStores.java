@@ -19,7 +19,7 @@ import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
  * <p>The static methods supply single stores, in place of those of the same names in Kafka's {@code Stores}. Window and
  * session stores stay in Kafka's RocksDB.
  *
- * <p>A serialized key is up to 2 KiB, and a value up to 256 MiB. A store that finds state it cannot read, such as
+ * <p>A serialized key is up to 64 KiB, and a value up to 256 MiB. A store that finds state it cannot read, such as
  * RocksDB's, is rebuilt from its changelog; if it has no changelog it refuses to open. Under exactly-once, the task
  * of a store that cannot open waits until it can, and no state is wiped.
  */

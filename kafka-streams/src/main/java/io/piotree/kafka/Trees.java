@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * the ledger that was written before it, with no sync between them.
  */
 final class Trees implements AutoCloseable {
-    private static final int MAX_KEY = 2 << 10;
+    private static final int MAX_KEY = 64 << 10;
     private static final String ENTRIES = "entries";
     private static final String META = "kafka-streams";
     private static final byte[] LEDGER = "ledger".getBytes(US_ASCII);
@@ -54,7 +54,7 @@ final class Trees implements AutoCloseable {
         if (!canHold(key)) {
             throw new IllegalArgumentException(
                     "a serialized key of " + key.length + " bytes is over piotree's limit of " + MAX_KEY
-                            + " bytes (2 KiB). Shorten the keys, or keep this store in RocksDB");
+                            + " bytes (64 KiB). Shorten the keys, or keep this store in RocksDB");
         }
         return key;
     }

@@ -61,7 +61,7 @@ public record LogicalRedo(List<Operation> operations, List<FlushRange> ranges) {
         byte[] key = in.bytes();
         Operation operation =
                 kind == Kind.DELETE ? Operation.delete(tree, key) : new Operation(kind, tree, key, in.bytes());
-        if (key.length > Operation.MAX_KEY || operation.value().length > Operation.MAX_INLINE_VALUE) {
+        if (key.length > Operation.MAX_KEY || operation.value().length > Operation.MAX_LOGGED_VALUE) {
             throw in.damage("an operation's key or value is too long");
         }
         return operation;

@@ -3,11 +3,13 @@ package io.piotree.recovery;
 /** One change to one key. The arrays are not copied. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
 public record Operation(Kind kind, int tree, byte[] key, byte[] value) {
-    public static final int MAX_KEY = 2048;
+    public static final int MAX_KEY = 64 << 10;
 
     public static final int MAX_TREE = Integer.MAX_VALUE >> 2;
-    /** The longest value that is logged and kept in a leaf. */
+    /** The longest value that is kept in a leaf. */
     public static final int MAX_INLINE_VALUE = 8192;
+    /** The longest that may be logged. The flush moves it outside. */
+    public static final int MAX_LOGGED_VALUE = 64 << 10;
 
     /** The most bytes that the log adds to an operation's key and value. */
     public static final int OVERHEAD = 10;

@@ -13,7 +13,7 @@ import java.util.zip.CRC32;
 /** Reads what {@link DumpWriter} writes, in one pass and with memory for one entry. Each line is checked before use. */
 final class DumpReader {
     // The store's limits, so that damage cannot make a field take all memory.
-    private static final int MAX_KEY = 2 << 10;
+    private static final int MAX_KEY = 64 << 10;
     private static final int MAX_VALUE = 256 << 20;
     /** More than a header, a kind of line or a checksum takes. */
     private static final int MAX_WORD = 32;

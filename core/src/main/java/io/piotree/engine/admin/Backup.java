@@ -11,7 +11,6 @@ import io.piotree.engine.version.TreeState;
 import io.piotree.entry.Bounds;
 import io.piotree.io.Disk;
 import io.piotree.storage.Counters;
-import io.piotree.tree.node.FilterSizes;
 import io.piotree.tree.node.NodeCache;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.update.NodeWriter;
@@ -27,13 +26,11 @@ public final class Backup {
         Settings settings = store.settings();
         try (PinnedView snapshot = reads.snapshot()) {
             StoreDirectory.createBackup(target, settings, store.data().tuning(), (data, space) -> {
-                // The filters are sized as they would be for the whole, from the first leaf on.
-                FilterSizes filters = store.filterSizes();
                 Catalogue copy = Catalogue.EMPTY;
                 try (NodeWriter writer = new NodeWriter(
-                        data, settings.shape(), filters, NodeCache.none(), new Counters(), space.allocate(false))) {
+                        data, settings.shape(), NodeCache.none(), new Counters(), space.allocate(false))) {
                     for (TreeState tree : snapshot.version().trees()) {
-                        copy = copy.withNewTree(tree.name());
+                        copy = copy.after(copy.making(tree.name()));
                         copy = copy.after(
                                 Edit.ofRoot(copy.find(tree.name()), load(reads, snapshot, tree.id(), writer)));
                     }

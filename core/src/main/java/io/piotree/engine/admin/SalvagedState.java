@@ -2,11 +2,13 @@ package io.piotree.engine.admin;
 
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.CheckpointState;
+import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.FlushEnd;
 import io.piotree.engine.version.Version;
 import io.piotree.opq.QueueEditor;
 import io.piotree.recovery.Decoder;
 import io.piotree.recovery.LogicalRedo;
+import io.piotree.recovery.Operation;
 import io.piotree.recovery.Recoverable;
 import io.piotree.recovery.Redo;
 import io.piotree.recovery.Scavenger;
@@ -23,6 +25,7 @@ final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses,
     private final Slabs slabs = new Slabs();
     private final QueueEditor editor = new QueueEditor(slabs, 16, 8 << 10);
     private final List<String> warnings = new ArrayList<>();
+    private boolean flushLogIsDamaged;
     private Version version = Version.opened(Catalogue.EMPTY, 0);
 
     SalvagedState(DataFile data) {
@@ -62,12 +65,19 @@ final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses,
 
     @Override
     public void redo(long lsn, long end, LogicalRedo record, Decoder source) throws IOException {
+        for (Operation operation : record.operations()) {
+            String name = "tree " + operation.tree() + ", whose name is lost";
+            if (flushLogIsDamaged && version.catalogue().isFree(operation.tree(), name)) {
+                version = version.after(List.of(), Edit.ofNewTree(operation.tree(), name), editor);
+            }
+        }
         version.catalogue().checkTreesOf(record, source);
         version = version.after(record, lsn, end, editor);
     }
 
     @Override
     public void flushLog(IOException cause) {
+        flushLogIsDamaged = true;
         warnings.add(cause.getMessage() + "; ranges and trees that were deleted lately may be back");
     }
 

@@ -353,13 +353,6 @@ public final class Commits {
         });
     }
 
-    public void publishTree(String name) {
-        locked(() -> {
-            editor.begin(current().lsn());
-            versions.publish(current().withNewTree(name));
-        });
-    }
-
     /** Frees the OPQ's pages that no reader has any longer. */
     public void reclaimPages() {
         locked(versions::reclaim);

@@ -25,7 +25,7 @@ public final class QueuedWrites implements Journal.Tail {
 
     @Override
     public void writeSince(long lsn, Journal.Appender log) throws IOException {
-        for (TreeState tree : version.trees()) {
+        for (TreeState tree : version.catalogue().queuedFrom(0)) {
             // An operation that is still queued in a deleted range came after that.
             List<FlushRange> ranges = tree.ranges().all().stream()
                     .filter(deleted -> deleted.lsn() >= lsn)
@@ -39,7 +39,7 @@ public final class QueuedWrites implements Journal.Tail {
                 List<Operation> operations = new ArrayList<>();
                 for (int bytes = 0; entry != null && bytes < RECORD_BYTES; entry = entries.next()) {
                     operations.add(new Operation(entry.kind(), tree.id(), entry.key(), entry.value()));
-                    bytes += Settings.batchBytes(entry.keyLength(), entry.valueLength());
+                    bytes += Settings.batchBytes(entry.keyLength(), 0) + entry.valueLength();
                 }
                 log.append(LogicalRedo.of(operations));
             }

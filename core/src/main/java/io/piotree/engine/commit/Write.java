@@ -39,7 +39,7 @@ public final class Write {
         long total = 0;
         boolean deletes = true;
         for (Operation operation : record.operations()) {
-            total += Settings.batchBytes(operation.key().length, operation.value().length);
+            total += (long) Settings.batchBytes(operation.key().length, 0) + operation.value().length;
             deletes &= operation.kind() == Kind.DELETE;
         }
         for (FlushRange range : record.ranges()) {

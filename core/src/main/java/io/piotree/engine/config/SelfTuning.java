@@ -22,10 +22,7 @@ public record SelfTuning(@Nullable Workload workload, boolean leafSize, boolean 
     /** The model of a store with these settings. */
     public static CostModel model(DeviceCosts device, Workload workload, long budget, Shape shape, int bcnt) {
         Memory memory = new Memory(
-                Portions.sharedBytes(budget, 1),
-                Settings.defaultQueueBytes(budget),
-                Portions.ioBytes(budget),
-                Portions.filterBytes(budget));
+                Portions.sharedBytes(budget, 1), Settings.defaultQueueBytes(budget), Portions.ioBytes(budget));
         return new CostModel(device, workload, memory, shape.nodeSize(), bcnt);
     }
 
@@ -40,11 +37,6 @@ public record SelfTuning(@Nullable Workload workload, boolean leafSize, boolean 
                 leafSize ? model.leafSizes() : List.of(settings.shape().leafSize()),
                 queueBytes ? model.queueSizes() : List.of(settings.queueBytes()));
         return new Tuning(
-                best.leafSize(),
-                best.segmentSize(),
-                (int) best.queueBytes(),
-                settings.memoryBudget(),
-                device.gap(),
-                workload.bytes());
+                best.leafSize(), best.segmentSize(), (int) best.queueBytes(), settings.memoryBudget(), device.gap());
     }
 }

@@ -45,7 +45,7 @@ public record Settings(
     /** What one operation counts for in a batch, beyond its key and value. */
     private static final int OPERATION_OVERHEAD = Math.max(Operation.OVERHEAD, OperationQueue.OVERHEAD);
 
-    /** Large enough for any one operation. */
+    /** Large enough for any one operation, but for the longest keys. */
     public static final int MIN_BATCH_LIMIT = 16 << 10;
 
     public static long defaultQueueBytes(long memoryBudget) {
@@ -74,7 +74,7 @@ public record Settings(
                 queue,
                 tuning.logBytes() ? defaultLogBytes(queue) : logBytes,
                 commit,
-                new Shape(leaf, segmentLimit, shape.nodeSize(), shape.packedAppends()),
+                new Shape(leaf, segmentLimit, shape.nodeSize(), shape.packedAppends(), shape.compresses()),
                 speriod,
                 bcnt,
                 pioMax,
@@ -87,6 +87,11 @@ public record Settings(
     /** What one flush may hold: its entries, the nodes on their paths, and the appends that wait for the log. */
     public int flushBytes() {
         return Portions.ioBytes(memoryBudget);
+    }
+
+    /** What is left of that for bupdate, once the entries have their quarter. */
+    public long updateBytes() {
+        return flushBytes() * 3L / 4;
     }
 
     /** What one step of a compaction rewrites: several times what a flush takes, so that writers cannot outrun it. */

@@ -64,7 +64,7 @@ public final class Excisions {
         try (NodeWriter writer = store.nodeWriter(true)) {
             Excision excision = new Excision(store.flushNodes(), writer, suspect);
             Optional<Root> left = Optional.ofNullable(excision.from(root, from.key()));
-            if (excision.losses().isEmpty()) {
+            if (!excision.hasFoundDamage()) {
                 return false;
             }
             List<Loss> losses = Stream.concat(tree.losses().stream(), excision.losses().stream())

@@ -36,8 +36,18 @@ import java.util.TreeMap;
  * the order that recovery relies on. It runs under the flush lock.
  */
 final class Flush {
-    /** Where a flush ended, and how many bytes of the OPQ it took. */
-    record Result(Position next, long bytes) {}
+    /** What it takes, and how far. */
+    enum Aim {
+        /** To make room in the OPQ or the log. */
+        ROOM,
+        /** To have the entries take effect on the leaves, and so past the buffers. */
+        LEAVES,
+        /** The same, but it stops at the first put. */
+        DELETES
+    }
+
+    /** Where a flush ended, and how many entries and bytes of the OPQ it took. */
+    record Result(Position next, int entries, long bytes) {}
 
     /** One tree's part: all that is queued in some ranges. */
     private record Part(int tree, List<FlushRange> ranges, EntryList entries) {
@@ -56,26 +66,28 @@ final class Flush {
 
     private final StoreParts store;
     private final long lsn;
+    private final Aim aim;
     private final List<Part> parts = new ArrayList<>();
     private boolean onlyDeletes = true;
     private int entriesLeft;
     private int bytesLeft;
 
     /** Chooses up to {@code count} of the version's entries, from ranges that are in order and do not overlap. */
-    Flush(StoreParts store, Version version, List<FlushRange> wanted, int count, boolean stopAtPut) throws IOException {
+    Flush(StoreParts store, Version version, List<FlushRange> wanted, int count, Aim aim) throws IOException {
+        this.aim = aim;
         this.store = store;
         this.lsn = version.lsn();
         this.entriesLeft = count;
         this.bytesLeft = store.settings().flushBytes() / 4;
         for (FlushRange range : wanted) {
-            if (version.catalogue().has(range.tree()) && !choose(version, range, stopAtPut)) {
+            if (version.catalogue().has(range.tree()) && !choose(version, range)) {
                 break;
             }
         }
     }
 
     /** Returns whether it took all that is queued in the range. */
-    private boolean choose(Version version, FlushRange range, boolean stopAtPut) throws IOException {
+    private boolean choose(Version version, FlushRange range) throws IOException {
         Part last = parts.isEmpty() ? null : parts.get(parts.size() - 1);
         Part part = last != null && last.tree() == range.tree()
                 ? last
@@ -87,7 +99,7 @@ final class Flush {
         while ((queued = queue.next()) != null
                 && entriesLeft > 0
                 && bytesLeft > 0
-                && (!stopAtPut || queued.kind() == Kind.DELETE)) {
+                && (aim != Aim.DELETES || queued.kind() == Kind.DELETE)) {
             if (isLastingDelete(queued, losses)) {
                 part.entries().addLastingDelete(queued.key());
             } else {
@@ -126,57 +138,73 @@ final class Flush {
             LeafAppends appends = new LeafAppends(store.flushNodes(), writer);
             List<BatchUpdate> updates = plan(writer, appends);
             List<FlushRange> ranges = new ArrayList<>();
+            Map<Integer, BatchUpdate> byTree = new TreeMap<>();
+            int entries = 0;
             long bytes = 0;
             for (int i = 0; i < updates.size(); i++) {
                 int taken = updates.get(i).taken();
                 ranges.addAll(parts.get(i).rangesOf(taken));
+                entries += taken;
                 bytes += parts.get(i).entries().offset(taken) + (long) OperationQueue.OVERHEAD * taken;
-                updates.get(i).updateLeaves();
+                byTree.put(parts.get(i).tree(), updates.get(i));
             }
-
             List<FlushStart> start = List.of(new FlushStart(lsn, ranges));
-            store.startFlush(start, appends.undoImages());
-            appends.write();
-            Edit edit = Edit.ofRoots(updateParents(updates, writer));
-            store.syncData(writer);
-
+            Edit edit = write(store, start, byTree, appends, writer);
             store.endFlush(start, edit, writer.keep(), valuesIn(updates), records -> updateRecords(records, updates));
             store.counters().add(Counter.FLUSHES, 1);
-            return new Result(Position.after(ranges.get(ranges.size() - 1)), bytes);
+            return new Result(Position.after(ranges.get(ranges.size() - 1)), entries, bytes);
         }
+    }
+
+    /** Runs bupdates that have been planned, up to where only the flush's end is still to be logged. */
+    static Edit write(
+            StoreParts store,
+            List<FlushStart> start,
+            Map<Integer, BatchUpdate> byTree,
+            LeafAppends appends,
+            NodeWriter writer)
+            throws IOException {
+        for (BatchUpdate update : byTree.values()) {
+            update.updateLeaves();
+        }
+        store.startFlush(start, appends.undoImages());
+        appends.write();
+        Map<Integer, Optional<Root>> roots = new TreeMap<>();
+        try {
+            for (Map.Entry<Integer, BatchUpdate> each : byTree.entrySet()) {
+                roots.put(each.getKey(), Optional.ofNullable(each.getValue().updateParents()));
+            }
+        } catch (OutOfRoomException | UnreadableNodeException e) {
+            store.abortFlush(writer);
+            store.counters().add(Counter.ABANDONED_FLUSHES, 1);
+            throw e;
+        }
+        store.syncData(writer);
+        return Edit.ofRoots(roots);
     }
 
     /** The parts are taken in order, up to the first that does not fit in memory whole. */
     private List<BatchUpdate> plan(NodeWriter writer, LeafAppends appends) throws IOException {
         List<BatchUpdate> updates = new ArrayList<>();
-        long memoryLeft = store.settings().flushBytes() * 3L / 4;
+        long memoryLeft = store.settings().updateBytes();
+        BatchUpdate.Depth depth = aim == Aim.ROOM ? BatchUpdate.Depth.CHEAPEST : BatchUpdate.Depth.LEAVES;
         for (Part part : parts) {
             Root root = store.commits().current().tree(part.tree()).root();
-            BatchUpdate update = new BatchUpdate(store.flushNodes(), writer, appends, root, part.entries());
-            update.plan(memoryLeft);
+            EntryList entries = writer.withValuesOutside(part.entries());
+            BatchUpdate update = new BatchUpdate(store.flushNodes(), writer, appends, root, entries, depth);
+            update.plan(memoryLeft, store.settings().updateBytes());
             updates.add(update);
+            for (int left = update.taken(); left < entries.size(); left++) {
+                if (entries.kind(left) != part.entries().kind(left)) {
+                    writer.freeValue(entries.value(left));
+                }
+            }
             memoryLeft -= update.memory();
             if (update.taken() < part.entries().size() || memoryLeft <= 0) {
                 break;
             }
         }
         return updates;
-    }
-
-    private Map<Integer, Optional<Root>> updateParents(List<BatchUpdate> updates, NodeWriter writer)
-            throws IOException {
-        Map<Integer, Optional<Root>> roots = new TreeMap<>();
-        try {
-            for (int i = 0; i < updates.size(); i++) {
-                roots.put(
-                        parts.get(i).tree(), Optional.ofNullable(updates.get(i).updateParents()));
-            }
-            return roots;
-        } catch (OutOfRoomException | UnreadableNodeException e) {
-            store.abortFlush(writer);
-            store.counters().add(Counter.ABANDONED_FLUSHES, 1);
-            throw e;
-        }
     }
 
     private void updateRecords(RecordCache records, List<BatchUpdate> updates) {

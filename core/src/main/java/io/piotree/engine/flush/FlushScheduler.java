@@ -3,12 +3,14 @@ package io.piotree.engine.flush;
 import io.piotree.engine.commit.Commits;
 import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.config.Background;
+import io.piotree.engine.version.Position;
 import io.piotree.engine.version.Version;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.LogicalRedo;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.tree.node.UnreadableNodeException;
+import io.piotree.tree.search.BufferCosts;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
@@ -34,6 +36,8 @@ public final class FlushScheduler {
     private final ValueFlushes values;
     private final Reclaimer reclaimer;
     private final PageSwaps swaps;
+    private final Pushdowns pushdowns;
+    private final Upkeep upkeep;
     // Fair, so that a stalled writer waits for one background step at most.
     private final ReentrantLock flushLock = new ReentrantLock(true);
     private final AtomicBoolean spaceMayBeFree = new AtomicBoolean();
@@ -54,6 +58,8 @@ public final class FlushScheduler {
         this.values = new ValueFlushes(store, sweep);
         this.reclaimer = new Reclaimer(store);
         this.swaps = new PageSwaps(store);
+        this.pushdowns = new Pushdowns(store);
+        this.upkeep = new Upkeep(store, sweep);
     }
 
     public void lock() {
@@ -61,7 +67,11 @@ public final class FlushScheduler {
     }
 
     public void unlock() {
-        flushLock.unlock();
+        try {
+            upkeep.weigh();
+        } finally {
+            flushLock.unlock();
+        }
     }
 
     /** Returns once those who hold the flush lock, or wait for it, have had it. */
@@ -115,8 +125,9 @@ public final class FlushScheduler {
     }
 
     /** Takes a record that has entered the OPQ. */
-    public void noteDeadValues(LogicalRedo record, long lsn) {
+    public void noteWhatDies(LogicalRedo record, long lsn) {
         values.afterWrite(record.operations(), lsn);
+        upkeep.afterWrite(record.operations());
     }
 
     public void afterWrite(long bytes) {
@@ -135,6 +146,15 @@ public final class FlushScheduler {
     public void reportDeadRange(FlushRange range) {
         deadRange.set(range);
         schedule();
+    }
+
+    /** For the reads of one tree. */
+    public BufferCosts bufferCosts(int tree) {
+        return (parent, key, cost) -> {
+            if (pushdowns.charge(tree, parent, key, cost)) {
+                scheduleIfDue();
+            }
+        };
     }
 
     /** A reader has ended. If it was an old one, it may have been the last to hold what has been freed since. */
@@ -164,17 +184,27 @@ public final class FlushScheduler {
         store.health().checkWritable();
         commits.settle();
         long lsn = commits.current().lsn();
-        while (hasQueuedBefore(lsn)) {
+        while (store.hasQueuedBefore(lsn)) {
             exclusively(() -> orFail(() -> {
-                if (hasQueuedBefore(lsn)) {
-                    sweep.flushOldest(lsn);
+                if (store.hasQueuedBefore(lsn)) {
+                    sweep.flushOldest(lsn, Flush.Aim.LEAVES);
                 }
             }));
         }
+        pushAllDown();
         exclusively(() -> orFail(() -> {
             store.checkpointAndRestart(false);
             store.trim();
         }));
+        scheduleIfDue();
+    }
+
+    private void pushAllDown() throws IOException {
+        AtomicReference<@Nullable Position> next = new AtomicReference<>(Position.START);
+        for (Position from = next.get(); from != null; from = next.get()) {
+            Position start = from;
+            exclusively(() -> orFail(() -> next.set(pushdowns.stepFrom(start))));
+        }
     }
 
     /** Frees all that is detached and can be read. Flushes go on meanwhile. */
@@ -188,11 +218,6 @@ public final class FlushScheduler {
     public void reclaimDamaged() throws IOException {
         reclaimAll();
         reclaimer.freeDamaged(this);
-    }
-
-    private boolean hasQueuedBefore(long lsn) {
-        Version version = commits.current();
-        return version.queueBytes() > 0 && version.oldestLsn() < lsn;
     }
 
     // The rest are called with the flush lock.
@@ -255,8 +280,9 @@ public final class FlushScheduler {
             reclaim();
             cutSome();
         }
+        pushAllDown();
         orFail(() -> {
-            flushAll();
+            flushAll(Flush.Aim.LEAVES);
             if (!store.journal().isFresh()) {
                 store.checkpointAndRestart(false);
             }
@@ -264,16 +290,21 @@ public final class FlushScheduler {
         });
     }
 
+    /** Empties the OPQ. */
     public void flushAll() throws IOException {
+        flushAll(Flush.Aim.ROOM);
+    }
+
+    private void flushAll(Flush.Aim aim) throws IOException {
         long lsn = commits.current().lsn();
-        while (hasQueuedBefore(lsn)) {
-            sweep.flushOldest(lsn);
+        while (store.hasQueuedBefore(lsn)) {
+            sweep.flushOldest(lsn, aim);
         }
     }
 
     /** Moves all that is queued in a range, which writers are kept off, into the leaves. All cuts come first. */
     public void flushAll(FlushRange range) throws IOException {
-        while (sweep.flushWithin(List.of(range)) != null) {
+        while (sweep.flushWithin(List.of(range), Flush.Aim.LEAVES) != null) {
             swapWhileDue();
         }
     }
@@ -281,7 +312,7 @@ public final class FlushScheduler {
     private boolean isDue() {
         boolean winsSpace =
                 commits.current().queuedRanges() > 0 || reclaimer.isDue() || spaceMayBeFree.get() || swaps.isDue();
-        return (isFlushDue() || winsSpace)
+        return (isFlushDue() || winsSpace || pushdowns.isDue() || upkeep.isDue())
                 && longHolders.get() == 0
                 && store.health().isWritable();
     }
@@ -312,6 +343,10 @@ public final class FlushScheduler {
         }
         if (isFlushDue()) {
             flushWhatIsDue();
+        } else if (pushdowns.isDue()) {
+            pushdowns.step();
+        } else if (upkeep.isDue() && !reclaimer.isDue() && commits.current().queuedRanges() == 0) {
+            upkeep.step();
         }
         if (unfreed != null) {
             throw unfreed;
@@ -337,7 +372,7 @@ public final class FlushScheduler {
         } else if (queueFill() >= FLUSH_FROM) {
             sweep.flushNext();
         } else if (dead != null) {
-            sweep.flushWithin(List.of(dead));
+            sweep.flushWithin(List.of(dead), Flush.Aim.LEAVES);
         }
     }
 
@@ -349,7 +384,7 @@ public final class FlushScheduler {
         } else if (version.oldestLsn() >= worthReleasing) {
             store.checkpoint();
         } else {
-            sweep.flushOldest(worthReleasing);
+            sweep.flushOldest(worthReleasing, Flush.Aim.ROOM);
         }
     }
 

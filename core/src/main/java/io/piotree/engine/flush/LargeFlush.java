@@ -117,7 +117,8 @@ public final class LargeFlush {
     /** Runs one bupdate, and returns the entries that it had no memory for. */
     private EntryList update(EntryList entries) throws IOException {
         LeafAppends appends = new LeafAppends(store.flushNodes(), writer);
-        BatchUpdate update = new BatchUpdate(store.flushNodes(), writer, appends, root, entries);
+        BatchUpdate update =
+                new BatchUpdate(store.flushNodes(), writer, appends, root, entries, BatchUpdate.Depth.LEAVES);
         Lock turn = store.memory().flushTurn();
         turn.lock();
         try {
@@ -130,7 +131,7 @@ public final class LargeFlush {
     }
 
     private void run(BatchUpdate update, LeafAppends appends) throws IOException {
-        update.plan(store.settings().flushBytes() * 3L / 4);
+        update.plan(store.settings().updateBytes(), store.settings().updateBytes());
         update.updateLeaves();
         if (appends.undoImages().isEmpty()) {
             appends.write();

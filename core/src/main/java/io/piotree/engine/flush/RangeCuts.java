@@ -84,7 +84,7 @@ final class RangeCuts {
         int most = (int) Math.max(
                 1,
                 store.settings().flushBytes() / (2L * store.settings().shape().leafSize()));
-        for (TreeState tree : version.trees()) {
+        for (TreeState tree : version.catalogue().queuedFrom(0)) {
             List<Deleted> ranges = tree.ranges().all();
             for (int from = 0; from < ranges.size() && done < steps; ) {
                 List<Deleted> some = ranges.subList(from, Math.min(ranges.size(), from + most));
@@ -125,7 +125,7 @@ final class RangeCuts {
 
     /** One walk of the cache serves the later steps too: from the next epoch on, no lookup gets past these ranges. */
     private void forgetAll(Version version, RecordCache records) {
-        for (TreeState tree : version.trees()) {
+        for (TreeState tree : version.catalogue().queuedFrom(0)) {
             if (!tree.ranges().isEmpty()) {
                 records.forget(tree.id(), tree.ranges()::hides);
             }

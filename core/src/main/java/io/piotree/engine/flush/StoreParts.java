@@ -13,11 +13,11 @@ import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.Epoch;
 import io.piotree.engine.version.FlushEnd;
 import io.piotree.engine.version.RetiredSpace;
+import io.piotree.engine.version.Version;
 import io.piotree.io.NoSpaceException;
 import io.piotree.recovery.FlushStart;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.UndoImage;
-import io.piotree.storage.Allocation;
 import io.piotree.storage.Counter;
 import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
@@ -26,14 +26,14 @@ import io.piotree.storage.OutOfRoomException;
 import io.piotree.storage.OutsideValue;
 import io.piotree.storage.SpaceChange;
 import io.piotree.storage.SpaceMap;
-import io.piotree.storage.Tuning;
-import io.piotree.tree.node.FilterSizes;
 import io.piotree.tree.node.NodeReader;
+import io.piotree.tree.node.Root;
 import io.piotree.tree.update.NodeWriter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of an open store, and the few steps that flushes, loads and checkpoints share under the flush lock. */
 public record StoreParts(
@@ -58,24 +58,23 @@ public record StoreParts(
         return Math.max(Settings.MIN_BATCH_LIMIT, Math.min(settings.batchLimit(), memory.largestWrite()));
     }
 
+    /** The latest, or null if the tree has no leaves or has been dropped. */
+    public @Nullable Root rootOf(int tree) {
+        return commits.current().catalogue().rootOf(tree);
+    }
+
+    boolean hasQueuedBefore(long lsn) {
+        Version version = commits.current();
+        return version.queueBytes() > 0 && version.oldestLsn() < lsn;
+    }
+
     public NodeReader flushNodes() {
         return NodeReader.forUpdates(data, caches().nodes());
     }
 
     public NodeWriter nodeWriter(boolean mayUseReserve) {
-        return nodeWriter(space.allocate(mayUseReserve));
-    }
-
-    public NodeWriter nodeWriter(Allocation allocation) {
         memory.beforeUpdate();
-        return new NodeWriter(data, settings.shape(), filterSizes(), caches().nodes(), counters, allocation);
-    }
-
-    /** A tuned store knows how large it will be, so its first leaves do not take the memory of the later ones. */
-    public FilterSizes filterSizes() {
-        Tuning tuning = data.tuning();
-        long expected = tuning == null ? 0 : tuning.expectedBytes();
-        return new FilterSizes(memory.filterBytes(), () -> Math.max(expected, space.heldBytes()));
+        return new NodeWriter(data, settings.shape(), caches().nodes(), counters, space.allocate(mayUseReserve));
     }
 
     void startFlush(List<FlushStart> start, List<UndoImage> images) throws IOException {
@@ -157,6 +156,7 @@ public record StoreParts(
         Epoch ended = commits.publishFlush(flush, edit, inLeaves);
         records.serve(commits.current().epoch());
         retired.retire(ended, freed);
+        space.setHasBuffers(commits.current().catalogue().hasBuffers(), false);
         memory.afterUpdate();
     }
 
@@ -165,7 +165,7 @@ public record StoreParts(
         checkpoint(commits.current().catalogue());
     }
 
-    public void checkpoint(Catalogue catalogue) throws IOException {
+    private void checkpoint(Catalogue catalogue) throws IOException {
         if (!journal()
                 .checkpoint(encode(catalogue), space.bitmap(), commits.current().oldestLsn())) {
             throw health.outOfRoom();

@@ -11,6 +11,8 @@ import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.OutOfRoomException;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * entries that emptying the whole OPQ at once would.
  */
 final class Sweep {
+    /** For one flush. Each takes at least a block, and a place in its records. */
+    private static final int MOST_TREES = 512;
+
     private final StoreParts store;
     private final Pacer pacer;
     private final RangeCuts cuts;
@@ -30,7 +35,7 @@ final class Sweep {
 
     /** The old entry that the last flush for the log was heading for. */
     private @Nullable Position sought;
-    /** bcnt, or less while the disk is short of room. */
+    /** bcnt, or less while flushes lack the room or the memory for that many. */
     private int count;
 
     private volatile boolean stuck;
@@ -53,7 +58,7 @@ final class Sweep {
     }
 
     void flushNext() throws IOException {
-        flushFrom(next);
+        flushFrom(next, Flush.Aim.ROOM);
     }
 
     /**
@@ -61,7 +66,7 @@ final class Sweep {
      * there: ascending keys can keep the sweep from ever doing so. Skipping at once would leave gaps, and the
      * flushes that came back for those would bring their neighbours' leaves almost nothing.
      */
-    void flushOldest(long lsn) throws IOException {
+    void flushOldest(long lsn, Flush.Aim aim) throws IOException {
         Position old = firstBefore(lsn, next);
         if (old == null) {
             old = firstBefore(lsn, Position.START);
@@ -69,7 +74,7 @@ final class Sweep {
         }
         Position start = old != null && old.equals(sought) ? old : next;
         sought = old;
-        flushFrom(start);
+        flushFrom(start, aim);
     }
 
     private @Nullable Position firstBefore(long lsn, Position from) throws IOException {
@@ -80,7 +85,7 @@ final class Sweep {
     }
 
     private static @Nullable Position firstBefore(Version version, long lsn, Position from) throws IOException {
-        for (TreeState tree : version.catalogue().treesFrom(from.tree())) {
+        for (TreeState tree : version.catalogue().queuedFrom(from.tree())) {
             byte[] key = tree.queue().firstKeyBefore(lsn, tree.id() == from.tree() ? from.key() : Keys.LEAST);
             if (key != null) {
                 return new Position(tree.id(), key);
@@ -90,13 +95,18 @@ final class Sweep {
     }
 
     /** Goes round to the start if nothing is queued from there on. */
-    private void flushFrom(Position start) throws IOException {
+    private void flushFrom(Position start, Flush.Aim aim) throws IOException {
         Version version = store.commits().current();
         Position from = firstBefore(Long.MAX_VALUE, start) == null ? Position.START : start;
-        Position end = flushWithin(version.catalogue().treesFrom(from.tree()).stream()
-                .filter(tree -> !tree.queue().isEmpty())
-                .map(tree -> new FlushRange(tree.id(), tree.id() == from.tree() ? from.key() : Keys.LEAST, null))
-                .toList());
+        List<FlushRange> ranges = new ArrayList<>();
+        Iterator<TreeState> trees = version.catalogue().queuedFrom(from.tree()).iterator();
+        while (trees.hasNext() && ranges.size() < MOST_TREES) {
+            TreeState tree = trees.next();
+            if (!tree.queue().isEmpty()) {
+                ranges.add(new FlushRange(tree.id(), tree.id() == from.tree() ? from.key() : Keys.LEAST, null));
+            }
+        }
+        Position end = flushWithin(ranges, aim);
         next = end == null ? Position.START : end;
     }
 
@@ -105,19 +115,19 @@ final class Sweep {
      * entry finds room, it flushes deletes from elsewhere, which may use the reserve and so win room.
      */
     @Nullable
-    Position flushWithin(List<FlushRange> ranges) throws IOException {
+    Position flushWithin(List<FlushRange> ranges, Flush.Aim aim) throws IOException {
         store.retired().reclaim();
         Lock turn = store.memory().flushTurn();
         turn.lock();
         try {
-            Position end = flushWhatFits(ranges, false);
+            Position end = flushWhatFits(ranges, aim);
             stuck = false;
             return end;
         } catch (OutOfRoomException e) {
             stuck = true;
             FlushRange deletes =
                     store.commits().versions().readQueue(Sweep::fromFirstDelete).orElseThrow(() -> e);
-            flushWhatFits(List.of(deletes), true);
+            flushWhatFits(List.of(deletes), Flush.Aim.DELETES);
             // A delete may have replaced the put meanwhile, and with nothing queued no later flush would clear this.
             stuck = store.commits().current().queueBytes() > 0;
             return ranges.isEmpty() ? null : Position.of(ranges.get(0));
@@ -126,15 +136,15 @@ final class Sweep {
         }
     }
 
-    private @Nullable Position flushWhatFits(List<FlushRange> ranges, boolean stopAtPut) throws IOException {
-        return Excisions.despiteDamage(store, ranges, () -> Optional.ofNullable(flushOrHalve(ranges, stopAtPut)))
+    private @Nullable Position flushWhatFits(List<FlushRange> ranges, Flush.Aim aim) throws IOException {
+        return Excisions.despiteDamage(store, ranges, () -> Optional.ofNullable(flushOrHalve(ranges, aim)))
                 .orElse(null);
     }
 
-    private @Nullable Position flushOrHalve(List<FlushRange> ranges, boolean stopAtPut) throws IOException {
+    private @Nullable Position flushOrHalve(List<FlushRange> ranges, Flush.Aim aim) throws IOException {
         int bcnt = store.settings().bcnt();
-        for (int limit = stopAtPut ? bcnt : count; ; ) {
-            Flush flush = choose(ranges, limit, stopAtPut);
+        for (int limit = aim == Flush.Aim.DELETES ? bcnt : count; ; ) {
+            Flush flush = choose(ranges, limit, aim);
             long started = System.nanoTime();
             if (flush.entries() == 0) {
                 return null;
@@ -142,7 +152,10 @@ final class Sweep {
             try {
                 Flush.Result result = flush.run();
                 pacer.flushed(result.bytes(), System.nanoTime() - started);
-                count = (int) Math.min(bcnt, 2L * limit);
+                // Entries that it has no memory for are copied in vain.
+                count = (int) Math.min(
+                        bcnt,
+                        result.entries() < flush.entries() ? Math.max(2L * result.entries(), limit / 2) : 2L * limit);
                 return result.next();
             } catch (OutOfRoomException e) {
                 limit = flush.entries() / 2;
@@ -155,15 +168,15 @@ final class Sweep {
     }
 
     /** A flush copies its entries, so it keeps no page of the OPQ while it runs. */
-    private Flush choose(List<FlushRange> ranges, int limit, boolean stopAtPut) throws IOException {
+    private Flush choose(List<FlushRange> ranges, int limit, Flush.Aim aim) throws IOException {
         return store.commits().versions().readQueue(version -> {
             cuts.cutAll(version);
-            return new Flush(store, version, ranges, limit, stopAtPut);
+            return new Flush(store, version, ranges, limit, aim);
         });
     }
 
     private static Optional<FlushRange> fromFirstDelete(Version version) throws IOException {
-        for (TreeState tree : version.trees()) {
+        for (TreeState tree : version.catalogue().queuedFrom(0)) {
             EntryCursor queue = version.queued(tree.id(), Bounds.ALL);
             for (Entry queued = queue.next(); queued != null; queued = queue.next()) {
                 if (queued.kind() == Kind.DELETE) {

@@ -1,7 +1,6 @@
 package io.piotree.engine.flush;
 
 import io.piotree.engine.commit.Commits;
-import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Position;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
@@ -67,7 +66,7 @@ final class ValueFlushes {
     }
 
     private static @Nullable Root rootWithValues(Version version, int tree) {
-        Root root = version.catalogue().has(tree) ? version.tree(tree).root() : null;
+        Root root = version.catalogue().rootOf(tree);
         return root != null && root.mayReachOutsideValues() ? root : null;
     }
 
@@ -90,13 +89,13 @@ final class ValueFlushes {
     void step() throws IOException {
         List<FlushRange> leaves =
                 leavesOf(hasMuchDeadSpace() ? commits.deadValues().keys() : commits.queuedValueKeys());
-        if (sweep.flushWithin(leaves) == null) {
+        if (sweep.flushWithin(leaves, Flush.Aim.ROOM) == null) {
             // A flush took these writes before they were noted.
             leaves.forEach(leaf -> commits.deadValues().remove(leaf, Long.MAX_VALUE));
         }
     }
 
-    /** A leaf with outside values is rewritten by any flush that reaches it, which may as well bring all it can. */
+    /** A flush that reaches a leaf may as well bring it all that it can. */
     private List<FlushRange> leavesOf(List<Position> keys) {
         List<FlushRange> leaves = new ArrayList<>();
         for (int from = 0, to; from < keys.size(); from = to) {
@@ -111,8 +110,7 @@ final class ValueFlushes {
     }
 
     private List<Bounds> leavesOf(int tree, EntryList keys) {
-        Catalogue catalogue = commits.current().catalogue();
-        Root root = catalogue.has(tree) ? catalogue.tree(tree).root() : null;
+        Root root = store.rootOf(tree);
         try {
             return root == null ? List.of(Bounds.ALL) : MultiPathSearch.leavesOf(nodes, root, keys);
         } catch (IOException e) {

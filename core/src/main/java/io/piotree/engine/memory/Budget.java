@@ -95,7 +95,8 @@ public final class Budget {
                 spare = SlabCache.inSpareMemory(() -> shares.isEmpty() ? 0 : Long.MAX_VALUE);
             }
             int owner = owners.nextClearBit(0);
-            Caches caches = new Caches(this, new NodeCache(cache, spare, owner), new RecordCache(cache, owner), space);
+            Caches caches = new Caches(
+                    this, new NodeCache(cache, spare, owner, this::heldBytes), new RecordCache(cache, owner), space);
             Share share = new Share(this, owner, caches, largestQueue, follows, space, counters);
             owners.set(owner);
             shares.add(share);
@@ -170,10 +171,6 @@ public final class Budget {
         return heldBytes > 2 * (bytes + (lent == null ? 0 : lent.bytes()));
     }
 
-    long filterBytes() {
-        return (long) (2 * (double) Portions.filterBytes(bytes) * balance.filters());
-    }
-
     /** The buffers that its stores share. */
     long bufferBytes() {
         return (balance.isFlushing() ? 2L : 1L) * ioBytes(bytes);
@@ -181,7 +178,7 @@ public final class Budget {
 
     /** What the OPQs and the reservations could yet take, if the cache gave up all. It is negative if they are over. */
     long unfixedBytes() {
-        return sharedBytes(bytes, stores()) - claims.bytes();
+        return sharedBytes(bytes, stores()) - claims.heldBytes();
     }
 
     void beforeUpdate() {
@@ -211,9 +208,9 @@ public final class Budget {
                 claims.relax();
                 double before = savedByCache;
                 savedByCache = cache.savedPerByte();
-                Balance.Costs costs =
-                        shares.stream().map(Share::takeCosts).reduce(Balance.Costs.NONE, Balance.Costs::plus);
-                balance.weigh(costs, savedByCache - before, queueBytes(bytes, stores()));
+                long flushRequests =
+                        shares.stream().mapToLong(Share::takeFlushRequests).sum();
+                balance.weigh(flushRequests, savedByCache - before, queueBytes(bytes, stores()));
                 divide();
             } finally {
                 lock.unlock();

@@ -14,16 +14,26 @@ final class Claims {
     /** The most that cursors have lately held. If the cache followed each, it would evict and refill for every scan. */
     private final AtomicLong forCursors = new AtomicLong();
 
+    /** Their sum when a writer last took it, which is too dear to do at every step of a write. */
+    private volatile long cursorsSeen;
+
     Claims(Runnable whenRaised) {
         this.whenRaised = whenRaised;
     }
 
+    /** What an OPQ cannot have. */
+    long heldBytes() {
+        return fixed.get() + cursorsSeen;
+    }
+
+    /** What the cache cannot have. */
     long bytes() {
         return fixed.get() + forCursors.get();
     }
 
     void fix(long more) {
         fixed.addAndGet(more);
+        cursorsSeen = cursors.sum();
         if (more > 0) {
             whenRaised.run();
         }

@@ -17,11 +17,6 @@ public final class Portions {
         return budget - 2L * ioBytes(budget) - (long) stores * JOURNAL_BYTES;
     }
 
-    /** About what the leaves' filters take of the cache, until lookups show that more would pay. */
-    public static long filterBytes(long budget) {
-        return budget / 6;
-    }
-
     /** As much as leaves the caches a quarter of the budget, which the internal nodes can need; and at least half. */
     public static long queueBytes(long budget, int stores) {
         long others = (stores - 1L) * JOURNAL_BYTES;

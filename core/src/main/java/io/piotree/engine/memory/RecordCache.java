@@ -10,8 +10,8 @@ import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation.Kind;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +36,8 @@ public final class RecordCache {
     private volatile @Nullable Epoch epoch;
     private boolean admitting;
 
-    /** At least every tree that has a record here. It is replaced whole. */
-    private volatile Set<Integer> trees = Set.of();
+    /** At least every tree that has a record here. */
+    private final Set<Integer> trees = ConcurrentHashMap.newKeySet();
 
     RecordCache(SlabCache cache, int owner) {
         this.cache = cache;
@@ -73,7 +73,7 @@ public final class RecordCache {
         }
         try {
             if (epoch == reader && admitting) {
-                note(tree);
+                trees.add(tree);
                 cache.put(Lane.RECORDS, owner, itemKey, key.length, key, found.value());
             }
         } finally {
@@ -99,7 +99,7 @@ public final class RecordCache {
             epoch = null;
             if (!trees.isEmpty()) {
                 cache.removeIf(Lane.RECORDS, owner, item -> true);
-                trees = Set.of();
+                trees.clear();
             }
         });
     }
@@ -139,14 +139,6 @@ public final class RecordCache {
 
     private static boolean isWorthCaching(int length) {
         return length > 0 && length <= MAX_RECORD;
-    }
-
-    private void note(int tree) {
-        if (!trees.contains(tree)) {
-            Set<Integer> more = new HashSet<>(trees);
-            more.add(tree);
-            trees = more;
-        }
     }
 
     private static boolean isOf(Item item, byte[] key) {

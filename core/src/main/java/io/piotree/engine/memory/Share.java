@@ -39,7 +39,6 @@ public final class Share implements Closeable {
     private volatile long balancedQueue;
     private double written;
     private long flushRequests;
-    private long vainEntryBytes;
 
     Share(
             Budget budget,
@@ -94,13 +93,6 @@ public final class Share implements Closeable {
     /** Held for each flush, after the flush lock and before the write lock. */
     public Lock flushTurn() {
         return budget.flushTurn();
-    }
-
-    /** About what this store's filters take of the cache: all have a part, by their data. */
-    public long filterBytes() {
-        return (long) ((double) budget.filterBytes()
-                * (double) heldBytes()
-                / (double) Math.max(heldBytes(), budget.heldBytes()));
     }
 
     /** How much memory the keys that open transactions are checked against may take. */
@@ -184,12 +176,11 @@ public final class Share implements Closeable {
         written *= ofWritten;
     }
 
-    Balance.Costs takeCosts() {
+    /** The reads and writes of its flushes, since the last call. */
+    long takeFlushRequests() {
         long requests = counters.get(Counter.FLUSH_READS) + counters.get(Counter.WRITES) - flushRequests;
-        long vain = counters.get(Counter.VAIN_ENTRY_BYTES) - vainEntryBytes;
         flushRequests += requests;
-        vainEntryBytes += vain;
-        return new Balance.Costs(requests, (double) vain / (double) Math.max(1, budget.heldBytes()));
+        return requests;
     }
 
     /** If it follows the load, it has only the {@code balanced} part of that. */

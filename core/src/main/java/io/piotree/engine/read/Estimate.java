@@ -8,6 +8,8 @@ import io.piotree.opq.QueuedRanges;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.node.ValueReader;
+import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.LeafSample;
 import io.piotree.tree.search.MultiPathSearch;
 import java.io.IOException;
@@ -19,13 +21,13 @@ public final class Estimate {
     /** Between this many and twice as many of the queued keys are looked up. */
     private static final int SAMPLED_KEYS = 256;
 
-    private final Lookup lookup;
+    private final ValueReader values;
     private double count;
     private double bytes;
 
     /** The leaves' entries, plus the queued puts, less the leaves' entries that queued operations replace. */
-    Estimate(NodeReader nodes, Lookup lookup, Version version, int tree, Bounds range) throws IOException {
-        this.lookup = lookup;
+    Estimate(NodeReader nodes, ValueReader values, Version version, int tree, Bounds range) throws IOException {
+        this.values = values;
         Root root = version.tree(tree).root();
         if (range.isEmpty()) {
             return;
@@ -39,8 +41,8 @@ public final class Estimate {
                 rest = rest.after(gap);
             }
             sample.removeIf(deleted::hides);
-            try (MultiPathSearch search =
-                    new MultiPathSearch(nodes, root, (nth, found) -> add(found, sample.get(nth).length, -stride))) {
+            try (MultiPathSearch search = new MultiPathSearch(
+                    nodes, root, BufferCosts.IGNORED, (nth, found) -> add(found, sample.get(nth).length, -stride))) {
                 for (byte[] key : sample) {
                     search.add(key);
                 }
@@ -80,7 +82,7 @@ public final class Estimate {
     private void add(Entry entry, int keyLength, double weight) throws IOException {
         if (entry.kind() != Kind.DELETE) {
             count += weight;
-            bytes += weight * (keyLength + lookup.lengthOf(entry));
+            bytes += weight * (keyLength + values.lengthOf(entry));
         }
     }
 }

@@ -6,7 +6,6 @@ import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.io.DamagedFileException;
 import io.piotree.tree.node.Loss;
-import io.piotree.tree.search.ParallelRangeSearch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;
@@ -15,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** prange over a tree's leaves that passes over its queued range deletes unread, and fails where it comes to a loss. */
 final class LeafWalk implements EntryCursor {
     private final TreeState tree;
-    private final Function<Bounds, @Nullable ParallelRangeSearch> opener;
+    private final Function<Bounds, @Nullable EntryCursor> opener;
     private final Path file;
     private @Nullable Bounds rest;
-    private @Nullable ParallelRangeSearch stretch;
+    private @Nullable EntryCursor stretch;
 
     /** {@code opener} gives null if the tree has no leaves. */
-    LeafWalk(TreeState tree, Bounds walk, Function<Bounds, @Nullable ParallelRangeSearch> opener, Path file) {
+    LeafWalk(TreeState tree, Bounds walk, Function<Bounds, @Nullable EntryCursor> opener, Path file) {
         this.tree = tree;
         this.rest = walk;
         this.opener = opener;

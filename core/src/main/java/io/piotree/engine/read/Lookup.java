@@ -9,11 +9,12 @@ import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Counter;
 import io.piotree.storage.Counters;
-import io.piotree.storage.DataReader;
 import io.piotree.storage.OutsideValue;
 import io.piotree.tree.node.Loss;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.node.ValueReader;
+import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.MultiPathSearch;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,23 +22,24 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Point searches in one version of one tree: the OPQ first, then the cached records, then the leaves. */
-record Lookup(NodeReader nodes, Caches caches, DataReader reader, Counters counters) {
+record Lookup(NodeReader nodes, Caches caches, ValueReader values, Counters counters, IntFunction<BufferCosts> costs) {
     byte @Nullable [] get(Version version, int id, byte[] key) throws IOException {
         counters.add(Counter.GETS, 1);
         TreeState tree = version.tree(id);
         Entry entry = new Entry();
         Root root = tree.root();
         if (!findInMemory(version, tree, key, entry)) {
-            if (root == null || !MultiPathSearch.find(nodes, root, key, entry)) {
+            if (root == null || !MultiPathSearch.find(nodes, root, costs.apply(id), key, entry)) {
                 checkNotLost(tree, key);
                 return null;
             }
             caches.admit(version.epoch(), id, key, entry);
         }
-        return entry.kind() == Kind.DELETE ? null : valueOf(entry);
+        return entry.kind() == Kind.DELETE ? null : values.valueOf(entry);
     }
 
     private boolean findInMemory(Version version, TreeState tree, byte[] key, Entry found) throws IOException {
@@ -61,21 +63,8 @@ record Lookup(NodeReader nodes, Caches caches, DataReader reader, Counters count
     private void checkNotLost(TreeState tree, byte[] key) throws DamagedFileException {
         Loss loss = Loss.of(tree.losses(), key);
         if (loss != null) {
-            throw loss.damage(reader.data().path());
+            throw loss.damage(nodes.reader().data().path());
         }
-    }
-
-    byte[] valueOf(Entry entry) throws IOException {
-        return entry.kind() == Kind.PUT_OUTSIDE ? outside(entry).read(reader) : entry.value();
-    }
-
-    /** The length of a put's value, wherever that lies. */
-    int lengthOf(Entry entry) throws IOException {
-        return entry.kind() == Kind.PUT_OUTSIDE ? outside(entry).length() : entry.valueLength();
-    }
-
-    private OutsideValue outside(Entry entry) throws IOException {
-        return OutsideValue.decode(entry.value(), reader.data());
     }
 
     List<byte @Nullable []> getAll(Version version, int id, byte[][] keys) throws IOException {
@@ -92,7 +81,8 @@ record Lookup(NodeReader nodes, Caches caches, DataReader reader, Counters count
         Root root = tree.root();
         Entry entry = new Entry();
         int count = 0;
-        try (MultiPathSearch search = root == null ? null : new MultiPathSearch(nodes, root, results)) {
+        try (MultiPathSearch search =
+                root == null ? null : new MultiPathSearch(nodes, root, costs.apply(id), results)) {
             boolean sorted = false;
             for (int nth = 0; nth < order.length; nth++) {
                 // Order is worth its cost only to keys that may share a read.
@@ -121,30 +111,30 @@ record Lookup(NodeReader nodes, Caches caches, DataReader reader, Counters count
     /** Outside values are left to the end, and read together. */
     private final class Answers {
         private final BitSet found = new BitSet();
-        private final List<byte @Nullable []> values;
+        private final List<byte @Nullable []> all;
         private final List<Integer> outsideIndexes = new ArrayList<>();
         private final List<OutsideValue> outside = new ArrayList<>();
 
         Answers(int size) {
-            values = new ArrayList<>(Collections.nCopies(size, null));
+            all = new ArrayList<>(Collections.nCopies(size, null));
         }
 
         void set(int index, Entry entry) throws IOException {
             found.set(index);
             if (entry.kind() == Kind.PUT) {
-                values.set(index, entry.value());
+                all.set(index, entry.value());
             } else if (entry.kind() == Kind.PUT_OUTSIDE) {
                 outsideIndexes.add(index);
-                outside.add(outside(entry));
+                outside.add(values.of(entry));
             }
         }
 
         List<byte @Nullable []> complete() throws IOException {
-            List<byte[]> read = OutsideValue.readAll(outside, reader);
+            List<byte[]> read = values.readAll(outside, true);
             for (int i = 0; i < read.size(); i++) {
-                values.set(outsideIndexes.get(i), read.get(i));
+                all.set(outsideIndexes.get(i), read.get(i));
             }
-            return values;
+            return all;
         }
     }
 }

@@ -14,6 +14,8 @@ import io.piotree.storage.Counter;
 import io.piotree.storage.DataReader;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.node.ValueReader;
+import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.Helpers;
 import io.piotree.tree.search.ParallelRangeSearch;
 import io.piotree.tree.search.ScanContext;
@@ -46,7 +48,8 @@ public final class ReadPath {
         Background background = store.settings().background();
         this.nodes = new NodeReader(reader, store.caches().nodes());
         this.helpers = new Helpers(background == null ? null : background.helpers());
-        this.lookup = new Lookup(nodes, store.caches(), reader, store.counters());
+        this.lookup = new Lookup(
+                nodes, store.caches(), new ValueReader(reader, nodes.cache()), store.counters(), flusher::bufferCosts);
         this.async = new AsyncLookups(background, store.settings().pioMax(), this::getAllAt);
     }
 
@@ -85,7 +88,7 @@ public final class ReadPath {
     public Estimate estimate(@Nullable PinnedView snapshot, int tree, Bounds range) throws IOException {
         Version version = pin(snapshot);
         try {
-            return new Estimate(nodes, lookup, version, tree, range);
+            return new Estimate(nodes, lookup.values(), version, tree, range);
         } finally {
             unpin(version);
         }
@@ -135,7 +138,7 @@ public final class ReadPath {
             ScanContext context = new ScanContext(nodes, helpers, memory);
             Scan.Opener opener =
                     (version, walk) -> sources(context, version, version.tree(tree), walk, overlay, lengths);
-            return new Scan(reader, lookup, bounds, opener, deadRanges(tree, pinned.epoch()));
+            return new Scan(reader, lookup.values(), bounds, opener, deadRanges(tree, pinned.epoch()));
         } catch (IOException | RuntimeException e) {
             reader.close();
             throw e;
@@ -151,8 +154,9 @@ public final class ReadPath {
             Function<TreeState, ScanLengths> lengths)
             throws IOException {
         Root root = tree.root();
-        Function<Bounds, @Nullable ParallelRangeSearch> prange =
-                bounds -> root == null ? null : new ParallelRangeSearch(context, root, bounds, lengths.apply(tree));
+        BufferCosts costs = flusher.bufferCosts(tree.id());
+        Function<Bounds, @Nullable EntryCursor> prange = bounds ->
+                root == null ? null : ParallelRangeSearch.open(context, root, bounds, lengths.apply(tree), costs);
         EntryCursor plain = tree.ranges().isEmpty() && tree.losses().isEmpty() ? prange.apply(walk) : null;
         EntryCursor entries = plain != null
                 ? plain
@@ -160,7 +164,13 @@ public final class ReadPath {
         if (!tree.queue().isEmpty()) {
             entries = MergeCursor.of(List.of(version.queued(tree.id(), walk), entries), walk.descending());
         }
-        return overlay == null ? entries : overlay.over(entries, walk);
+        if (overlay != null) {
+            // To run ahead of a transaction would add to what it has read.
+            return overlay.over(entries, walk);
+        }
+        return root != null && root.mayReachOutsideValues()
+                ? new ValuesAhead(entries, lookup.values(), context.memory())
+                : entries;
     }
 
     private Scan.DeadRanges deadRanges(int tree, Epoch epoch) {

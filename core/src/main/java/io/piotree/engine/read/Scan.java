@@ -4,8 +4,11 @@ import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
+import io.piotree.entry.EntryList;
 import io.piotree.recovery.Operation.Kind;
+import io.piotree.storage.OutsideValue;
 import io.piotree.tree.node.Shape;
+import io.piotree.tree.node.ValueReader;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicReference;
@@ -35,7 +38,7 @@ public final class Scan implements AutoCloseable {
     }
 
     private final PinnedView reader;
-    private final Lookup lookup;
+    private final ValueReader values;
     private final Bounds bounds;
     private final Opener opener;
     private final DeadRanges deadRanges;
@@ -44,9 +47,10 @@ public final class Scan implements AutoCloseable {
     private final AtomicReference<@Nullable Sources> sources = new AtomicReference<>();
     private @Nullable IOException failure;
 
-    Scan(PinnedView reader, Lookup lookup, Bounds bounds, Opener opener, DeadRanges deadRanges) throws IOException {
+    Scan(PinnedView reader, ValueReader values, Bounds bounds, Opener opener, DeadRanges deadRanges)
+            throws IOException {
         this.reader = reader;
-        this.lookup = lookup;
+        this.values = values;
         this.bounds = bounds;
         this.opener = opener;
         this.deadRanges = deadRanges;
@@ -114,7 +118,7 @@ public final class Scan implements AutoCloseable {
     public int value(byte[] into) throws IOException {
         Entry entry = entry();
         if (entry.kind() == Kind.PUT_OUTSIDE) {
-            int length = lookup.lengthOf(entry);
+            int length = values.lengthOf(entry);
             if (length <= into.length) {
                 System.arraycopy(value(), 0, into, 0, length);
             }
@@ -129,13 +133,25 @@ public final class Scan implements AutoCloseable {
     public byte[] value() throws IOException {
         Entry entry = entry();
         try {
-            return lookup.valueOf(entry);
+            return entry.kind() == Kind.PUT_OUTSIDE ? outsideValue(entry) : entry.value();
         } catch (IOException e) {
             reader.check();
             throw e;
         } finally {
             Reference.reachabilityFence(reader);
         }
+    }
+
+    private byte[] outsideValue(Entry entry) throws IOException {
+        Sources open = sources.get();
+        if (open == null || !(open.entries instanceof ValuesAhead ahead)) {
+            return values.valueOf(entry);
+        }
+        OutsideValue value = values.of(entry);
+        EntryList copy = new EntryList();
+        copy.add(entry);
+        open.current = copy.cursor(0, 1).next();
+        return ahead.read(value);
     }
 
     @Override

@@ -131,7 +131,7 @@ public final class OwnReads implements AutoCloseable {
         Allocation space = store.space().allocate(false);
         WriteStream writes = new WriteStream(store.data());
         try {
-            OutsideValue ranges = OutsideValue.write(out.toArray(), store.data(), space, writes);
+            OutsideValue ranges = OutsideValue.write(out.toArray(), false, store.data(), space, writes);
             writes.finish();
             spilled.add(new Spilled(ranges, space, generation));
         } catch (IOException | RuntimeException | Error e) {

@@ -15,7 +15,7 @@ import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.OutOfRoomException;
-import io.piotree.storage.OutsideValue;
+import io.piotree.tree.node.ValueReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,12 +93,9 @@ public final class OwnWrites implements AutoCloseable {
 
     /** The value of an entry that has been found here, or null for a delete. */
     public byte @Nullable [] valueOf(Entry found) throws IOException {
-        return switch (found.kind()) {
-            case DELETE -> null;
-            case PUT -> found.value();
-            case PUT_OUTSIDE ->
-                OutsideValue.decode(found.value(), store.data()).read(DataReader.forCallers(store.data()));
-        };
+        ValueReader values = new ValueReader(
+                DataReader.forCallers(store.data()), store.caches().nodes());
+        return found.kind() == Kind.DELETE ? null : values.valueOf(found);
     }
 
     public View asOfNow(int tree) throws IOException {

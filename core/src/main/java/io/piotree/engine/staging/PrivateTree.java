@@ -7,6 +7,7 @@ import io.piotree.entry.EntryCursor;
 import io.piotree.storage.DataReader;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.MultiPathSearch;
 import io.piotree.tree.search.ParallelRangeSearch;
 import io.piotree.tree.search.ScanContext;
@@ -35,11 +36,12 @@ public record PrivateTree(NodeReader nodes, Root root, Bounds keys) {
     /** Shows deletes too. */
     public EntryCursor cursor(Bounds bounds) {
         return keys.overlaps(bounds.low(), bounds.high())
-                ? new ParallelRangeSearch(new ScanContext(nodes), root, bounds, new ScanLengths(LONGEST_BATCH))
+                ? ParallelRangeSearch.open(
+                        new ScanContext(nodes), root, bounds, new ScanLengths(LONGEST_BATCH), BufferCosts.IGNORED)
                 : () -> null;
     }
 
     boolean find(byte[] key, Entry found) throws IOException {
-        return keys.contains(key) && MultiPathSearch.find(nodes, root, key, found);
+        return keys.contains(key) && MultiPathSearch.find(nodes, root, BufferCosts.IGNORED, key, found);
     }
 }

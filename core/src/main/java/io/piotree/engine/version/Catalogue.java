@@ -10,72 +10,83 @@ import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
 import io.piotree.storage.DataFile;
 import io.piotree.tree.node.Loss;
+import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A store's trees, and the subtrees that have been detached from them but not yet freed. Immutable.
+ * A store's trees, and the subtrees that have been detached from them but not yet freed. Immutable. A change costs the
+ * logarithm of the number of trees.
  *
  * <p>Ids are never reused, so a handle or a log record that outlives its tree cannot reach another.
  */
 public final class Catalogue {
-    /** Some writes copy the list of trees. */
-    public static final int MAX_TREES = 4096;
-
+    /** Each is on the heap, and in every checkpoint. */
+    public static final int MAX_TREES = 1_000_000;
     /** The id of a tree that does not exist, and so is empty. */
     public static final int NO_TREE = -1;
 
-    public static final Catalogue EMPTY = new Catalogue(new TreeState[0], Map.of(), 0, List.of());
+    public static final Catalogue EMPTY = new Catalogue();
 
-    /** In order of id. */
-    private final TreeState[] trees;
+    // None is written once it has been handed out.
+    private Treap<Integer, TreeState> trees = new Treap<>();
+    /** Those that have something queued. */
+    private Treap<Integer, TreeState> queued = new Treap<>();
 
-    private final Map<String, Integer> ids;
-    private final int nextId;
-    private final List<Root> detached;
+    private Treap<String, Integer> ids = new Treap<>();
+    private int size;
+    private int buffered;
+    private int nextId;
+    private List<Root> detached = List.of();
 
-    private Catalogue(TreeState[] trees, Map<String, Integer> ids, int nextId, List<Root> detached) {
-        this.trees = trees;
-        this.ids = ids;
-        this.nextId = nextId;
-        this.detached = detached;
-    }
+    private Catalogue() {}
 
-    private static Catalogue of(List<TreeState> trees, int nextId, List<Root> detached) {
-        Map<String, Integer> ids = new HashMap<>();
-        for (TreeState tree : trees) {
-            ids.put(tree.name(), tree.id());
-        }
-        return new Catalogue(trees.toArray(new TreeState[0]), ids, nextId, detached);
+    private Catalogue(Catalogue other) {
+        trees = other.trees;
+        queued = other.queued;
+        ids = other.ids;
+        size = other.size;
+        buffered = other.buffered;
+        nextId = other.nextId;
+        detached = other.detached;
     }
 
     public int find(String name) {
-        return ids.getOrDefault(name, NO_TREE);
+        Integer id = ids.get(name);
+        return id == null ? NO_TREE : id;
     }
 
     public List<String> names() {
-        return ids.keySet().stream().sorted().toList();
+        return trees().stream().map(TreeState::name).sorted().toList();
+    }
+
+    public int size() {
+        return size;
     }
 
     public boolean has(int id) {
-        return indexOf(id) >= 0;
+        return trees.get(id) != null;
     }
 
     /** A tree that has yet to be made is empty. One that has been dropped is refused. */
     public TreeState tree(int id) {
-        int index = indexOf(id);
-        if (index >= 0) {
-            return trees[index];
+        TreeState tree = trees.get(id);
+        if (tree != null) {
+            return tree;
         }
         checkNotDropped(id);
         return new TreeState(id, "", null);
+    }
+
+    /** Null if the tree has no leaves, or does not exist. */
+    public @Nullable Root rootOf(int id) {
+        TreeState tree = trees.get(id);
+        return tree == null ? null : tree.root();
     }
 
     public void checkNotDropped(int id) {
@@ -103,7 +114,7 @@ public final class Catalogue {
     /** Of the trees that have any. */
     Map<Integer, List<Loss>> losses() {
         Map<Integer, List<Loss>> losses = new TreeMap<>();
-        for (TreeState tree : trees) {
+        for (TreeState tree : treesFrom(0)) {
             if (!tree.losses().isEmpty()) {
                 losses.put(tree.id(), tree.losses());
             }
@@ -111,11 +122,25 @@ public final class Catalogue {
         return losses;
     }
 
+    /** In order of id. */
+    public List<TreeState> trees() {
+        List<TreeState> all = new ArrayList<>(size);
+        treesFrom(0).forEach(all::add);
+        return all;
+    }
+
     /** The trees with this id or a greater one, in order. */
-    public List<TreeState> treesFrom(int id) {
-        int index = indexOf(id);
-        return Collections.unmodifiableList(
-                Arrays.asList(trees).subList(index >= 0 ? index : -index - 1, trees.length));
+    public Iterable<TreeState> treesFrom(int id) {
+        return trees.from(id);
+    }
+
+    /** Those of them that have operations or ranges queued. */
+    public Iterable<TreeState> queuedFrom(int id) {
+        return queued.from(id);
+    }
+
+    public boolean hasBuffers() {
+        return buffered > 0;
     }
 
     public List<Root> detached() {
@@ -124,82 +149,87 @@ public final class Catalogue {
 
     /** All that reaches space: the trees' roots, and the detached subtrees. */
     public List<Root> roots() {
-        return Stream.concat(Stream.of(trees).flatMap(tree -> Stream.ofNullable(tree.root())), detached.stream())
+        return Stream.concat(trees().stream().flatMap(tree -> Stream.ofNullable(tree.root())), detached.stream())
                 .toList();
     }
 
-    Catalogue with(TreeState tree) {
-        TreeState[] changed = trees.clone();
-        changed[indexOf(tree.id())] = tree;
-        return new Catalogue(changed, ids, nextId, detached);
-    }
-
-    public Catalogue withNewTree(String name) {
-        if (trees.length == MAX_TREES) {
+    /** The edit that makes a tree. */
+    public Edit making(String name) {
+        if (size == MAX_TREES) {
             throw new IllegalStateException("a store holds at most " + MAX_TREES + " trees");
         }
         if (nextId == Operation.MAX_TREE) {
             throw new IllegalStateException(
                     "a store makes at most " + nextId + " trees in its life; a backup of it starts afresh");
         }
-        List<TreeState> more = new ArrayList<>(treesFrom(0));
-        more.add(new TreeState(nextId, name, null));
-        return of(more, nextId + 1, detached);
+        return Edit.ofNewTree(nextId, name);
+    }
+
+    /** Whether a tree of this id and name could be made. */
+    public boolean isFree(int id, String name) {
+        return id >= nextId && id < Operation.MAX_TREE && find(name) == NO_TREE;
+    }
+
+    Catalogue with(TreeState tree) {
+        Catalogue changed = new Catalogue(this);
+        changed.set(tree.id(), tree);
+        return changed;
     }
 
     public Catalogue after(Edit edit) {
-        TreeState[] changed = trees.clone();
-        edit.roots().forEach((id, root) -> changed[indexOf(id)] = tree(id).withRoot(root.orElse(null)));
-        edit.losses().forEach((id, losses) -> changed[indexOf(id)] = changed[indexOf(id)].withLosses(losses));
-        List<Root> loose = new ArrayList<>(detached.subList(0, detached.size() - edit.reclaimed()));
-        loose.addAll(edit.detached());
-        if (edit.dropped().isEmpty()) {
-            return new Catalogue(changed, ids, nextId, loose);
+        Catalogue changed = new Catalogue(this);
+        edit.made().forEach((id, name) -> changed.set(id, new TreeState(id, name, null)));
+        edit.roots().forEach((id, root) -> changed.set(id, changed.tree(id).withRoot(root.orElse(null))));
+        edit.losses().forEach((id, losses) -> changed.set(id, changed.tree(id).withLosses(losses)));
+        edit.dropped().forEach(id -> changed.set(id, null));
+        changed.detached = Stream.concat(
+                        detached.stream().limit(detached.size() - edit.reclaimed()), edit.detached().stream())
+                .toList();
+        return changed;
+    }
+
+    /** Adds, changes or with null removes a tree. */
+    private void set(int id, @Nullable TreeState tree) {
+        TreeState old = trees.get(id);
+        trees = trees.with(id, id, tree);
+        queued = queued.with(id, id, tree != null && tree.hasQueued() ? tree : null);
+        buffered += (hasBuffers(tree) ? 1 : 0) - (hasBuffers(old) ? 1 : 0);
+        if (old == null && tree != null) {
+            ids = ids.with(tree.name(), id, id);
+            nextId = Math.max(nextId, id + 1);
+            size++;
+        } else if (old != null && tree == null) {
+            ids = ids.with(old.name(), id, null);
+            size--;
         }
-        return of(
-                Stream.of(changed)
-                        .filter(tree -> !edit.dropped().contains(tree.id()))
-                        .toList(),
-                nextId,
-                loose);
+    }
+
+    private static boolean hasBuffers(@Nullable TreeState tree) {
+        Root root = tree == null ? null : tree.root();
+        return root != null && root.ref().has(NodeRef.BUFFERS);
     }
 
     void encode(Encoder out) {
-        out.number(nextId).number(trees.length);
-        for (TreeState tree : trees) {
+        out.number(nextId).number(size);
+        for (TreeState tree : treesFrom(0)) {
             Root.encode(tree.root(), out.number(tree.id()).bytes(tree.name().getBytes(UTF_8)));
         }
         Edit.encodeDetached(detached, out);
     }
 
     static Catalogue decode(Decoder in, DataFile data) throws DamagedFileException {
+        Catalogue catalogue = new Catalogue();
         int nextId = in.number(Operation.MAX_TREE);
-        List<TreeState> trees = new ArrayList<>();
-        for (int left = in.count(), previous = NO_TREE; left > 0; left--) {
+        for (int left = in.count(); left > 0; left--) {
             int id = in.number(nextId - 1);
-            if (id <= previous) {
-                throw in.damage("the trees are out of order");
+            String name = new String(in.bytes(), UTF_8);
+            if (!catalogue.isFree(id, name)) {
+                throw in.damage("the trees are out of order, or two have one name");
             }
-            trees.add(new TreeState(id, new String(in.bytes(), UTF_8), Root.decode(in, data)));
-            previous = id;
+            catalogue.set(id, new TreeState(id, name, Root.decode(in, data)));
         }
-        return of(trees, nextId, Edit.decodeDetached(in, data));
-    }
-
-    /** As {@link Arrays#binarySearch} answers. Until a tree is dropped, an id is its own index. */
-    private int indexOf(int id) {
-        if (id >= 0 && id < trees.length && trees[id].id() == id) {
-            return id;
-        }
-        int low = 0;
-        for (int high = trees.length; low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (trees[middle].id() < id) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low < trees.length && trees[low].id() == id ? low : -low - 1;
+        catalogue.nextId = nextId;
+        catalogue.detached = Edit.decodeDetached(in, data);
+        return catalogue;
     }
 }

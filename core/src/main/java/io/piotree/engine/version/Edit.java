@@ -1,5 +1,7 @@
 package io.piotree.engine.version;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.Decoder;
 import io.piotree.recovery.Encoder;
@@ -22,13 +24,29 @@ import org.jspecify.annotations.Nullable;
  * @param reclaimed how many of the last detached subtrees it takes off the list
  * @param detached the subtrees that it then adds
  * @param losses all the losses of each tree whose losses change
+ * @param made the name of the new tree, if there is one, by its id
  */
 public record Edit(
         Map<Integer, Optional<Root>> roots,
         Set<Integer> dropped,
         int reclaimed,
         List<Root> detached,
-        Map<Integer, List<Loss>> losses) {
+        Map<Integer, List<Loss>> losses,
+        Map<Integer, String> made) {
+    /** One that makes no tree. */
+    public Edit(
+            Map<Integer, Optional<Root>> roots,
+            Set<Integer> dropped,
+            int reclaimed,
+            List<Root> detached,
+            Map<Integer, List<Loss>> losses) {
+        this(roots, dropped, reclaimed, detached, losses, Map.of());
+    }
+
+    public static Edit ofNewTree(int id, String name) {
+        return ofRoots(Map.of()).with(Map.of(), Map.of(id, name));
+    }
+
     public static Edit ofRoots(Map<Integer, Optional<Root>> roots) {
         return new Edit(roots, Set.of(), 0, List.of(), Map.of());
     }
@@ -38,18 +56,18 @@ public record Edit(
     }
 
     static Edit ofLosses(Map<Integer, List<Loss>> losses) {
-        return ofRoots(Map.of()).withLosses(losses);
+        return ofRoots(Map.of()).with(losses, Map.of());
     }
 
-    Edit withLosses(Map<Integer, List<Loss>> changed) {
-        return new Edit(roots, dropped, reclaimed, detached, changed);
+    Edit with(Map<Integer, List<Loss>> changedLosses, Map<Integer, String> newTrees) {
+        return new Edit(roots, dropped, reclaimed, detached, changedLosses, newTrees);
     }
 
     public static Edit ofRoot(int tree, @Nullable Root root) {
         return ofRoots(Map.of(tree, Optional.ofNullable(root)));
     }
 
-    /** All but the losses, which come at the end of a record. */
+    /** All but the losses and the new tree, which come at the end of a record. */
     void encode(Encoder out) {
         out.number(roots.size());
         roots.forEach((tree, root) -> Root.encode(root.orElse(null), out.number(tree)));
@@ -82,6 +100,24 @@ public record Edit(
             losses.put(decodeTree(in, catalogue), Loss.decode(in));
         }
         return losses;
+    }
+
+    void encodeMade(Encoder out) {
+        out.number(made.size());
+        made.forEach((tree, name) -> out.number(tree).bytes(name.getBytes(UTF_8)));
+    }
+
+    /** Format 1 ends its records before this. */
+    static Map<Integer, String> decodeMade(Decoder in, Catalogue before) throws DamagedFileException {
+        if (!in.hasMore() || in.number(1) == 0) {
+            return Map.of();
+        }
+        int id = in.number(Operation.MAX_TREE);
+        String name = new String(in.bytes(), UTF_8);
+        if (!before.isFree(id, name)) {
+            throw in.damage("a flush makes tree " + id + ", whose id or name is taken");
+        }
+        return Map.of(id, name);
     }
 
     static void encodeDetached(List<Root> subtrees, Encoder out) {

@@ -13,12 +13,13 @@ public record FlushEnd(Edit edit, SpaceChange change) {
         edit.encode(out);
         change.encode(out);
         Edit.encodeLosses(edit.losses(), out);
+        edit.encodeMade(out);
         return out;
     }
 
     public static FlushEnd decode(Decoder in, Catalogue before, DataFile data) throws DamagedFileException {
         Edit edit = Edit.decode(in, before, data);
         SpaceChange change = SpaceChange.decode(in);
-        return new FlushEnd(edit.withLosses(Edit.decodeLosses(in, before)), change);
+        return new FlushEnd(edit.with(Edit.decodeLosses(in, before), Edit.decodeMade(in, before)), change);
     }
 }

@@ -27,6 +27,10 @@ public record TreeState(
         this(id, name, root, List.of(), OperationQueue.EMPTY, QueuedRanges.EMPTY, new ScanLengths());
     }
 
+    boolean hasQueued() {
+        return !queue.isEmpty() || !ranges.isEmpty();
+    }
+
     TreeState withQueue(OperationQueue operations, QueuedRanges deleted) {
         return new TreeState(id, name, root, losses, operations, deleted, scanLengths);
     }

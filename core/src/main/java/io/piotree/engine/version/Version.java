@@ -58,10 +58,6 @@ public record Version(Catalogue catalogue, long lsn, long queueBytes, int queued
         return new Version(next.trees.after(edit), lsn, next.bytes + editor.grownBy(), next.ranges, new Epoch(), era);
     }
 
-    public Version withNewTree(String name) {
-        return new Version(catalogue.withNewTree(name), lsn, queueBytes, queuedRanges, epoch, era);
-    }
-
     /** With other roots and nothing queued, to take this one's place. */
     public Version reopened(Catalogue recovered, long start) {
         return new Version(recovered, start, 0, 0, new Epoch(), era);
@@ -93,7 +89,7 @@ public record Version(Catalogue catalogue, long lsn, long queueBytes, int queued
     }
 
     public List<TreeState> trees() {
-        return catalogue.treesFrom(0);
+        return catalogue.trees();
     }
 
     public TreeState tree(int id) {
@@ -108,7 +104,7 @@ public record Version(Catalogue catalogue, long lsn, long queueBytes, int queued
     /** The log from here on is all that recovery would need. */
     public long oldestLsn() {
         long oldest = lsn;
-        for (TreeState tree : trees()) {
+        for (TreeState tree : catalogue.queuedFrom(0)) {
             oldest = Math.min(
                     oldest, Math.min(tree.queue().oldestLsn(), tree.ranges().oldestLsn()));
         }

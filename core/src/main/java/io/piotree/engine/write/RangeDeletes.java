@@ -26,12 +26,13 @@ public record RangeDeletes(StoreParts store, FlushScheduler flusher, WritePath w
     public void delete(int tree, Bounds range, Supplier<OptimisticTransaction> attempts) throws IOException {
         byte[] high = range.high();
         Bounds bounds = new Bounds(shortened(range.low()), high == null ? null : shortened(high), false);
+        boolean logged = false;
         try {
-            if (!deleteFew(tree, bounds, attempts)) {
-                writer.deleteRange(bounds.in(tree));
-            }
+            logged = deleteFew(tree, bounds, attempts) || writer.deleteRange(bounds.in(tree));
         } catch (OutOfRoomException e) {
-            // This may be the only way to win room, and it needs none in the redo log.
+            // A cut may be the only way to win room, and it needs none in the redo log.
+        }
+        if (!logged) {
             flusher.exclusively(() -> cutNow(bounds.in(tree), false));
         }
         store.counters().add(Counter.RANGE_DELETES, 1);

@@ -4,6 +4,7 @@ import io.piotree.engine.commit.Commits;
 import io.piotree.engine.commit.Commits.Outcome;
 import io.piotree.engine.commit.ReadSet;
 import io.piotree.engine.commit.Write;
+import io.piotree.engine.config.Settings;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * writer that finds none stalls, and makes room itself.
  */
 public final class WritePath {
+    /** Long values are logged only where the OPQ holds enough of them for a flush to be a batch. */
+    private static final int LEAST_IN_A_BATCH = 16;
+
     private final StoreParts store;
     private final Commits commits;
     private final FlushScheduler flusher;
@@ -57,12 +61,17 @@ public final class WritePath {
         mender.ensureWritable();
         turns.giveWay(operations);
         int deletes = 0;
-        boolean hasValues = false;
+        int longest = 0;
+        long bytes = 0;
         for (Operation operation : operations) {
             deletes += operation.kind() == Kind.DELETE ? 1 : 0;
-            hasValues |= operation.value().length > Operation.MAX_INLINE_VALUE;
+            longest = Math.max(longest, operation.value().length);
+            bytes += (long) Settings.batchBytes(operation.key().length, 0) + operation.value().length;
         }
-        Outcome outcome = hasValues
+        // To log a value writes it twice, but in large batches and with no wait. That pays while it is short.
+        boolean writesValues = longest > Operation.MAX_INLINE_VALUE
+                && (longest > Operation.MAX_LOGGED_VALUE || bytes > store.largestWrite() / LEAST_IN_A_BATCH);
+        Outcome outcome = writesValues
                 ? writeWithValues(operations, reads)
                 : commit(new Write(LogicalRedo.of(operations), null, reads));
         if (outcome == Outcome.LOGGED) {
@@ -75,9 +84,14 @@ public final class WritePath {
         return outcome;
     }
 
-    /** Takes a range that is not empty. */
-    void deleteRange(FlushRange range) throws IOException {
-        commit(new Write(LogicalRedo.deleting(List.of(range)), null, null));
+    /** Takes a range that is not empty. Returns false if its bounds are too long for the log. */
+    boolean deleteRange(FlushRange range) throws IOException {
+        Write write = new Write(LogicalRedo.deleting(List.of(range)), null, null);
+        if (write.bytes > store.largestWrite()) {
+            return false;
+        }
+        commit(write);
+        return true;
     }
 
     public Turns turns() {
@@ -104,7 +118,8 @@ public final class WritePath {
         try {
             for (Operation operation : operations) {
                 if (operation.value().length > Operation.MAX_INLINE_VALUE) {
-                    OutsideValue value = OutsideValue.write(operation.value(), store.data(), values, writes);
+                    OutsideValue value = OutsideValue.write(
+                            operation.value(), store.settings().shape().compresses(), store.data(), values, writes);
                     moved.add(new Operation(Kind.PUT_OUTSIDE, operation.tree(), operation.key(), value.encode()));
                 } else {
                     moved.add(operation);
@@ -127,7 +142,7 @@ public final class WritePath {
         if (outcome == Outcome.LOGGED) {
             commits.await(write);
             store.memory().afterWrite(write.bytes);
-            flusher.noteDeadValues(write.record, write.lsn);
+            flusher.noteWhatDies(write.record, write.lsn);
             flusher.afterWrite(write.bytes);
             handles.releaseDropped();
         }

@@ -10,19 +10,24 @@ import io.piotree.storage.DataFile;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
 import io.piotree.storage.OutsideValue;
+import io.piotree.tree.node.Buffer;
 import io.piotree.tree.node.Child;
+import io.piotree.tree.node.Filter;
 import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeCache;
 import io.piotree.tree.node.NodeReader;
+import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.node.Run;
 import io.piotree.tree.node.Segment;
 import io.piotree.tree.node.SegmentRef;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads whole trees from the disk, never the cache, and checks their checksums, structure and order. */
@@ -50,7 +55,11 @@ public final class TreeVerifier {
     }
 
     public void verify(Root root) throws IOException {
-        verify(root.asChildren(), null, root.level());
+        if (root.ref().has(NodeRef.IS_BUFFER)) {
+            verifyBuffer(root.ref(), Keys.LEAST, null);
+        } else {
+            verify(root.asChildren(), null, root.level());
+        }
     }
 
     /** The blocks that the trees so far reach. No two of their extents overlap. */
@@ -59,7 +68,8 @@ public final class TreeVerifier {
     }
 
     private void verify(List<Child> siblings, byte @Nullable [] high, int level) throws IOException {
-        try (NodeReader.Segments read = nodes.streamNodes(Child.refsOf(siblings), level)) {
+        try (NodeReader.Segments read =
+                level == 0 ? streamLeaves(siblings) : nodes.streamNodes(Child.refsOf(siblings), level)) {
             for (int i = 0; i < siblings.size(); i++) {
                 Child child = siblings.get(i);
                 reach(child.ref().extent());
@@ -67,7 +77,7 @@ public final class TreeVerifier {
                 if (level > 0) {
                     verifyInternal(new InternalNode(onlyRun(read.next(), child)), child, next, level);
                 } else {
-                    verifyLeaf(read, child, next);
+                    verifyLeaf(read, child, next, false);
                 }
             }
         }
@@ -80,48 +90,87 @@ public final class TreeVerifier {
             boolean inside = (i == 0 || Arrays.compareUnsigned(fence, self.fence()) > 0)
                     && (high == null || Arrays.compareUnsigned(fence, high) < 0);
             require(inside, self, "a fence lies outside its node's range");
+            NodeRef child = children.get(i).ref();
             require(
-                    children.get(i).ref().isPossible(level - 1, data.blockSize()),
+                    child.isPossible(level - 1, data.blockSize()) && !child.has(NodeRef.IS_BUFFER),
                     self,
                     "an entry refers to an impossible child");
-            require(
-                    self.ref().mayReachOutsideValues(level)
-                            || !children.get(i).ref().mayReachOutsideValues(level - 1),
-                    self,
-                    "its entry denies the outside values that lie beneath it");
+            requireInherited(child, self);
+        }
+        NodeRef buffer = self.ref().buffer();
+        if (buffer != null) {
+            requireInherited(buffer, self);
+            verifyBuffer(buffer, self.fence(), high);
         }
         verify(children, high, level - 1);
     }
 
-    private void verifyLeaf(NodeReader.Segments read, Child self, byte @Nullable [] high) throws IOException {
+    private void verifyBuffer(NodeRef list, byte[] low, byte @Nullable [] high) throws IOException {
+        Child self = new Child(low, list, false);
+        reach(list.extent());
+        Buffer buffer = new Buffer(onlyRun(nodes.read(list.segment()), self));
+        require(buffer.isPossible(data.blockSize()), self, "a buffer lists an impossible run");
+        List<Child> runs = buffer.runs().stream()
+                .map(run -> new Child(low, run.ref(), false))
+                .toList();
+        try (NodeReader.Segments read = streamLeaves(runs)) {
+            for (Child run : runs) {
+                requireInherited(run.ref(), self);
+                reach(run.ref().extent());
+                verifyLeaf(read, run, high, true);
+            }
+        }
+    }
+
+    /** Each leaf's filter comes first, so that its keys can be checked against it. */
+    private NodeReader.Segments streamLeaves(List<Child> leaves) {
+        List<SegmentRef> refs = new ArrayList<>();
+        for (Child child : leaves) {
+            Leaf leaf = new Leaf(child.ref());
+            Stream.ofNullable(leaf.filter()).forEach(refs::add);
+            refs.addAll(leaf.segments());
+        }
+        return nodes.stream(refs, NodeReader.Keep.NEVER);
+    }
+
+    private void verifyLeaf(NodeReader.Segments read, Child self, byte @Nullable [] high, boolean inBuffer)
+            throws IOException {
         Leaf leaf = new Leaf(self.ref());
+        byte[] filter =
+                leaf.filter() == null ? leaf.inlineFilter() : read.next().bytes();
+        require(leaf.filter() == null || Filter.isWhole(filter), self, "a leaf's filter is not whole");
         for (SegmentRef ref : leaf.segments()) {
-            boolean base = ref.index() != SegmentRef.APPENDED;
-            for (Run run : (base ? onlyRun(read.next(), self) : read.next()).runs()) {
+            for (Run run : (ref.isOfBase() ? onlyRun(read.next(), self) : read.next()).runs()) {
                 requireSound(run, self);
                 EntryCursor entries = run.cursor(Bounds.ALL);
                 for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
                     boolean inside =
                             entry.compareKey(self.fence()) >= 0 && (high == null || entry.compareKey(high) < 0);
                     require(inside, self, "a key lies outside its leaf's range");
-                    verifyEntry(entry, ref, leaf, self);
+                    require(
+                            inBuffer || !ref.isOfBase() || entry.outlivesShrinks(),
+                            self,
+                            "a leaf's base holds a delete");
+                    verifyEntry(entry, ref, filter, self);
                 }
             }
         }
     }
 
-    private void verifyEntry(Entry entry, SegmentRef segment, Leaf leaf, Child self) throws IOException {
+    private void verifyEntry(Entry entry, SegmentRef segment, byte[] filter, Child self) throws IOException {
+        Leaf leaf = new Leaf(self.ref());
         byte[] key = entry.key();
         long hash = Keys.hash(key, 0, key.length);
-        if (segment.index() == SegmentRef.APPENDED) {
-            require(leaf.runsMayHold(hash), self, "a filter denies a key that its leaf's runs hold");
+        if (segment.isOfBase()) {
+            require(
+                    Filter.mayHold(filter, 0, filter.length, hash) && leaf.inlineFilterMayHold(hash),
+                    self,
+                    "a filter denies a key that its leaf's base holds");
+            require(leaf.baseFor(key).equals(segment), self, "a key lies outside its segment's range");
         } else {
-            require(leaf.baseMayHold(hash), self, "a filter denies a key that its leaf's base holds");
-            require(leaf.baseFor(key, 0, key.length).equals(segment), self, "a key lies outside its segment's range");
-            require(entry.outlivesShrinks(), self, "a leaf's base holds a delete");
+            require(leaf.runsMayHold(hash), self, "a filter denies a key that its leaf's runs hold");
         }
         if (entry.kind() == Kind.PUT_OUTSIDE) {
-            require(leaf.mayHoldOutsideValues(), self, "runs may hide an outside value");
             require(leaf.mayHoldOutsideValue(hash), self, "a filter denies an outside value that its leaf holds");
             OutsideValue value = OutsideValue.decode(entry.value(), data);
             reach(value.extent(data));
@@ -129,6 +178,10 @@ public final class TreeVerifier {
                 value.verify(reader);
             }
         }
+    }
+
+    private void requireInherited(NodeRef child, Child parent) throws DamagedFileException {
+        require((child.inherited() & ~parent.ref().inherited()) == 0, parent, "its entry denies what lies beneath it");
     }
 
     private Segment onlyRun(Segment segment, Child node) throws DamagedFileException {

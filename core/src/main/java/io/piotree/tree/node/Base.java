@@ -1,59 +1,92 @@
 package io.piotree.tree.node;
 
+import io.piotree.compress.Compression;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.io.Alignment;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A leaf's base on its way to the disk: sorted entries, cut into segments that end on block boundaries if they can. */
+/**
+ * A leaf's base on its way to the disk: sorted entries, cut into segments, and then their filter. Segments that are not
+ * compressed end on block boundaries if they can.
+ */
 public final class Base {
     /** A segment is at least this many times its fence, which bounds the parent's entry whatever the keys. */
     private static final int BYTES_PER_FENCE_BYTE = 8;
 
-    /** One segment, which ends at {@code end} in the leaf. */
+    /** One segment. It is {@code stored} as its bytes or compressed, and ends at {@code end} in the leaf. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-    public record Piece(byte[] fence, byte[] bytes, int end, int checksum) {}
+    public record Piece(byte[] fence, byte[] bytes, byte[] stored, int end, int checksum) {}
 
     private final List<Piece> pieces = new ArrayList<>();
+    private final byte[] filter;
     private int length;
 
-    /** Takes at least one entry. The segment size is a power of two. */
-    public Base(EntryList entries, int from, int to, int segmentSize) {
+    /** Takes at least one entry. The segment size is a power of two. The filter may be of no bytes. */
+    public Base(EntryList entries, int from, int to, int segmentSize, boolean compresses, byte[] filter) {
+        this.filter = filter;
         // The first fence means nothing, so it is what lets the others share the longest prefix.
         byte[] fence = Arrays.copyOf(entries.key(from), entries.commonPrefix(from, to - 1));
-        for (int first = from, end; first < to; first = end) {
-            int room = Alignment.up(length + segmentSize / 2, segmentSize) - length;
+        // Each failure to compress puts the next try further off, so data that never does costs a try or two a leaf.
+        int nextTry = compresses ? 0 : Integer.MAX_VALUE;
+        int pause = 1;
+        for (int first = from, inflated = 0, end; first < to; first = end) {
+            int room = Alignment.up(inflated + segmentSize / 2, segmentSize) - inflated;
             end = pieces.size() + 1 == Leaf.MAX_SEGMENTS ? to : cut(entries, first, to, room);
             int gap = room - Run.length(entries, first, end);
             int padding = end < to && gap > 0 && gap <= segmentSize / 16 ? gap : 0;
             byte[] bytes = Run.encodePadded(entries, first, end, padding);
-            length += bytes.length;
-            pieces.add(new Piece(
-                    first == from && end == to ? Keys.LEAST : fence,
-                    bytes,
-                    length,
-                    Run.chain(0, bytes, padding, bytes.length - padding)));
+            inflated += bytes.length;
+            byte[] compressed = null;
+            if (pieces.size() >= nextTry) {
+                compressed = Compression.compress(bytes, 0, bytes.length);
+                pause = compressed == null ? 4 * pause : 1;
+                nextTry = pieces.size() + pause;
+            }
+            add(first == from && end == to ? Keys.LEAST : fence, bytes, padding, compressed);
             fence = end < to ? entries.fenceBefore(end) : fence;
         }
+        length += filter.length;
+    }
+
+    /** About how many times longer these entries are than they would be as a base. It looks at one segment. */
+    public static double expansionOf(EntryList entries, int segmentSize) {
+        int from = entries.size() / 2;
+        byte[] bytes = Run.encodePadded(entries, from, cut(entries, from, entries.size(), segmentSize), 0);
+        byte[] compressed = Compression.compress(bytes, 0, bytes.length);
+        return compressed == null ? 1 : (double) bytes.length / compressed.length;
     }
 
     public List<Piece> pieces() {
         return pieces;
     }
 
+    public byte[] filter() {
+        return filter;
+    }
+
+    /** As it is stored. */
     public int length() {
         return length;
     }
 
     /** Padded with zeros to this size. */
     public byte[] toArray(int size) {
-        byte[] all = new byte[size];
-        for (Piece piece : pieces) {
-            System.arraycopy(piece.bytes(), 0, all, piece.end() - piece.bytes().length, piece.bytes().length);
-        }
-        return all;
+        ByteBuffer all = ByteBuffer.allocate(size);
+        pieces.forEach(piece -> all.put(piece.stored()));
+        return all.put(filter).array();
+    }
+
+    private void add(byte[] fence, byte[] bytes, int padding, byte @Nullable [] compressed) {
+        byte[] stored = compressed == null ? bytes : compressed;
+        int checksum =
+                compressed == null ? Run.chain(0, bytes, padding, bytes.length - padding) : Stored.checksum(stored);
+        length += stored.length;
+        pieces.add(new Piece(fence, bytes, stored, length, checksum));
     }
 
     private static int cut(EntryList entries, int from, int to, int room) {

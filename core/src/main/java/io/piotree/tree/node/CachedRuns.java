@@ -5,20 +5,23 @@ import io.piotree.entry.Entry;
 import io.piotree.entry.Keys;
 import io.piotree.tree.node.NodeCache.Answer;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Searches a segment's {@link Run}s where they lie in the cache, and copies out one value. The bytes may be overwritten
- * meanwhile, so on any bytes at all it ends and throws nothing. The caller finds out whether to believe it.
+ * meanwhile, so on any bytes at all it ends and throws nothing. The caller finds out whether to believe it. It
+ * takes no wide run.
  */
 final class CachedRuns {
     private CachedRuns() {}
 
     /** The value of the last key at or below this one, as {@link Run#floor} has it, in a segment of one run. */
-    static byte @Nullable [] floorValue(Item segment, SegmentRef ref, byte[] key) {
+    static byte @Nullable [] floorValue(Item segment, int length, byte[] key) {
         try {
-            int end = segment.start() + ref.length();
-            int index = search(segment.bytes(), segment.start(), end, Hints.bytesFor(ref) > 0, key);
+            int end = segment.start() + length;
+            int index = search(segment.bytes(), segment.start(), end, length < segment.length(), key);
             return valueAt(segment.bytes(), segment.start(), end, index >= 0 ? index : Math.max(0, -index - 2), null);
         } catch (IndexOutOfBoundsException | NegativeArraySizeException overwritten) {
             return null;
@@ -26,12 +29,12 @@ final class CachedRuns {
     }
 
     /** As {@link Segment#find}. */
-    static Answer find(Item segment, SegmentRef ref, byte[] key, Entry found) {
+    static Answer find(Item segment, int length, byte[] key, Entry found) {
         ByteBuffer bytes = segment.bytes();
         int origin = segment.start();
         try {
-            for (int end = origin + ref.length(); end > origin; ) {
-                int index = search(bytes, origin, end, Hints.bytesFor(ref) > 0, key);
+            for (int end = origin + length; end > origin; ) {
+                int index = search(bytes, origin, end, length < segment.length(), key);
                 if (index >= 0) {
                     valueAt(bytes, origin, end, index, found);
                     return Answer.FOUND;
@@ -41,6 +44,24 @@ final class CachedRuns {
             return Answer.ABSENT;
         } catch (IndexOutOfBoundsException | NegativeArraySizeException overwritten) {
             return Answer.NOT_CACHED;
+        }
+    }
+
+    /** As {@link Buffer#runsThatMayHold}. */
+    static @Nullable List<Leaf> runsThatMayHold(Item buffer, int length, long hash) {
+        ByteBuffer bytes = buffer.bytes();
+        int end = buffer.start() + length;
+        List<Leaf> runs = new ArrayList<>(1);
+        try {
+            for (int i = 0; i < Math.min(bytes.getChar(end - Run.COUNT), Buffer.MAX_RUNS); i++) {
+                int at = entryAt(bytes, buffer.start(), end, i);
+                if (Leaf.inlineFilterMayHold(bytes, valueStart(bytes, at), hash)) {
+                    runs.add(new Leaf(new NodeRef(valueAt(bytes, buffer.start(), end, i, null))));
+                }
+            }
+            return runs;
+        } catch (IndexOutOfBoundsException | NegativeArraySizeException overwritten) {
+            return null;
         }
     }
 
@@ -65,7 +86,7 @@ final class CachedRuns {
         while (low <= high) {
             int middle = (low + high) >>> 1;
             int at = start + bytes.getChar(offsets + Run.OFFSET * middle);
-            int varint = bytes.getChar(at);
+            int varint = bytes.getInt(at);
             int suffixAt = at + Run.varintBytes(varint);
             int suffix = Run.suffixLengthOf(varint);
             // The trailer makes it safe to read past the suffix.
@@ -86,17 +107,24 @@ final class CachedRuns {
 
     private static byte[] valueAt(ByteBuffer bytes, int origin, int end, int index, @Nullable Entry shown) {
         int count = bytes.getChar(end - Run.COUNT);
-        int start = origin + bytes.getChar(end - Run.START);
-        int offsets = end - Run.TRAILER - Run.OFFSET * count;
-        int at = start + bytes.getChar(offsets + Run.OFFSET * index);
-        int varint = bytes.getChar(at);
-        int from = at + Run.varintBytes(varint) + Run.suffixLengthOf(varint);
-        int to = index + 1 < count ? start + bytes.getChar(offsets + Run.OFFSET * (index + 1)) : offsets;
+        int at = entryAt(bytes, origin, end, index);
+        int from = valueStart(bytes, at);
+        int to = index + 1 < count ? entryAt(bytes, origin, end, index + 1) : end - Run.TRAILER - Run.OFFSET * count;
         byte[] value = new byte[to - from];
         bytes.get(from, value);
         if (shown != null) {
-            shown.viewValue(Run.kindOf(varint), value, 0, value.length);
+            shown.viewValue(Run.kindOf(bytes.get(at)), value, 0, value.length);
         }
         return value;
+    }
+
+    private static int entryAt(ByteBuffer bytes, int origin, int end, int index) {
+        int offsets = end - Run.TRAILER - Run.OFFSET * bytes.getChar(end - Run.COUNT);
+        return origin + bytes.getChar(end - Run.START) + bytes.getChar(offsets + Run.OFFSET * index);
+    }
+
+    private static int valueStart(ByteBuffer bytes, int entryAt) {
+        int varint = bytes.getInt(entryAt);
+        return entryAt + Run.varintBytes(varint) + Run.suffixLengthOf(varint);
     }
 }

@@ -10,16 +10,17 @@ import java.nio.ByteBuffer;
 final class Hints {
     private static final int COUNT = 32;
     private static final int BYTES = COUNT * Integer.BYTES;
+    private static final int SHORTEST = 16 * BYTES;
 
     private Hints() {}
 
-    /** How many bytes of them the segment gets. A short one is not worth any, and runs have no one order. */
-    static int bytesFor(SegmentRef ref) {
-        return ref.index() != SegmentRef.APPENDED && ref.length() >= 16 * BYTES ? BYTES : 0;
+    /** The length of the segment in an item of this length. A short one is not worth any hints. */
+    static int lengthWithout(SegmentRef ref, int itemLength) {
+        return ref.isOneRun() && itemLength >= SHORTEST + BYTES ? itemLength - BYTES : itemLength;
     }
 
     static byte[] of(SegmentRef ref, byte[] segment) {
-        byte[] hints = new byte[bytesFor(ref)];
+        byte[] hints = new byte[ref.isOneRun() && segment.length >= SHORTEST ? BYTES : 0];
         for (int hint = 0; hint < hints.length / Integer.BYTES; hint++) {
             Run run = new Segment(segment).newestRun();
             Bytes.putInt(hints, Integer.BYTES * hint, shorten(run.suffixHead(indexOf(hint, run.count()))));

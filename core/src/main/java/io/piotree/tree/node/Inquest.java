@@ -58,8 +58,8 @@ public final class Inquest {
             } catch (IOException e) {
                 refusal = e;
             }
-            if (bytes != null && Segment.isIntact(bytes, ref.checksum())) {
-                return new Segment(bytes);
+            if (bytes != null && Stored.isIntact(ref, bytes)) {
+                return decoded(ref, bytes, data);
             }
             steady &= i == 0 || Arrays.equals(bytes, previous);
             previous = bytes;
@@ -74,6 +74,14 @@ public final class Inquest {
             throw refusal;
         }
         return null;
+    }
+
+    private static @Nullable Segment decoded(SegmentRef ref, byte[] intact, DataFile data) {
+        try {
+            return new Segment(Stored.decode(ref, intact, data));
+        } catch (DamagedFileException writtenWrong) {
+            return null;
+        }
     }
 
     private static void checkDevice(DataReader reader) throws IOException {

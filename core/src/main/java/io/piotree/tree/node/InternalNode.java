@@ -1,5 +1,7 @@
 package io.piotree.tree.node;
 
+import io.piotree.entry.Bounds;
+import io.piotree.entry.Keys;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -35,6 +37,12 @@ public final class InternalNode {
     /** Whether a key that does not belong before this child belongs in it. */
     public boolean reaches(int index, byte[] key, int keyOffset, int keyLength) {
         return index + 1 == size() || run.compare(index + 1, key, keyOffset, keyLength) > 0;
+    }
+
+    /** The keys that belong in these children, both included, as far as this node can tell. */
+    public Bounds keysOf(int first, int last) {
+        return new Bounds(
+                first == 0 ? Keys.LEAST : run.key(first), last + 1 == size() ? null : run.key(last + 1), false);
     }
 
     /** All the children, given the node's own fence. */

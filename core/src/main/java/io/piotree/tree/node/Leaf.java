@@ -2,81 +2,120 @@ package io.piotree.tree.node;
 
 import io.piotree.entry.Bytes;
 import io.piotree.entry.EntryList;
+import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Extent;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A leaf as its parent's entry describes it: the paper's LSMap, which is so versioned with the tree.
  *
- * <p>A leaf's extent holds a sorted base, cut into segments of about a block, and then one sorted run for each flush
- * that has reached it since it was last shrunk. So a flush visits few, large leaves, while a lookup reads one small
- * segment: the filters say whether its key can be in the runs or in the base, and the fences say where in the base.
+ * <p>A leaf's extent holds a sorted base, cut into segments of about a block; the base's filter; and then one sorted
+ * run for each flush that has reached it since it was last shrunk. So a flush visits few, large leaves, while a lookup
+ * reads one small segment: the filters say whether its key can be in the runs or in the base, and the fences say where
+ * in the base.
  *
  * <pre>
  * the fields of a {@link NodeRef}
- * u16 length of the base
+ * u24 where the runs start, u32 checksum of the filter before them
  * u8 how many more runs, and u8 how many more deletes, it may take before it is shrunk
- * u16 bytes of the base's filter, u16 bytes of the runs' filter, then those filters
- * a {@link Run} from each base segment's fence to its u16 end and u32 checksum
+ * u8 1 if the runs have an outside value
+ * u16 bytes of each of three filters, and then those: of the base if the extent has none, of the base's outside
+ *     values, and of the runs
+ * a {@link Run} from each base segment's fence to its u24 end and u32 checksum
  * </pre>
  *
- * A leaf with outside values takes no runs, and its second filter is of the keys that have those values.
+ * Each run of a {@link Buffer} is laid out as a leaf that has only a base, and has its filter in the entry.
  */
 public record Leaf(NodeRef ref) {
-    static final int MAX_SEGMENTS = 30;
+    public static final int MAX_SEGMENTS = 59;
 
     private static final int BASE_LENGTH = NodeRef.BYTES;
-    private static final int APPENDS_LEFT = BASE_LENGTH + 2;
+    private static final int FILTER_CHECKSUM = BASE_LENGTH + 3;
+    private static final int APPENDS_LEFT = FILTER_CHECKSUM + 4;
     private static final int DELETES_LEFT = APPENDS_LEFT + 1;
-    private static final int BASE_FILTER_BYTES = DELETES_LEFT + 1;
-    private static final int RUNS_FILTER_BYTES = BASE_FILTER_BYTES + 2;
+    private static final int VALUES_IN_RUNS = DELETES_LEFT + 1;
+    private static final int INLINE_FILTER_BYTES = VALUES_IN_RUNS + 1;
+    private static final int VALUES_FILTER_BYTES = INLINE_FILTER_BYTES + 2;
+    private static final int RUNS_FILTER_BYTES = VALUES_FILTER_BYTES + 2;
     private static final int FILTERS = RUNS_FILTER_BYTES + 2;
-    private static final int SEGMENT_BYTES = 6;
 
-    /** The entry for a leaf that has only its base. */
+    private static final int SEGMENT_CHECKSUM = 3;
+    private static final int SEGMENT_BYTES = 7;
+
+    /** The entry for a leaf that has only its base. The filter of values is empty if it has none. */
     public static NodeRef describe(
-            Extent extent, Base base, byte[] filter, byte[] valuesFilter, int appends, int deletes) {
+            Extent extent, Base base, byte[] inlineFilter, byte[] valuesFilter, int appends, int deletes) {
         EntryList segments = new EntryList();
-        byte[] value = new byte[SEGMENT_BYTES];
-        for (Base.Piece piece : base.pieces()) {
-            Bytes.putU16(value, 0, piece.end());
-            Bytes.putInt(value, 2, piece.checksum());
-            segments.add(Kind.PUT, piece.fence(), value);
-        }
-        byte[] map = Run.encode(segments, 0, segments.size(), 0, 0);
-        byte[] entry = new byte[FILTERS + filter.length + valuesFilter.length + map.length];
-        Bytes.putU16(entry, BASE_LENGTH, base.length());
+        base.pieces().forEach(piece -> addSegment(segments, piece.fence(), piece.end(), piece.checksum()));
+        byte[] entry = entryOf(base.length(), segments, inlineFilter, valuesFilter, Keys.LEAST);
+        Bytes.putInt(entry, FILTER_CHECKSUM, Stored.checksum(base.filter()));
         entry[APPENDS_LEFT] = (byte) appends;
         entry[DELETES_LEFT] = (byte) deletes;
-        Bytes.putU16(entry, BASE_FILTER_BYTES, filter.length);
-        System.arraycopy(filter, 0, entry, FILTERS, filter.length);
-        Bytes.putU16(entry, RUNS_FILTER_BYTES, valuesFilter.length);
-        System.arraycopy(valuesFilter, 0, entry, FILTERS + filter.length, valuesFilter.length);
-        System.arraycopy(map, 0, entry, entry.length - map.length, map.length);
-        return NodeRef.encode(entry, extent, base.length(), 0);
+        return NodeRef.encode(entry, extent, valuesFilter.length > 0 ? NodeRef.VALUES : 0, base.length(), 0);
+    }
+
+    static void addSegment(EntryList segments, byte[] fence, int end, int checksum) {
+        byte[] value = new byte[SEGMENT_BYTES];
+        Bytes.putU24(value, 0, end);
+        Bytes.putInt(value, SEGMENT_CHECKSUM, checksum);
+        segments.add(Kind.PUT, fence, value);
+    }
+
+    /** All but the fields of a {@link NodeRef}, for a leaf that takes no runs. */
+    static byte[] entryOf(int baseLength, EntryList segments, byte[] inline, byte[] values, byte[] runs) {
+        byte[] fences = Run.encode(segments, 0, segments.size(), 0, 0);
+        byte[] entry = new byte[FILTERS + inline.length + values.length + runs.length + fences.length];
+        Bytes.putU24(entry, BASE_LENGTH, baseLength);
+        Bytes.putU16(entry, INLINE_FILTER_BYTES, inline.length);
+        Bytes.putU16(entry, VALUES_FILTER_BYTES, values.length);
+        Bytes.putU16(entry, RUNS_FILTER_BYTES, runs.length);
+        ByteBuffer.wrap(entry)
+                .position(FILTERS)
+                .put(inline)
+                .put(values)
+                .put(runs)
+                .put(fences);
+        return entry;
     }
 
     /** The entry once this run, which ends at {@code length}, is appended. The first run sets its filter's size. */
-    public NodeRef withRun(EntryList entries, int from, int to, byte[] run, int length, int firstFilterBytes) {
-        int added = hasRuns() ? 0 : firstFilterBytes;
+    public NodeRef withRun(EntryList entries, int from, int to, byte[] run, int length, int expectedKeys) {
+        byte[] added = hasRuns() ? Keys.LEAST : Filter.forKeys(expectedKeys, Filter.FOR_RUNS);
         int filterAt = runsFilterAt() - ref.start;
-        int size = ref.end - ref.start;
-        byte[] entry = new byte[size + added];
-        System.arraycopy(ref.bytes, ref.start, entry, 0, filterAt);
-        System.arraycopy(ref.bytes, runsFilterAt(), entry, filterAt + added, size - filterAt);
+        byte[] entry = new byte[ref.end - ref.start + added.length];
+        ByteBuffer.wrap(entry)
+                .put(ref.bytes, ref.start, filterAt)
+                .put(added)
+                .put(ref.bytes, runsFilterAt(), ref.end - runsFilterAt());
         entry[APPENDS_LEFT] = (byte) (appendsLeft() - 1);
         entry[DELETES_LEFT] = (byte) (deletesLeft() - entries.count(Kind.DELETE, from, to));
-        int filterBytes = u16(RUNS_FILTER_BYTES) + added;
+        boolean values = entries.count(Kind.PUT_OUTSIDE, from, to) > 0;
+        entry[VALUES_IN_RUNS] = (byte) (values || hasValuesInRuns() ? 1 : 0);
+        int filterBytes = u16(RUNS_FILTER_BYTES) + added.length;
         Bytes.putU16(entry, RUNS_FILTER_BYTES, filterBytes);
         Filter.addAll(entry, filterAt, filterBytes, entries, from, to);
-        return NodeRef.encode(entry, ref.extent(), length, Run.chain(ref.checksum(), run, 0, run.length));
+        int flags = ref.flags() | (values ? NodeRef.VALUES : 0);
+        return NodeRef.encode(entry, ref.extent(), flags, length, Run.chain(ref.checksum(), run, 0, run.length));
     }
 
+    /** With its filter. */
     public int baseLength() {
-        return u16(BASE_LENGTH);
+        return Bytes.getU24(ref.bytes, ref.start + BASE_LENGTH);
+    }
+
+    /** About how long it would be if nothing were compressed. */
+    public int inflatedLength(int segmentSize) {
+        return Math.max(ref.length(), (fences().count() - 1) * segmentSize);
+    }
+
+    /** About how many keys its base has. */
+    public int keys() {
+        return Filter.keysOf(Math.max(u16(INLINE_FILTER_BYTES), baseLength() - endOfSegments()));
     }
 
     public int appendsLeft() {
@@ -91,33 +130,54 @@ public record Leaf(NodeRef ref) {
         return ref.length() > baseLength();
     }
 
-    /** Whether its base may refer to outside values. Such a leaf never takes a run. */
-    public boolean mayHoldOutsideValues() {
-        return appendsLeft() == 0 && !hasRuns();
-    }
-
     public boolean mayHoldOutsideValue(long hash) {
-        return mayHoldOutsideValues() && Filter.mayHold(ref.bytes, runsFilterAt(), u16(RUNS_FILTER_BYTES), hash);
+        int length = u16(VALUES_FILTER_BYTES);
+        return (length > 0 && Filter.mayHold(ref.bytes, valuesFilterAt(), length, hash))
+                || (hasValuesInRuns() && runsMayHold(hash));
     }
 
-    public byte[] baseFilter() {
-        return Arrays.copyOfRange(ref.bytes, ref.start + FILTERS, runsFilterAt());
+    /** Whether any of these entries may replace or delete an outside value of its own. */
+    public boolean mayLoseValueTo(EntryList entries, int from, int to) {
+        for (int i = from; ref.has(NodeRef.VALUES) && i < to; i++) {
+            if (mayHoldOutsideValue(Keys.hash(entries.array(), entries.offset(i), entries.keyLength(i)))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The base's filter if it is in the entry, and otherwise one of no bytes. */
+    public byte[] inlineFilter() {
+        return Arrays.copyOfRange(ref.bytes, ref.start + FILTERS, valuesFilterAt());
+    }
+
+    public boolean inlineFilterMayHold(long hash) {
+        return Filter.mayHold(ref.bytes, ref.start + FILTERS, u16(INLINE_FILTER_BYTES), hash);
+    }
+
+    /** The same, for an entry that starts at this offset. */
+    static boolean inlineFilterMayHold(ByteBuffer bytes, int at, long hash) {
+        return Filter.mayHold(bytes, at + FILTERS, bytes.getChar(at + INLINE_FILTER_BYTES), hash);
     }
 
     public byte[] runsFilter() {
         return Arrays.copyOfRange(ref.bytes, runsFilterAt(), fencesAt());
     }
 
-    public boolean hasRunsFilter() {
-        return u16(RUNS_FILTER_BYTES) > 0;
-    }
-
     public boolean runsMayHold(long hash) {
         return hasRuns() && Filter.mayHold(ref.bytes, runsFilterAt(), u16(RUNS_FILTER_BYTES), hash);
     }
 
-    public boolean baseMayHold(long hash) {
-        return Filter.mayHold(ref.bytes, ref.start + FILTERS, u16(BASE_FILTER_BYTES), hash);
+    /** The base's filter, or null if the extent has none. */
+    public @Nullable SegmentRef filter() {
+        int offset = endOfSegments();
+        return offset == baseLength()
+                ? null
+                : new SegmentRef(ref.block(), SegmentRef.FILTER, offset, baseLength() - offset, filterChecksum());
+    }
+
+    int filterChecksum() {
+        return Bytes.getInt(ref.bytes, ref.start + FILTER_CHECKSUM);
     }
 
     /** The appended runs, which are of no length if there are none. */
@@ -133,27 +193,40 @@ public record Leaf(NodeRef ref) {
 
     public SegmentRef base(int index) {
         Run fences = fences();
-        int offset = index == 0 ? 0 : Bytes.getU16(ref.bytes, fences.valueAt(index - 1));
+        int offset = index == 0 ? 0 : Bytes.getU24(ref.bytes, fences.valueAt(index - 1));
         int at = fences.valueAt(index);
-        return new SegmentRef(
-                ref.block(), index, offset, Bytes.getU16(ref.bytes, at) - offset, Bytes.getInt(ref.bytes, at + 2));
+        int length = Bytes.getU24(ref.bytes, at) - offset;
+        return new SegmentRef(ref.block(), index, offset, length, Bytes.getInt(ref.bytes, at + SEGMENT_CHECKSUM));
     }
 
-    public SegmentRef baseFor(byte[] key, int keyOffset, int keyLength) {
-        return base(fences().floor(key, keyOffset, keyLength));
+    public SegmentRef baseFor(byte[] key) {
+        return base(fences().floor(key, 0, key.length));
     }
 
-    /** All of the leaf, in the order in which it lies. */
+    /** All that holds entries, in the order in which it lies. */
     public List<SegmentRef> segments() {
+        return parts(false);
+    }
+
+    /** The same, with the filter in its place. */
+    public List<SegmentRef> segmentsAndFilter() {
+        return parts(true);
+    }
+
+    private List<SegmentRef> parts(boolean withFilter) {
         int count = fences().count();
-        List<SegmentRef> segments = new ArrayList<>(count + 1);
+        List<SegmentRef> parts = new ArrayList<>(count + 2);
         for (int i = 0; i < count; i++) {
-            segments.add(base(i));
+            parts.add(base(i));
+        }
+        SegmentRef filter = withFilter ? filter() : null;
+        if (filter != null) {
+            parts.add(filter);
         }
         if (hasRuns()) {
-            segments.add(runs());
+            parts.add(runs());
         }
-        return segments;
+        return parts;
     }
 
     boolean isPossible() {
@@ -163,20 +236,37 @@ public record Leaf(NodeRef ref) {
                 || fences().problem() != null) {
             return false;
         }
-        int end = 0;
         for (int i = 0; i < fences().count(); i++) {
             if (fences().valueEnd(i) - fences().valueAt(i) != SEGMENT_BYTES || base(i).length() <= 0) {
                 return false;
             }
-            end += base(i).length();
         }
-        return end == baseLength()
-                && (hasRuns()
-                        || (end == ref.length() && ref.checksum() == 0 && (appendsLeft() == 0 || !hasRunsFilter())));
+        boolean hasValues = u16(VALUES_FILTER_BYTES) > 0 || hasValuesInRuns();
+        // An append adds to the runs' filter where it lies.
+        boolean takesKeys = hasRuns()
+                ? u16(RUNS_FILTER_BYTES) > Filter.FOR_RUNS && ref.bytes[runsFilterAt()] == Filter.FOR_RUNS
+                : u16(RUNS_FILTER_BYTES) == 0;
+        return endOfSegments() <= baseLength()
+                && (ref.flags() & ~NodeRef.FORMAT_1) == (hasValues ? NodeRef.VALUES : 0)
+                && (appendsLeft() == 0 || takesKeys)
+                && (hasRuns() || (baseLength() == ref.length() && ref.checksum() == 0));
+    }
+
+    private boolean hasValuesInRuns() {
+        return ref.bytes[ref.start + VALUES_IN_RUNS] != 0;
+    }
+
+    private int endOfSegments() {
+        Run fences = fences();
+        return Bytes.getU24(ref.bytes, fences.valueAt(fences.count() - 1));
+    }
+
+    private int valuesFilterAt() {
+        return ref.start + FILTERS + u16(INLINE_FILTER_BYTES);
     }
 
     private int runsFilterAt() {
-        return ref.start + FILTERS + u16(BASE_FILTER_BYTES);
+        return valuesFilterAt() + u16(VALUES_FILTER_BYTES);
     }
 
     private int fencesAt() {

@@ -63,9 +63,9 @@ public final class LeafCursor implements EntryCursor {
             sources.add(newer);
         }
         if (leaf.hasRuns()) {
-            sources.add(read.next().cursor(bounds));
+            sources.add(read.next().cursor(bounds, whenShadowed));
         }
-        EntryCursor recent = sources.isEmpty() ? null : MergeCursor.of(sources, false);
+        EntryCursor recent = sources.isEmpty() ? null : MergeCursor.of(sources, false, whenShadowed);
         return new LeafCursor(base::pollFirst, recent, bounds, whenShadowed);
     }
 

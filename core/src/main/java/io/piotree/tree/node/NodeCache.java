@@ -4,6 +4,7 @@ import io.piotree.cache.Credit;
 import io.piotree.cache.Item;
 import io.piotree.cache.Lane;
 import io.piotree.cache.SlabCache;
+import io.piotree.entry.Bytes;
 import io.piotree.entry.Entry;
 import io.piotree.storage.Extent;
 import java.util.List;
@@ -11,11 +12,12 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One store's cached segments, by their place. A hit must match the parent's length and checksum, so an item that has
- * gone stale is merely useless. Safe across threads.
+ * One store's cached segments, by their place, and inflated. A hit must match the parent's checksum, so an item that
+ * has gone stale is merely useless. Safe across threads.
  *
  * <p>Those within the budget are searched where they lie. Spare memory, if there is any, gets every segment, and is
  * trusted no more than the disk: a segment is copied out of it and checked.
@@ -35,16 +37,23 @@ public final class NodeCache {
     private final int owner;
     private final Credit credit = new Credit(4);
 
-    /** The owner is the store's number in the caches. */
-    public NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner) {
+    private final FilterCache filters;
+
+    /** The owner is the store's number in the caches. {@code dataBytes} gives the size of all that they serve. */
+    public NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner, LongSupplier dataBytes) {
         this.budgeted = budgeted;
         this.spare = spare;
         this.owner = owner;
+        this.filters = new FilterCache(budgeted, owner, dataBytes);
     }
 
     /** One that keeps nothing. */
     public static NodeCache none() {
-        return new NodeCache(SlabCache.within(0, () -> 0), null, 0);
+        return new NodeCache(SlabCache.within(0, () -> 0), null, 0, () -> 0);
+    }
+
+    public FilterCache filters() {
+        return filters;
     }
 
     /** A copy of the segment. */
@@ -53,44 +62,64 @@ public final class NodeCache {
         byte[] copy;
         do {
             stamp = budgeted.stamp();
-            Item item = inBudget(ref);
-            copy = item == null ? null : item.copy(0, ref.length());
+            Item item = budgeted.find(owner, keyOf(ref), credit);
+            int length = lengthOf(item, ref);
+            copy = item == null || length == 0 ? null : item.copy(0, length);
         } while (!budgeted.isStill(stamp));
         return copy != null ? copy : fromSpare(ref);
     }
 
     /** Whether it is likely to be cached. Asking is not a use. */
     public boolean has(SegmentRef ref) {
-        return matching(budgeted.peek(owner, keyOf(ref)), ref, Hints.bytesFor(ref)) != null
-                || (spare != null && matching(spare.peek(owner, keyOf(ref)), ref, 0) != null);
+        return lengthOf(budgeted.peek(owner, keyOf(ref)), ref) > 0
+                || (spare != null && lengthOf(spare.peek(owner, keyOf(ref)), ref) > 0);
     }
 
     /** The child of an internal node in which the key belongs, or null if the node is not cached. */
     public @Nullable NodeRef childFor(SegmentRef node, byte[] key) {
         int stamp;
+        int length;
         byte[] entry;
         do {
             stamp = budgeted.stamp();
-            Item item = inBudget(node);
-            entry = item == null ? null : CachedRuns.floorValue(item, node, key);
+            Item item = budgeted.find(owner, keyOf(node), credit);
+            length = lengthOf(item, node);
+            entry = item != null && isNarrow(length) ? CachedRuns.floorValue(item, length, key) : null;
         } while (!budgeted.isStill(stamp));
         if (entry != null) {
             return new NodeRef(entry);
         }
-        byte[] copy = fromSpare(node);
+        byte[] copy = copyOf(node, length);
         return copy == null ? null : new InternalNode(new Segment(copy)).childFor(key);
+    }
+
+    /** As {@link Buffer#runsThatMayHold}, or null if the buffer's list is not cached. */
+    public @Nullable List<Leaf> runsThatMayHold(SegmentRef buffer, long hash) {
+        int stamp;
+        int length;
+        List<Leaf> runs;
+        do {
+            stamp = budgeted.stamp();
+            Item item = budgeted.find(owner, keyOf(buffer), credit);
+            length = lengthOf(item, buffer);
+            runs = item != null && isNarrow(length) ? CachedRuns.runsThatMayHold(item, length, hash) : null;
+        } while (!budgeted.isStill(stamp));
+        byte[] copy = runs == null ? copyOf(buffer, length) : null;
+        return copy == null ? runs : new Buffer(new Segment(copy)).runsThatMayHold(hash);
     }
 
     /** As {@link Segment#find}. Unless the key is found, {@code found} may show anything. */
     public Answer find(SegmentRef ref, byte[] key, Entry found) {
         int stamp;
+        int length;
         Answer answer;
         do {
             stamp = budgeted.stamp();
-            Item item = inBudget(ref);
-            answer = item == null ? Answer.NOT_CACHED : CachedRuns.find(item, ref, key, found);
+            Item item = budgeted.find(owner, keyOf(ref), credit);
+            length = lengthOf(item, ref);
+            answer = item != null && isNarrow(length) ? CachedRuns.find(item, length, key, found) : Answer.NOT_CACHED;
         } while (!budgeted.isStill(stamp));
-        byte[] copy = answer == Answer.NOT_CACHED ? fromSpare(ref) : null;
+        byte[] copy = answer == Answer.NOT_CACHED ? copyOf(ref, length) : null;
         if (copy == null) {
             return answer;
         }
@@ -98,20 +127,16 @@ public final class NodeCache {
     }
 
     public void put(SegmentRef ref, byte[] segment) {
-        if (spare != null) {
-            spare.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment);
-        }
-        if (spare == null || ref.index() == SegmentRef.INTERNAL) {
+        putInSpare(ref, segment);
+        if (spare == null || ref.isInternal()) {
             putInBudget(ref, segment);
         }
     }
 
     /** Offers a segment that a caller needed. Where spare memory is short, the budget works as if there were none. */
     void admit(SegmentRef ref, byte[] segment) {
-        if (spare != null) {
-            spare.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment);
-        }
-        if (ref.index() == SegmentRef.INTERNAL
+        putInSpare(ref, segment);
+        if (ref.isInternal()
                 || ((spare == null || spare.hasLost()) && (budgeted.hasRoomFor(segment.length) || credit.admits()))) {
             putInBudget(ref, segment);
         }
@@ -161,51 +186,71 @@ public final class NodeCache {
         caches().forEach(cache -> cache.removeAll(owner));
     }
 
+    /** For a segment that could not be searched where it lies, and has this length within the budget. */
+    private byte @Nullable [] copyOf(SegmentRef ref, int lengthInBudget) {
+        return lengthInBudget > Run.LONGEST_NARROW ? get(ref) : fromSpare(ref);
+    }
+
     /** Within the budget it is quicker to search, so some are copied there too: those in demand, soonest. */
     private byte @Nullable [] fromSpare(SegmentRef ref) {
-        Item item = spare == null ? null : matching(spare.find(owner, keyOf(ref), credit), ref, 0);
-        byte[] copy = item == null ? null : item.copy(0, ref.length());
-        if (copy == null || !Segment.isIntact(copy, ref.checksum())) {
+        Item item = spare == null ? null : spare.find(owner, keyOf(ref), credit);
+        int length = wholeLengthOf(item, ref) - Integer.BYTES;
+        byte[] copy = item == null || length <= 0 ? null : item.copy(0, length);
+        if (item == null || copy == null || item.bytes().getInt(item.start() + length) != sealOf(ref, copy)) {
             return null;
         }
-        boolean chosen = ref.index() == SegmentRef.INTERNAL
-                ? credit.admits()
-                : ThreadLocalRandom.current().nextInt(HITS_A_PROMOTION) == 0;
+        boolean chosen =
+                ref.isInternal() ? credit.admits() : ThreadLocalRandom.current().nextInt(HITS_A_PROMOTION) == 0;
         if (chosen || budgeted.hasRoomFor(copy.length)) {
             putInBudget(ref, copy);
         }
         return copy;
     }
 
-    private void putInBudget(SegmentRef ref, byte[] segment) {
-        budgeted.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment, Hints.of(ref, segment));
+    private void putInSpare(SegmentRef ref, byte[] segment) {
+        if (spare != null) {
+            byte[] seal = new byte[Integer.BYTES];
+            Bytes.putInt(seal, 0, sealOf(ref, segment));
+            spare.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment, seal);
+        }
     }
 
-    private @Nullable Item inBudget(SegmentRef ref) {
-        return matching(budgeted.find(owner, keyOf(ref), credit), ref, Hints.bytesFor(ref));
+    /** The parent's checksum may be of other bytes. It is mixed in so that no other item can pass for this one. */
+    private static int sealOf(SegmentRef ref, byte[] segment) {
+        return Bytes.checksum(segment, 0, segment.length) + ref.checksum();
+    }
+
+    private void putInBudget(SegmentRef ref, byte[] segment) {
+        budgeted.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment, Hints.of(ref, segment));
     }
 
     private List<SlabCache> caches() {
         return spare == null ? List.of(budgeted) : List.of(budgeted, spare);
     }
 
-    private static @Nullable Item matching(@Nullable Item item, SegmentRef ref, int hintBytes) {
-        return item != null && item.check() == ref.checksum() && item.hasLength(ref.length() + hintBytes) ? item : null;
+    /** The length of the segment that an item within the budget holds, or 0 if it is not this segment's. */
+    private static int lengthOf(@Nullable Item item, SegmentRef ref) {
+        return Hints.lengthWithout(ref, wholeLengthOf(item, ref));
+    }
+
+    private static int wholeLengthOf(@Nullable Item item, SegmentRef ref) {
+        int length = item == null ? 0 : item.length();
+        return item != null && item.check() == ref.checksum() && item.hasLength(length) ? length : 0;
+    }
+
+    private static boolean isNarrow(int length) {
+        return length > 0 && length <= Run.LONGEST_NARROW;
     }
 
     private static Lane laneOf(SegmentRef ref) {
-        return switch (ref.index()) {
-            case SegmentRef.INTERNAL -> Lane.NODES;
-            case SegmentRef.APPENDED -> Lane.RUNS;
-            default -> Lane.SEGMENTS;
-        };
+        return ref.isInternal() ? Lane.NODES : ref.index() == SegmentRef.APPENDED ? Lane.RUNS : Lane.SEGMENTS;
     }
 
     private static long keyOf(SegmentRef ref) {
         return keyOf(ref.block(), ref.index());
     }
 
-    private static long keyOf(int block, int index) {
+    static long keyOf(int block, int index) {
         return (long) block * SegmentRef.INDEXES + index;
     }
 }

@@ -1,8 +1,6 @@
 package io.piotree.tree.node;
 
 import io.piotree.entry.Entry;
-import io.piotree.io.DamagedFileException;
-import io.piotree.storage.Counter;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.ReadStream;
@@ -10,6 +8,7 @@ import io.piotree.storage.Span;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gets segments from the cache or the data file, and checks each one that it reads. Safe across threads. */
@@ -20,7 +19,9 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         /** For a long scan, which would push out everything else. */
         IF_ROOM,
         /** For a leaf that is about to be replaced. */
-        NEVER
+        NEVER,
+        /** Nor is it inflated: the caller wants the bytes that are on the disk. */
+        STORED
     }
 
     public NodeReader(DataReader reader, NodeCache cache) {
@@ -44,6 +45,33 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         return child != null ? child : new InternalNode(new Segment(admit(ref, null, Keep.ALWAYS))).childFor(key);
     }
 
+    /** As {@link Buffer#runsThatMayHold}, for a node that may have no buffer. */
+    public List<Leaf> runsThatMayHold(NodeRef parent, long hash) throws IOException {
+        NodeRef buffer = parent.buffer();
+        List<Leaf> runs = buffer == null ? List.of() : cache.runsThatMayHold(buffer.segment(), hash);
+        return runs != null ? runs : bufferOf(parent).runsThatMayHold(hash);
+    }
+
+    public Buffer bufferOf(NodeRef parent) throws IOException {
+        NodeRef buffer = parent.buffer();
+        return buffer == null ? Buffer.EMPTY : new Buffer(read(buffer.segment()));
+    }
+
+    /** Reads their buffers in batches. */
+    public List<Buffer> buffersOf(List<NodeRef> parents) throws IOException {
+        List<SegmentRef> refs = parents.stream()
+                .flatMap(parent -> Stream.ofNullable(parent.buffer()))
+                .map(NodeRef::segment)
+                .toList();
+        List<Buffer> buffers = new ArrayList<>();
+        try (Segments read = stream(refs, Keep.ALWAYS)) {
+            for (NodeRef parent : parents) {
+                buffers.add(parent.buffer() == null ? Buffer.EMPTY : new Buffer(read.next()));
+            }
+        }
+        return buffers;
+    }
+
     /** As {@link Segment#find}. */
     public boolean find(SegmentRef ref, byte[] key, Entry found) throws IOException {
         NodeCache.Answer answer = cache.find(ref, key, found);
@@ -51,20 +79,7 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         if (answer != NodeCache.Answer.NOT_CACHED) {
             return answer == NodeCache.Answer.FOUND;
         }
-        return search(ref, new Segment(admit(ref, null, Keep.ALWAYS)), key, found);
-    }
-
-    /** The same in a segment that has just been read. */
-    public boolean search(SegmentRef ref, Segment segment, byte[] key, Entry found) {
-        boolean present = segment.find(key, 0, key.length, found);
-        if (!present && ref.index() != SegmentRef.APPENDED) {
-            reader.data()
-                    .counters()
-                    .add(
-                            Counter.VAIN_ENTRY_BYTES,
-                            ref.length() / segment.newestRun().count());
-        }
-        return present;
+        return new Segment(admit(ref, null, Keep.ALWAYS)).find(key, 0, key.length, found);
     }
 
     /** Starts to read those of the segments that are not cached, in batches. */
@@ -97,14 +112,13 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
     }
 
     public void count(SegmentRef ref, boolean cached) {
-        if (ref.index() != SegmentRef.INTERNAL) {
+        if (ref.isOfBase() || ref.index() == SegmentRef.APPENDED) {
             reader.countSegment(cached);
         }
     }
 
     private boolean isIntact(SegmentRef ref, Span span, byte[] bytes) {
-        return Segment.isIntact(bytes, ref.checksum())
-                || Segment.isIntact(reader.data().patch(span.position(), bytes), ref.checksum());
+        return Stored.isIntact(ref, bytes) || Stored.isIntact(ref, reader.data().patch(span.position(), bytes));
     }
 
     /** Takes the segment from the stream, or with none reads it alone. */
@@ -120,25 +134,21 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         if (isIntact(ref, span, bytes)) {
             return bytes;
         }
-        String what = ref.index() == SegmentRef.INTERNAL ? "an internal node" : "a leaf's segment";
-        throw new DamagedFileException(
-                reader.data().path(),
-                span.position(),
-                what + " of " + ref.length() + " bytes does not match its checksum");
+        throw Stored.damage(ref, reader.data(), "does not match its checksum");
     }
 
     private byte[] admit(SegmentRef ref, @Nullable ReadStream stream, Keep keep) throws IOException {
         byte[] bytes;
         try {
             bytes = fetch(ref, stream);
+            bytes = keep == Keep.STORED ? bytes : Stored.decode(ref, bytes, reader.data());
         } catch (IOException e) {
             throw forUpdates ? new UnreadableNodeException(ref, e) : e;
         }
         cache.missed(ref);
-        boolean internal = ref.index() == SegmentRef.INTERNAL;
         if (keep == Keep.ALWAYS) {
             cache.admit(ref, bytes);
-        } else if (internal || (keep == Keep.IF_ROOM && cache.hasRoomFor(bytes.length))) {
+        } else if (ref.isInternal() || (keep == Keep.IF_ROOM && cache.hasRoomFor(bytes.length))) {
             cache.put(ref, bytes);
         }
         return bytes;
@@ -159,7 +169,13 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
             cached = new byte[refs.size()][];
             List<Span> spans = new ArrayList<>();
             for (int i = 0; i < cached.length; i++) {
-                cached[i] = cached(refs.get(i));
+                byte[] bytes = cached(refs.get(i));
+                // What is compressed or thinned differs in length.
+                cached[i] = bytes != null
+                                && (keep != Keep.STORED
+                                        || bytes.length == refs.get(i).length())
+                        ? bytes
+                        : null;
                 if (cached[i] == null) {
                     spans.add(refs.get(i).spanIn(reader.data()));
                 }

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The top of a tree that has entries in its leaves. Leaves are at level 0. */
 public record Root(NodeRef ref, int level) {
-    private static final int MAX_LEVEL = 64;
+    /** Format 1 gives a root's height as it is, and later formats add this to it. */
+    private static final int MAX_HEIGHT = 64;
 
     public boolean mayReachOutsideValues() {
-        return ref.mayReachOutsideValues(level);
+        return ref.has(NodeRef.VALUES);
     }
 
     /** The top level, as if it had a parent. */
@@ -22,21 +23,22 @@ public record Root(NodeRef ref, int level) {
     }
 
     public static void encode(@Nullable Root root, Encoder out) {
-        out.number(root == null ? 0 : root.level + 1L);
+        out.number(root == null ? 0 : MAX_HEIGHT + root.level + 1L);
         if (root != null) {
             out.bytes(root.ref.encoded());
         }
     }
 
     public static @Nullable Root decode(Decoder in, DataFile data) throws DamagedFileException {
-        int height = in.number(MAX_LEVEL);
-        if (height == 0) {
+        int marked = in.number(2 * MAX_HEIGHT);
+        if (marked == 0) {
             return null;
         }
-        NodeRef ref = new NodeRef(in.bytes());
-        if (!ref.isPossible(height - 1, data.blockSize())) {
+        int level = (marked - 1) % MAX_HEIGHT;
+        NodeRef ref = marked > MAX_HEIGHT ? new NodeRef(in.bytes()) : Format1.entry(in.bytes());
+        if (ref == null || !ref.isPossible(level, data.blockSize())) {
             throw in.damage("a tree's root is impossible");
         }
-        return new Root(ref, height - 1);
+        return new Root(ref, level);
     }
 }

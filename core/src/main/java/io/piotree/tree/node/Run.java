@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * u16 count, u16 prefix length, u16 start of the run in its segment, u16 end of the run before it
  * </pre>
  *
- * A segment is read from its end, so the newest run comes first and any gap between runs is passed over.
+ * A segment is read from its end, so the newest run comes first and any gap between runs is passed over. A run that
+ * would pass 64 KiB is <i>wide</i>: its offsets are u32, a u32 count and prefix length follow them, and the u16 ones
+ * are 0.
  */
 public final class Run {
     static final int TRAILER = 8;
@@ -31,8 +33,8 @@ public final class Run {
     static final int PREFIX_LENGTH = 6;
     static final int START = 4;
     static final int PREVIOUS_END = 2;
-    /** The longest suffix whose varint is one byte. */
-    private static final int SHORT_SUFFIX = 31;
+    static final int LONGEST_NARROW = 0xffff;
+    private static final int WIDE_TRAILER = TRAILER + 2 * Integer.BYTES;
 
     private final byte[] bytes;
     private final int start;
@@ -40,24 +42,32 @@ public final class Run {
     private final int count;
     private final int prefixLength;
     private final int offsets;
+    private final boolean wide;
 
     /** The run that ends at {@code end}, in a segment that starts at {@code origin}. */
     Run(byte[] bytes, int origin, int end) {
         this.bytes = bytes;
         this.end = end;
-        count = Bytes.getU16(bytes, end - COUNT);
-        prefixLength = Bytes.getU16(bytes, end - PREFIX_LENGTH);
+        int narrowCount = Bytes.getU16(bytes, end - COUNT);
+        wide = narrowCount == 0;
+        count = wide ? Bytes.getInt(bytes, end - WIDE_TRAILER) : narrowCount;
+        prefixLength =
+                wide ? Bytes.getInt(bytes, end - TRAILER - Integer.BYTES) : Bytes.getU16(bytes, end - PREFIX_LENGTH);
         start = origin + Bytes.getU16(bytes, end - START);
-        offsets = end - TRAILER - OFFSET * count;
+        offsets = wide ? end - WIDE_TRAILER - Integer.BYTES * count : end - TRAILER - OFFSET * count;
     }
 
     /** Whether bytes that have not been checked yet end in a trailer that makes sense. */
     static boolean isPossible(byte[] bytes, int origin, int end) {
-        if (end - origin < TRAILER) {
+        if (end - origin < TRAILER || (Bytes.getU16(bytes, end - COUNT) == 0 && end - origin <= LONGEST_NARROW)) {
             return false;
         }
         Run run = new Run(bytes, origin, end);
-        return run.count > 0 && run.start + run.prefixLength < run.offsets && origin + run.previousEnd() <= run.start;
+        return run.count > 0
+                && run.count < end
+                && run.prefixLength >= 0
+                && run.prefixLength < run.offsets - run.start
+                && origin + run.previousEnd() <= run.start;
     }
 
     /** The exact length of these entries as a run. */
@@ -65,12 +75,15 @@ public final class Run {
         int prefix = entries.commonPrefix(from, to - 1);
         int length = estimate(entries, from, to);
         for (int i = from; i < to; i++) {
-            length += entries.keyLength(i) - prefix > SHORT_SUFFIX ? 1 : 0;
+            int head = (entries.keyLength(i) - prefix) << 2;
+            length += head < 1 << 7 ? 0 : head < 1 << 14 ? 1 : 2;
         }
-        return length;
+        return length <= LONGEST_NARROW
+                ? length
+                : length + WIDE_TRAILER - TRAILER + (Integer.BYTES - OFFSET) * (to - from);
     }
 
-    /** Within a byte an entry of {@link #length}, but in constant time. It never falls as entries are added. */
+    /** Within a few bytes an entry of {@link #length}, but in constant time. It never falls as entries are added. */
     public static int estimate(EntryList entries, int from, int to) {
         int prefix = entries.commonPrefix(from, to - 1);
         return TRAILER + prefix + entries.offset(to) - entries.offset(from) + (to - from) * (OFFSET + 1 - prefix);
@@ -92,24 +105,33 @@ public final class Run {
         int prefix = entries.commonPrefix(from, to - 1);
         System.arraycopy(source, entries.offset(from), run, padding, prefix);
         int at = padding + prefix;
-        int table = run.length - TRAILER - OFFSET * (to - from);
-        for (int i = from; i < to; i++, table += OFFSET) {
-            Bytes.putU16(run, table, at - padding);
+        boolean wide = run.length - padding > LONGEST_NARROW;
+        int width = wide ? Integer.BYTES : OFFSET;
+        int table = run.length - (wide ? WIDE_TRAILER : TRAILER) - width * (to - from);
+        for (int i = from; i < to; i++, table += width) {
+            put(run, table, at - padding, wide);
             int head = (entries.keyLength(i) - prefix) << 2 | entries.kind(i).code();
-            if (head >= 0x80) {
+            for (; head >= 0x80; head >>>= 7) {
                 run[at++] = (byte) (head | 0x80);
-                head >>>= 7;
             }
             run[at++] = (byte) head;
             int rest = entries.offset(i + 1) - entries.offset(i) - prefix;
             System.arraycopy(source, entries.offset(i) + prefix, run, at, rest);
             at += rest;
         }
-        Bytes.putU16(run, table, to - from);
-        Bytes.putU16(run, table + 2, prefix);
-        Bytes.putU16(run, table + 4, start);
-        Bytes.putU16(run, table + 6, previousEnd);
+        put(run, table, to - from, wide);
+        put(run, table + width, prefix, wide);
+        Bytes.putU16(run, run.length - START, start);
+        Bytes.putU16(run, run.length - PREVIOUS_END, previousEnd);
         return run;
+    }
+
+    private static void put(byte[] run, int at, int number, boolean wide) {
+        if (wide) {
+            Bytes.putInt(run, at, number);
+        } else {
+            Bytes.putU16(run, at, number);
+        }
     }
 
     /** The checksum of a segment up to the end of a run, from that of the runs before it (0 for none). */
@@ -257,24 +279,32 @@ public final class Run {
     }
 
     private int entryAt(int index) {
-        return start + Bytes.getU16(bytes, offsets + OFFSET * index);
+        return start
+                + (wide
+                        ? Bytes.getInt(bytes, offsets + Integer.BYTES * index)
+                        : Bytes.getU16(bytes, offsets + OFFSET * index));
     }
 
     private int suffixAt(int at) {
-        return at + varintBytes(bytes[at]);
+        return at + varintBytes(Bytes.getInt(bytes, at));
     }
 
     private int suffixLength(int at) {
-        return suffixLengthOf(Bytes.getU16(bytes, at));
+        return suffixLengthOf(Bytes.getInt(bytes, at));
     }
 
-    // These three take an entry's first two bytes, as a little-endian number.
+    // These three take an entry's first four bytes, as a little-endian number.
+
     static int varintBytes(int first) {
-        return (first & 0x80) == 0 ? 1 : 2;
+        return (first & 0x80) == 0 ? 1 : (first & 0x8000) == 0 ? 2 : 3;
     }
 
     static int suffixLengthOf(int first) {
-        return ((first & 0x80) == 0 ? first & 0x7f : (first & 0x7f) | ((first >>> 8) << 7)) >>> 2;
+        if ((first & 0x80) == 0) {
+            return (first & 0x7f) >>> 2;
+        }
+        int third = (first & 0x8000) == 0 ? 0 : (first >>> 16) & 0x7f;
+        return ((first & 0x7f) | ((first >>> 8) & 0x7f) << 7 | third << 14) >>> 2;
     }
 
     static int kindOf(int first) {

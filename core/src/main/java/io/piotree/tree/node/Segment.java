@@ -6,6 +6,7 @@ import io.piotree.entry.EntryCursor;
 import io.piotree.entry.MergeCursor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * What is read, checked and cached as one: an internal node, a piece of a leaf's base, or all the runs that have been
@@ -29,6 +30,10 @@ public record Segment(byte[] bytes) {
             chained = runs.get(i).chain(chained);
         }
         return !runs.isEmpty() && chained == checksum;
+    }
+
+    static boolean isOneRun(byte[] bytes) {
+        return Run.isPossible(bytes, 0, bytes.length) && new Run(bytes, 0, bytes.length).previousEnd() == 0;
     }
 
     public Run newestRun() {
@@ -60,6 +65,11 @@ public record Segment(byte[] bytes) {
 
     /** The last entry of each key within the bounds, deletes included. */
     public EntryCursor cursor(Bounds bounds) {
+        return cursor(bounds, shadowed -> {});
+    }
+
+    /** {@code whenShadowed} sees the others. */
+    EntryCursor cursor(Bounds bounds, Consumer<Entry> whenShadowed) {
         List<EntryCursor> cursors = new ArrayList<>();
         for (Run run : runs()) {
             Run.Cursor cursor = run.cursor(bounds);
@@ -68,6 +78,6 @@ public record Segment(byte[] bytes) {
                 cursors.add(cursor);
             }
         }
-        return MergeCursor.of(cursors, bounds.descending());
+        return MergeCursor.of(cursors, bounds.descending(), whenShadowed);
     }
 }

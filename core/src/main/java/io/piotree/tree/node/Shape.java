@@ -9,12 +9,13 @@ import io.piotree.io.Alignment;
  * @param segmentLimit the most that a lookup reads of a leaf's base, unless one entry is larger: a power of two
  * @param nodeSize the size at which an internal node splits
  * @param packedAppends whether a run may go right after the last, or starts on a fresh tear unit
+ * @param compresses whether segments and outside values are compressed where that pays
  */
-public record Shape(int leafSize, int segmentLimit, int nodeSize, boolean packedAppends) {
+public record Shape(int leafSize, int segmentLimit, int nodeSize, boolean packedAppends, boolean compresses) {
     public static final int MIN_LEAF = 256;
 
     /** Its leaves are the largest. */
-    public static final Shape USUAL = new Shape(64 << 10, 4 << 10, 8 << 10, true);
+    public static final Shape USUAL = new Shape(64 << 10, 4 << 10, 8 << 10, true, true);
 
     /** Each run adds a search to a lookup that reaches the runs, and a cursor to a scan. */
     public static final int MAX_APPENDS = 24;
@@ -25,13 +26,16 @@ public record Shape(int leafSize, int segmentLimit, int nodeSize, boolean packed
     /** So that a tree of the longest keys still branches. */
     public static final int MIN_FANOUT = 4;
 
+    /** A leaf's size is that on the disk, as long as it inflates to no more than so many times that. */
+    public static final int MOST_EXPANSION = 3;
+
     /** The size at which a node of this level splits. A leaf's base leaves a quarter for runs. */
     public int splitSize(int level) {
         return level == 0 ? leafSize - leafSize / 4 : nodeSize;
     }
 
-    public boolean isUnderflow(int length, int level) {
-        return length < splitSize(level) / 3;
+    public boolean isUnderflow(NodeRef node, int level) {
+        return (level == 0 ? new Leaf(node).inflatedLength(segmentSize()) : node.length()) < splitSize(level) / 3;
     }
 
     /** What a lookup reads of a leaf's base. */
@@ -44,7 +48,7 @@ public record Shape(int leafSize, int segmentLimit, int nodeSize, boolean packed
     }
 
     public int longestLeaf() {
-        return Math.min(leafSize, NodeRef.MAX_LENGTH);
+        return Math.min(leafSize, Run.LONGEST_NARROW);
     }
 
     /** The bytes to set aside for a leaf with a base of this length. */

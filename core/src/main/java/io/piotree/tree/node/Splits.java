@@ -6,6 +6,9 @@ import java.util.List;
 
 /** Decides where sorted entries are cut into nodes. Each answer lists where the nodes end. */
 public final class Splits {
+    /** Whoever rewrites a node holds its keys whole, so their prefix may make it only so many times its size. */
+    private static final int MOST_EXPANSION = 32;
+
     private Splits() {}
 
     /** Fills each node in turn: for keys that arrive in order, and so will not come back to them. */
@@ -34,20 +37,26 @@ public final class Splits {
     }
 
     /** Where a run of this size that starts at {@code from} ends: at {@code least}, at {@code most} or between. */
-    static int mostThatFit(EntryList entries, int from, int least, int most, int size) {
+    public static int mostThatFit(EntryList entries, int from, int least, int most, int size) {
         int fits = least;
         for (int tooMany = most + 1; tooMany - fits > 1; ) {
             int middle = (fits + tooMany) >>> 1;
-            if (Run.estimate(entries, from, middle) <= size) {
+            if (Run.estimate(entries, from, middle) <= roomFor(entries, from, middle, size)
+                    && entries.offset(middle) - entries.offset(from) <= MOST_EXPANSION * size) {
                 fits = middle;
             } else {
                 tooMany = middle;
             }
         }
-        while (fits > least && Run.length(entries, from, fits) > size) {
+        while (fits > least && Run.length(entries, from, fits) > roomFor(entries, from, fits, size)) {
             fits -= Math.max(1, (fits - least) / 64);
         }
         return fits;
+    }
+
+    /** Most of a long prefix is not counted, or it would leave no room for the entries that share it. */
+    private static int roomFor(EntryList entries, int from, int to, int size) {
+        return size + Math.max(0, entries.commonPrefix(from, to - 1) - Math.max(size / 8, 64));
     }
 
     private static int endOfNode(EntryList entries, int from, int size, int minEntries) {

@@ -8,6 +8,7 @@ import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.LeafCursor;
 import io.piotree.tree.node.NodeReader;
+import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Walks a sample of the entries that the leaves hold in a range, in one batch of reads a level. The nodes at the
  * range's two ends are always taken, and a few dozen evenly spaced ones stand for those between. A short range is taken
- * whole.
+ * whole. A leaf whose parent has a buffer is scanned by itself.
  */
 public final class LeafSample {
     /** Takes each entry of the sample, and how many it stands for. */
@@ -28,23 +29,39 @@ public final class LeafSample {
     private static final int NODES_A_LEVEL = 48;
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-    private record Taken(Child node, byte @Nullable [] high, double weight) {}
+    private record Taken(
+            Child node,
+            byte @Nullable [] high,
+            double weight,
+            @Nullable NodeRef buffered) {}
 
     private LeafSample() {}
 
     public static void walk(NodeReader nodes, Root root, Bounds range, Visitor visitor) throws IOException {
-        List<Taken> taken = List.of(new Taken(root.asChildren().get(0), null, 1));
+        List<Taken> taken = List.of(new Taken(root.asChildren().get(0), null, 1, null));
         for (int level = root.level(); level > 0; level--) {
             taken = thinned(childrenOf(taken, level, nodes, range));
         }
-        try (NodeReader.Segments read = stream(taken, 0, nodes)) {
+        List<Taken> plain = taken.stream().filter(leaf -> leaf.buffered == null).toList();
+        try (NodeReader.Segments read = stream(plain, 0, nodes)) {
             for (Taken leaf : taken) {
-                EntryCursor entries = LeafCursor.of(new Leaf(leaf.node.ref()), read, null, range, shadowed -> {});
-                for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
-                    visitor.visit(entry, leaf.weight);
+                EntryCursor entries = leaf.buffered == null
+                        ? LeafCursor.of(new Leaf(leaf.node.ref()), read, null, range, shadowed -> {})
+                        : withBuffer(
+                                nodes, leaf.buffered, range.within(new Bounds(leaf.node.fence(), leaf.high, false)));
+                try {
+                    for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
+                        visitor.visit(entry, leaf.weight);
+                    }
+                } finally {
+                    entries.close();
                 }
             }
         }
+    }
+
+    private static EntryCursor withBuffer(NodeReader nodes, NodeRef parent, Bounds keys) {
+        return new Stretches(new ScanContext(nodes), new Root(parent, 1), keys, new ScanLengths(), BufferCosts.IGNORED);
     }
 
     private static List<Taken> childrenOf(List<Taken> parents, int level, NodeReader nodes, Bounds range)
@@ -56,7 +73,8 @@ public final class LeafSample {
                 for (int i = 0; i < children.size(); i++) {
                     byte[] end = Child.endOf(children, i, parent.high);
                     if (range.overlaps(children.get(i).fence(), end)) {
-                        found.add(new Taken(children.get(i), end, parent.weight));
+                        NodeRef ref = parent.node.ref();
+                        found.add(new Taken(children.get(i), end, parent.weight, ref.buffer() == null ? null : ref));
                     }
                 }
             }
@@ -78,7 +96,7 @@ public final class LeafSample {
                     .mapToDouble(each -> each.weight * each.node.ref().length())
                     .sum();
             kept.add(new Taken(
-                    middle.node, middle.high, bytes / middle.node.ref().length()));
+                    middle.node, middle.high, bytes / middle.node.ref().length(), middle.buffered));
         }
         kept.add(all.get(all.size() - 1));
         return kept;

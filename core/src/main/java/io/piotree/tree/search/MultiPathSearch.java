@@ -1,17 +1,20 @@
 package io.piotree.tree.search;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation.Kind;
+import io.piotree.tree.node.Buffer;
+import io.piotree.tree.node.FilterCache;
 import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeCache.Answer;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
-import io.piotree.tree.node.Segment;
 import io.piotree.tree.node.SegmentRef;
 import io.piotree.tree.search.LeafProbes.Probe;
 import java.io.IOException;
@@ -35,13 +38,14 @@ public final class MultiPathSearch implements AutoCloseable {
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-    record Key(int index, byte[] bytes, long hash) {}
+    private record Key(int index, byte[] bytes) {}
 
     /** How many batches of leaves are in flight while the next batch's paths are followed. */
     private static final int AHEAD = 2;
 
     private final NodeReader nodes;
     private final Root root;
+    private final BufferCosts costs;
     private final Results results;
     private final Entry found = new Entry();
     private final Deque<LeafProbes> inFlight = new ArrayDeque<>();
@@ -50,45 +54,61 @@ public final class MultiPathSearch implements AutoCloseable {
     /** Keys whose paths leave the cache above their leaves. They wait for each other, as that stalls the rest. */
     private final List<Key> unplaced = new ArrayList<>();
 
+    private final List<Places> absent = new ArrayList<>();
     /** For the next batch. */
     private List<Probe> probes = new ArrayList<>();
 
-    public MultiPathSearch(NodeReader nodes, Root root, Results results) {
+    public MultiPathSearch(NodeReader nodes, Root root, BufferCosts costs, Results results) {
         this.nodes = nodes;
         this.root = root;
+        this.costs = costs;
         this.results = results;
     }
 
     /** The search for one key: one read a level, on the calling thread. Shows its entry, or returns false. */
-    public static boolean find(NodeReader nodes, Root root, byte[] key, Entry found) throws IOException {
-        NodeRef ref = root.ref();
-        for (int level = root.level(); level > 0; level--) {
-            ref = nodes.childFor(ref, key);
-        }
-        Leaf leaf = new Leaf(ref);
-        long hash = Keys.hash(key, 0, key.length);
-        if (leaf.hasRuns() && !leaf.hasRunsFilter() && !nodes.cache().has(leaf.runs())) {
-            return findInBoth(nodes, leaf, key, found);
-        }
-        return (leaf.runsMayHold(hash) && nodes.find(leaf.runs(), key, found))
-                || (leaf.baseMayHold(hash) && nodes.find(leaf.baseFor(key, 0, key.length), key, found));
+    public static boolean find(NodeReader nodes, Root root, BufferCosts costs, byte[] key, Entry found)
+            throws IOException {
+        Places places = Places.of(nodes, root, key);
+        boolean present = find(nodes, places, found);
+        places.charge(costs);
+        return present;
     }
 
     /** Shows the key's entry and returns true only if its value lies outside. It reads no leaf that has no such key. */
     public static boolean findOutside(NodeReader nodes, Root root, byte[] key, Entry found) throws IOException {
         NodeRef ref = root.ref();
-        for (int level = root.level(); level > 0; level--) {
-            if (!ref.mayReachOutsideValues(level)) {
-                return false;
-            }
+        int level = root.level();
+        for (; level > 1 && ref.has(NodeRef.VALUES); level--) {
             ref = nodes.childFor(ref, key);
         }
-        Leaf leaf = new Leaf(ref);
-        long hash = Keys.hash(key, 0, key.length);
-        return leaf.mayHoldOutsideValue(hash)
-                && leaf.baseMayHold(hash)
-                && nodes.find(leaf.baseFor(key, 0, key.length), key, found)
+        Places places = ref.has(NodeRef.VALUES) ? Places.of(nodes, new Root(ref, level), key) : null;
+        return places != null
+                && places.mayHoldOutsideValue()
+                && find(nodes, places, found)
                 && found.kind() == Kind.PUT_OUTSIDE;
+    }
+
+    /** About how many bytes of the file the key's entry takes, going by its leaf's; or 0 if it has none. */
+    public static long spaceOf(NodeReader nodes, Root root, byte[] key) throws IOException {
+        Places places = Places.of(nodes, root, key);
+        Entry found = new Entry();
+        boolean present = find(nodes, places, found) && found.kind() != Kind.DELETE;
+        return present
+                ? nodes.reader().data().positionOf(places.leaf.ref().blocks()) / Math.max(1, places.leaf.keys())
+                : 0;
+    }
+
+    private static boolean find(NodeReader nodes, Places places, Entry found) throws IOException {
+        FilterCache filters = nodes.cache().filters();
+        for (SegmentRef segment = places.next(filters); segment != null; segment = places.next(filters)) {
+            if (nodes.find(segment, places.key, found)) {
+                return true;
+            }
+        }
+        if (places.hasReachedBase()) {
+            FilterLoads.after(nodes, List.of(places));
+        }
+        return false;
     }
 
     /** The keys that belong in each leaf that these keys lead to, in order. It reads no leaf. */
@@ -98,29 +118,16 @@ public final class MultiPathSearch implements AutoCloseable {
                 .toList();
     }
 
-    // With no filter to choose between them, the runs and the base are read in one batch.
-    private static boolean findInBoth(NodeReader nodes, Leaf leaf, byte[] key, Entry found) throws IOException {
-        List<SegmentRef> both = List.of(leaf.runs(), leaf.baseFor(key, 0, key.length));
-        try (NodeReader.Segments read = nodes.stream(both, NodeReader.Keep.ALWAYS)) {
-            Segment runs = read.next();
-            return runs.find(key, 0, key.length, found) || read.next().find(key, 0, key.length, found);
-        }
-    }
-
     /**
      * Takes a key, which must stay as it is. Results may come during any call, up to {@link #finish}. Once a key has
      * {@linkplain #hasMissed missed} the cache, the rest share most reads if they come in ascending order.
      */
     public void add(byte[] bytes) throws IOException {
-        Key key = new Key(added++, bytes, Keys.hash(bytes, 0, bytes.length));
-        NodeRef ref = root.ref();
-        for (int level = root.level(); level > 0 && ref != null; level--) {
-            ref = nodes.cache().childFor(ref.segment(), bytes);
-        }
-        if (ref == null) {
-            unplaced.add(key);
+        Places places = Places.ifCached(nodes.cache(), root, bytes);
+        if (places == null) {
+            unplaced.add(new Key(added++, bytes));
         } else {
-            searchLeaf(key, new Leaf(ref));
+            search(added++, places);
         }
         int pioMax = nodes.reader().data().pioMax();
         if (unplaced.size() >= pioMax) {
@@ -151,6 +158,7 @@ public final class MultiPathSearch implements AutoCloseable {
                 startBatch();
             }
         }
+        FilterLoads.after(nodes, absent);
     }
 
     /** Waits out what is in flight. */
@@ -170,9 +178,20 @@ public final class MultiPathSearch implements AutoCloseable {
         unplaced.sort(Comparator.comparing(Key::bytes, Arrays::compareUnsigned));
         EntryList keys = new EntryList();
         unplaced.forEach(key -> keys.add(Kind.PUT, key.bytes(), Keys.LEAST));
-        for (Visit leaf : descendToLeaves(nodes, root, keys)) {
+        List<Visit> leaves = descendToLeaves(nodes, root, keys);
+        List<Visit> parents = leaves.stream()
+                .map(leaf -> requireNonNull(leaf.parent))
+                .distinct()
+                .toList();
+        List<Buffer> buffers =
+                nodes.buffersOf(parents.stream().map(parent -> parent.ref).toList());
+        int nth = 0;
+        for (Visit leaf : leaves) {
+            nth += parents.get(nth) == leaf.parent ? 0 : 1;
             for (Key key : unplaced.subList(leaf.from, leaf.to)) {
-                searchLeaf(key, new Leaf(leaf.ref));
+                long hash = Keys.hash(key.bytes(), 0, key.bytes().length);
+                List<Leaf> runs = buffers.get(nth).runsThatMayHold(hash);
+                search(key.index(), new Places(key.bytes(), hash, parents.get(nth).ref, runs, new Leaf(leaf.ref)));
             }
         }
         unplaced.clear();
@@ -180,65 +199,56 @@ public final class MultiPathSearch implements AutoCloseable {
 
     private void finishBatch() throws IOException {
         try (LeafProbes batch = inFlight.removeFirst()) {
-            for (Probe missed : batch.finish(results)) {
-                if (missed.segment().index() == SegmentRef.APPENDED) {
-                    searchBase(missed.key(), missed.leaf());
-                }
+            for (Probe missed : batch.finish(results, costs)) {
+                search(missed.index(), missed.places());
             }
         }
     }
 
-    private void searchLeaf(Key key, Leaf leaf) throws IOException {
-        if (!leaf.runsMayHold(key.hash()) || search(key, leaf, leaf.runs()) == Answer.ABSENT) {
-            searchBase(key, leaf);
+    /** Searches a key's next segments as far as they are cached, and has the first that is not read. */
+    private void search(int index, Places places) throws IOException {
+        FilterCache filters = nodes.cache().filters();
+        for (SegmentRef segment = places.next(filters); segment != null; segment = places.next(filters)) {
+            Answer answer = nodes.findCached(segment, places.key, found);
+            if (answer == Answer.NOT_CACHED) {
+                probes.add(new Probe(index, places, segment));
+                return;
+            } else if (answer == Answer.FOUND) {
+                places.charge(costs);
+                results.found(index, found);
+                return;
+            }
         }
-    }
-
-    private void searchBase(Key key, Leaf leaf) throws IOException {
-        if (leaf.baseMayHold(key.hash())) {
-            search(key, leaf, leaf.baseFor(key.bytes(), 0, key.bytes().length));
+        places.charge(costs);
+        if (places.hasReachedBase()) {
+            absent.add(places);
         }
-    }
-
-    /** Searches a segment if it is cached, and otherwise has it read. */
-    private Answer search(Key key, Leaf leaf, SegmentRef segment) throws IOException {
-        Answer answer = nodes.findCached(segment, key.bytes(), found);
-        if (answer == Answer.FOUND) {
-            results.found(key.index(), found);
-        } else if (answer == Answer.NOT_CACHED) {
-            probes.add(new Probe(key, leaf, segment));
-        }
-        return answer;
     }
 
     private static List<Visit> descendToLeaves(NodeReader nodes, Root root, EntryList keys) throws IOException {
-        List<Visit> visits = List.of(new Visit(root.ref(), 0, keys.size(), null, 0));
+        List<Visit> visits = List.of(Visit.of(root, keys));
         for (int level = root.level(); level > 0; level--) {
-            visits = descend(nodes, visits, keys);
+            visits = descend(nodes, visits);
         }
         return visits;
     }
 
     /** Reads one level of internal nodes, and returns the children that the keys lead to, in order. */
-    public static List<Visit> descend(NodeReader nodes, List<Visit> visits, EntryList keys) throws IOException {
+    public static List<Visit> descend(NodeReader nodes, List<Visit> visits) throws IOException {
+        read(nodes, visits);
+        List<Visit> children = new ArrayList<>();
+        visits.forEach(visit -> children.addAll(visit.children()));
+        return children;
+    }
+
+    /** Reads internal nodes, in batches. */
+    public static void read(NodeReader nodes, List<Visit> visits) throws IOException {
         List<SegmentRef> refs = new ArrayList<>(visits.size());
         visits.forEach(visit -> refs.add(visit.ref.segment()));
-        List<Visit> children = new ArrayList<>();
-        byte[] bytes = keys.array();
         try (NodeReader.Segments read = nodes.stream(refs, NodeReader.Keep.ALWAYS)) {
             for (Visit visit : visits) {
-                InternalNode node = new InternalNode(read.next());
-                visit.setNode(node);
-                for (int from = visit.from, to; from < visit.to; from = to) {
-                    int index = node.fences().floor(bytes, keys.offset(from), keys.keyLength(from));
-                    to = from + 1;
-                    while (to < visit.to && node.reaches(index, bytes, keys.offset(to), keys.keyLength(to))) {
-                        to++;
-                    }
-                    children.add(new Visit(node.child(index), from, to, visit, index));
-                }
+                visit.read(new InternalNode(read.next()));
             }
         }
-        return children;
     }
 }

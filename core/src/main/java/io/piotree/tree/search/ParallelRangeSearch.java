@@ -10,7 +10,6 @@ import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.LeafCursor;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
-import io.piotree.tree.node.Run;
 import io.piotree.tree.node.SegmentRef;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,7 +30,16 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
     private final ScanLengths lengths;
     private @Nullable LeafCursor leaf;
 
-    public ParallelRangeSearch(ScanContext context, Root root, Bounds bounds, ScanLengths lengths) {
+    /** All of a tree's entries within the bounds, deletes and what its buffers hold included. */
+    public static EntryCursor open(
+            ScanContext context, Root root, Bounds bounds, ScanLengths lengths, BufferCosts costs) {
+        return root.ref().has(NodeRef.BUFFERS)
+                ? new Stretches(context, root, bounds, lengths, costs)
+                : new ParallelRangeSearch(context, root, bounds, lengths);
+    }
+
+    /** It passes over buffers. */
+    ParallelRangeSearch(ScanContext context, Root root, Bounds bounds, ScanLengths lengths) {
         this.bounds = bounds;
         this.lengths = lengths;
         Children children = new Children(null, root.ref());
@@ -74,32 +82,9 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
         return new LeafCursor(() -> segments.nextOf(first.block()), runs, bounds, shadowed -> {});
     }
 
-    /** The indexes of those fences of a node whose ranges overlap the bounds, in the order of the scan. */
-    private final class Overlap {
-        private int next;
-        private int left;
-
-        void start(Run fences) {
-            byte[] high = bounds.high();
-            int first = fences.floor(bounds.low(), 0, bounds.low().length);
-            int last = (high == null ? fences.count() : fences.ceilingFrom(first + 1, high)) - 1;
-            next = bounds.descending() ? last : first;
-            left = last - first + 1;
-        }
-
-        boolean isDone() {
-            return left == 0;
-        }
-
-        int nextIndex() {
-            left--;
-            return bounds.descending() ? next-- : next++;
-        }
-    }
-
     /** The nodes of one level that overlap the bounds. */
     private final class Children {
-        private final Overlap overlap = new Overlap();
+        private final Overlap overlap = new Overlap(bounds);
         private final @Nullable ReadAhead parents;
         private @Nullable NodeRef root;
         private @Nullable InternalNode parent;
@@ -134,7 +119,7 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
     }
 
     private final class LeafSegments implements ReadAhead.Source {
-        private final Overlap overlap = new Overlap();
+        private final Overlap overlap = new Overlap(bounds);
         private final Children leaves;
         private @Nullable Leaf current;
 

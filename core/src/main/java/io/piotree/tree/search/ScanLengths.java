@@ -1,5 +1,7 @@
 package io.piotree.tree.search;
 
+import java.util.Arrays;
+
 /** How much of the leaves a tree's last few scans used, as a guide to how far the next should read ahead. */
 public final class ScanLengths {
     private static final int REMEMBERED = 8;
@@ -24,6 +26,17 @@ public final class ScanLengths {
 
     int longestBatch() {
         return longestBatch;
+    }
+
+    /** For the next part of a scan that has used this much: it is likely to go as far again. */
+    ScanLengths after(long used) {
+        ScanLengths part = new ScanLengths(longestBatch);
+        Arrays.fill(part.lengths, (int) Math.min(Math.max(expected() - used, used), Integer.MAX_VALUE));
+        return part;
+    }
+
+    long last() {
+        return lengths[(next + REMEMBERED - 1) % REMEMBERED];
     }
 
     void record(long bytes) {

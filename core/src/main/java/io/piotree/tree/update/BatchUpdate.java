@@ -2,45 +2,59 @@ package io.piotree.tree.update;
 
 import static java.util.Objects.requireNonNull;
 
+import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
-import io.piotree.storage.Counter;
+import io.piotree.tree.node.Buffer;
 import io.piotree.tree.node.Child;
-import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
-import io.piotree.tree.node.Run;
-import io.piotree.tree.node.SegmentRef;
 import io.piotree.tree.search.MultiPathSearch;
 import io.piotree.tree.search.Visit;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The paper's bupdate, for one tree's part of a flush. It has three steps, since the flush must log between them:
  * {@link #plan} goes down by MPSearch, {@link #updateLeaves} appends to or shrinks each leaf reached, and
  * {@link #updateParents} carries the new fence keys up. Nothing that an existing version can see is changed.
+ *
+ * <p>Entries that would bring a parent's leaves too little stop at its {@link Buffer}. Those that go on take all that
+ * the buffer holds with them, so a leaf never has an entry that is newer than its parent's.
  */
 public final class BatchUpdate {
     /** What the objects for one node on the way cost, in bytes. */
-    private static final int VISIT_BYTES = 192;
+    static final int VISIT_BYTES = 192;
+
+    /** How far the entries go. */
+    public enum Depth {
+        /** To a buffer or to the leaves, whichever costs less. */
+        CHEAPEST,
+        LEAVES,
+        /** They are not written at all: their keys only name the parents whose buffers are to be pushed down. */
+        ONLY_PUSH
+    }
+
+    private record Buffered(Visit parent, Buffer buffer) {}
 
     private final NodeReader nodes;
     private final NodeWriter writer;
-    private final LeafAppends appends;
+    private final LeafUpdates leaves;
     private final Parents parents;
     private final @Nullable Root root;
     private final EntryList entries;
+    private final Depth depth;
 
-    private final List<Visit> toAppend = new ArrayList<>();
-    private final List<Visit> toShrink = new ArrayList<>();
-    private List<Visit> leaves = List.of();
+    /** The parents of leaves that the plan reaches, in order. */
+    private final List<Visit> reached = new ArrayList<>();
+
+    private final List<Buffered> toBuffer = new ArrayList<>();
     /** What takes the place of each node visited at the level that has been reached on the way up. */
     private final Map<Visit, List<Child>> replacements = new HashMap<>();
 
@@ -49,49 +63,96 @@ public final class BatchUpdate {
 
     /** Takes at least one entry, with no key twice. */
     public BatchUpdate(
-            NodeReader nodes, NodeWriter writer, LeafAppends appends, @Nullable Root root, EntryList entries) {
+            NodeReader nodes,
+            NodeWriter writer,
+            LeafAppends appends,
+            @Nullable Root root,
+            EntryList entries,
+            Depth depth) {
         this.nodes = nodes;
         this.writer = writer;
-        this.appends = appends;
         this.parents = new Parents(nodes, writer);
+        this.leaves = new LeafUpdates(parents, appends);
         this.root = root;
         this.entries = entries;
+        this.depth = depth;
         this.taken = entries.size();
     }
 
-    /** Finds the leaves, and stops short where going on would take more memory than this. It reaches at least one. */
-    public void plan(long memoryLimit) throws IOException {
+    /**
+     * Finds the leaves, and stops short where going on would take more memory than is left. It takes at least one entry.
+     *
+     * @param wholeMemory what a flush has to itself, which is what a buffer must fit in
+     */
+    public void plan(long memoryLeft, long wholeMemory) throws IOException {
         if (root == null) {
             return;
         }
-        List<Visit> visits = List.of(new Visit(root.ref(), 0, entries.size(), null, 0));
-        for (int level = root.level(); level > 0; level--) {
-            // Half of what is left, so that the levels below have their share.
-            long limit = memory + (memoryLimit - memory) / 2;
-            int count = 0;
-            while (count < visits.size() && (count == 0 || memory < limit)) {
-                memory += VISIT_BYTES + visits.get(count++).ref.length();
-            }
-            visits = MultiPathSearch.descend(nodes, visits.subList(0, count), entries);
+        List<Visit> visits = List.of(Visit.of(root, entries));
+        for (int level = root.level(); level > 1; level--) {
+            visits = MultiPathSearch.descend(nodes, firstThatFit(visits, memoryLeft));
         }
-        int count = 0;
-        while (count < visits.size() && (count == 0 || memory < memoryLimit)) {
-            planLeaf(visits.get(count++));
+        if (root.level() == 0) {
+            memory += leaves.add(visits.get(0), false);
+        } else {
+            planParents(firstThatFit(visits, memoryLeft), memoryLeft, new Buffering(writer, wholeMemory));
         }
-        leaves = List.copyOf(visits.subList(0, count));
-        taken = leaves.get(count - 1).to;
     }
 
-    private void planLeaf(Visit leaf) {
-        if (appends.fits(leaf, entries)) {
-            toAppend.add(leaf);
-            // The image, and the write that is held back.
-            memory += VISIT_BYTES + 2L * appends.sharedBytes(leaf, entries) + Run.estimate(entries, leaf.from, leaf.to);
-        } else {
-            toShrink.add(leaf);
-            // A shrunk leaf only passes through memory. It is charged so as to bound the flush's time and fresh space.
-            memory += VISIT_BYTES + leaf.ref.length() / 2;
+    /** They may take half of what is left, so that the levels below have their share. */
+    private List<Visit> firstThatFit(List<Visit> visits, long memoryLimit) {
+        long limit = memory + (memoryLimit - memory) / 2;
+        int count = 0;
+        while (count < visits.size() && (count == 0 || memory < limit)) {
+            NodeRef ref = visits.get(count++).ref;
+            NodeRef buffer = ref.buffer();
+            memory += VISIT_BYTES + ref.length() + (buffer == null ? 0 : buffer.length());
         }
+        return visits.subList(0, count);
+    }
+
+    private void planParents(List<Visit> visits, long memoryLimit, Buffering buffering) throws IOException {
+        MultiPathSearch.read(nodes, visits);
+        List<Buffer> buffers =
+                nodes.buffersOf(visits.stream().map(visit -> visit.ref).toList());
+        for (int i = 0; i < visits.size() && (reached.isEmpty() || memory < memoryLimit); i++) {
+            Visit parent = visits.get(i);
+            Buffer buffer = buffers.get(i);
+            List<Visit> children = depth == Depth.ONLY_PUSH ? List.of() : parent.children();
+            if (depth == Depth.CHEAPEST && buffering.takes(parent, children, buffer)) {
+                toBuffer.add(new Buffered(parent, buffer));
+                reached.add(parent);
+                taken = parent.to;
+            } else if (buffer.size() == 0) {
+                planLeaves(parent, children, memoryLimit);
+            } else if (reached.isEmpty() || memory + buffer.bytes() <= memoryLimit) {
+                planPushdown(parent, buffer);
+            } else {
+                return;
+            }
+        }
+    }
+
+    private void planLeaves(Visit parent, List<Visit> children, long memoryLimit) {
+        int count = 0;
+        while (count < children.size() && (count == 0 || memory < memoryLimit)) {
+            memory += leaves.add(children.get(count++), false);
+        }
+        taken = count == 0 ? parent.to : children.get(count - 1).to;
+        if (count > 0) {
+            reached.add(parent);
+        }
+    }
+
+    private void planPushdown(Visit parent, Buffer buffer) throws IOException {
+        EntryCursor newer = depth == Depth.ONLY_PUSH ? null : parent.cursor();
+        Visit withBuffered = parent.with(Pushdown.take(parents, parent.ref, buffer, newer, parent.bytes()));
+        memory += withBuffered.bytes();
+        for (Visit leaf : withBuffered.children()) {
+            memory += leaves.add(leaf, true);
+        }
+        reached.add(withBuffered);
+        taken = parent.to;
     }
 
     /** How many of the entries the plan takes, from the first on. */
@@ -103,57 +164,50 @@ public final class BatchUpdate {
         return memory;
     }
 
-    /** Writes the leaves that are shrunk or split to fresh space, and hands the others' runs to {@link LeafAppends}. */
+    /**
+     * Writes buffers' runs, and the leaves that are shrunk or split, to fresh space. It hands the other leaves' runs to
+     * {@link LeafAppends}.
+     */
     public void updateLeaves() throws IOException {
-        EntryList live = new EntryList();
-        int shrunk = 0;
-        // In key order, so that each kind's reads are in flight while the other kind is worked on.
-        try (LeafAppends.Tails tails = appends.readTails(toAppend, entries);
-                NodeReader.Segments read = nodes.streamNodes(
-                        toShrink.stream().map(leaf -> leaf.ref).toList(), 0)) {
-            for (Visit leaf : leaves) {
-                if (shrunk < toShrink.size() && toShrink.get(shrunk) == leaf) {
-                    shrink(leaf, read, live);
-                    shrunk++;
-                } else {
-                    NodeRef appended = appends.prepare(leaf, entries, tails.next());
-                    replacements.put(leaf, List.of(new Child(leaf.fence(), appended, false)));
-                }
-            }
+        for (Buffered each : toBuffer) {
+            Visit parent = each.parent();
+            NodeRef list = writer.addToBuffer(each.buffer(), parent.entries, parent.from, parent.to);
+            Stream.ofNullable(parent.ref.buffer()).forEach(old -> writer.free(old.extent()));
+            replacements.put(parent, List.of(new Child(parent.fence(), parent.ref.withBuffer(list), false)));
         }
-        writer.counters().add(Counter.SHRINKS, shrunk);
+        leaves.write(replacements);
     }
 
-    private void shrink(Visit leaf, NodeReader.Segments read, EntryList live) throws IOException {
-        boolean hot = isMostlyCached(new Leaf(leaf.ref));
-        live.clear();
-        Shrink.into(live, new Leaf(leaf.ref), read, entries.cursor(leaf.from, leaf.to), writer);
-        List<Child> written = writer.writeLeaves(live, leaf.fence(), isAscending(leaf, live), hot);
-        replacements.put(leaf, parents.inPlaceOfLeaf(leaf.ref, written));
-    }
-
-    /** Rewrites the paths above the leaves  and returns the new root. */
+    /** Rewrites the paths above the leaves, and returns the new root. */
     public @Nullable Root updateParents() throws IOException {
         if (root == null) {
             EntryList live = new EntryList();
             Shrink.copyLive(live, entries.cursor(0, taken));
-            return parents.rootOver(writer.writeLeaves(live, Keys.LEAST, false, false), 0);
+            return parents.rootOver(writer.leaves().write(live, Keys.LEAST, LeafWriter.Fit.WITH_ROOM, false), 0);
+        } else if (replacements.isEmpty()) {
+            return root;
         }
-        List<Visit> visits = leaves;
+        List<Visit> visits = leaves.visits();
         for (int level = 1; level <= root.level(); level++) {
-            List<Visit> above = new ArrayList<>();
-            for (int from = 0, to; from < visits.size(); from = to) {
-                Visit parent = requireNonNull(visits.get(from).parent);
-                to = from + 1;
-                while (to < visits.size() && visits.get(to).parent == parent) {
-                    to++;
-                }
-                updateNode(parent, level, visits.subList(from, to));
-                above.add(parent);
-            }
-            visits = above;
+            List<Visit> above = updateLevel(visits, level);
+            visits = level == 1 ? reached : above;
         }
         return parents.rootOver(requireNonNull(replacements.get(visits.get(0))), root.level());
+    }
+
+    /** Rewrites the parents of these nodes, and returns them. */
+    private List<Visit> updateLevel(List<Visit> visits, int level) throws IOException {
+        List<Visit> above = new ArrayList<>();
+        for (int from = 0, to; from < visits.size(); from = to) {
+            Visit parent = requireNonNull(visits.get(from).parent);
+            to = from + 1;
+            while (to < visits.size() && visits.get(to).parent == parent) {
+                to++;
+            }
+            updateNode(parent, level, visits.subList(from, to));
+            above.add(parent);
+        }
+        return above;
     }
 
     private void updateNode(Visit node, int level, List<Visit> visited) throws IOException {
@@ -167,19 +221,5 @@ public final class BatchUpdate {
         }
         children.addAll(old.subList(next, old.size()));
         replacements.put(node, parents.rewrite(new Child(node.fence(), node.ref, false), level, old.size(), children));
-    }
-
-    private boolean isMostlyCached(Leaf leaf) {
-        int cached = 0;
-        for (SegmentRef segment : leaf.segments()) {
-            cached += nodes.cache().has(segment) ? segment.length() : 0;
-        }
-        return cached > leaf.ref().length() / 2;
-    }
-
-    /** Whether the new entries all went to the end of the tree. */
-    private boolean isAscending(Visit leaf, EntryList live) {
-        int firstNew = live.size() - (leaf.to - leaf.from);
-        return firstNew > 0 && leaf.end() == null && Arrays.equals(live.key(firstNew), entries.key(leaf.from));
     }
 }

@@ -12,6 +12,7 @@ import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.node.Run;
 import io.piotree.tree.node.Segment;
 import io.piotree.tree.node.UnreadableNodeException;
 import java.io.IOException;
@@ -46,8 +47,13 @@ public final class FreeSubtrees {
 
     /** Frees a node that needs no reading, and otherwise adds it to the detached. */
     public static void detach(NodeRef ref, int level, NodeWriter writer, List<Root> detached) {
-        if (level == 0 && !ref.mayReachOutsideValues(level)) {
+        NodeRef buffer = ref.buffer();
+        if (level == 0 && !ref.has(NodeRef.VALUES)) {
             writer.free(ref.extent());
+        } else if (buffer != null) {
+            // The list of its runs is laid out as a parent of leaves is.
+            detach(buffer, level, writer, detached);
+            detach(ref.withoutBuffer(), level, writer, detached);
         } else {
             // A copy, or it would keep all of its parent's bytes.
             detached.add(new Root(new NodeRef(ref.encoded()), level));
@@ -135,8 +141,9 @@ public final class FreeSubtrees {
             }
             return;
         }
-        for (Segment segment : segments) {
-            EntryCursor entries = segment.cursor(Bounds.ALL);
+        for (Run run :
+                segments.stream().flatMap(segment -> segment.runs().stream()).toList()) {
+            EntryCursor entries = run.cursor(Bounds.ALL);
             for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
                 if (entry.kind() == Kind.PUT_OUTSIDE) {
                     writer.freeValue(entry.value());

@@ -1,6 +1,5 @@
 package io.piotree.tree.update;
 
-import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.recovery.UndoImage;
@@ -63,32 +62,32 @@ public final class LeafAppends {
         held.clear();
     }
 
-    /** Whether the leaf can take these entries as a run, or must be shrunk. */
-    boolean fits(Visit visit, EntryList entries) {
+    /** Whether the leaf can take its entries as a run, or must be shrunk. Only that frees an outside value. */
+    boolean fits(Visit visit) {
         Leaf leaf = new Leaf(visit.ref);
         return leaf.appendsLeft() > 0
-                && startOf(visit, entries) + Run.length(entries, visit.from, visit.to) <= capacityOf(visit.ref)
-                && entries.count(Kind.DELETE, visit.from, visit.to) <= leaf.deletesLeft()
-                && entries.count(Kind.PUT_OUTSIDE, visit.from, visit.to) == 0;
+                && startOf(visit) + Run.length(visit.entries, visit.from, visit.to) <= capacityOf(visit.ref)
+                && visit.count(Kind.DELETE) <= leaf.deletesLeft()
+                && !leaf.mayLoseValueTo(visit.entries, visit.from, visit.to);
     }
 
     /** The live bytes in the tear unit where the next run starts: the paper's last leaf segment. */
-    int sharedBytes(Visit visit, EntryList entries) {
-        return startOf(visit, entries) % data.tearUnit();
+    int sharedBytes(Visit visit) {
+        return startOf(visit) % data.tearUnit();
     }
 
     /** Starts to read the ends of these leaves, in batches. */
-    Tails readTails(List<Visit> leaves, EntryList entries) {
-        return new Tails(leaves, entries);
+    Tails readTails(List<Visit> leaves) {
+        return new Tails(leaves);
     }
 
     /** Prepares a leaf's run, and returns its new entry. */
-    NodeRef prepare(Visit visit, EntryList entries, Tail tail) {
+    NodeRef prepare(Visit visit, Tail tail) {
         byte[] shared = tail.shared();
         Leaf leaf = new Leaf(visit.ref);
         SegmentRef runs = leaf.runs();
-        int start = startOf(visit, entries);
-        byte[] run = Run.encode(entries, visit.from, visit.to, start - runs.offset(), runs.length());
+        int start = startOf(visit);
+        byte[] run = Run.encode(visit.entries, visit.from, visit.to, start - runs.offset(), runs.length());
         long position = data.positionOf(runs.block()) + start - shared.length;
         held.add(new Write(position, withRun(shared, shared.length, run)));
         if (shared.length > 0) {
@@ -96,11 +95,9 @@ public final class LeafAppends {
         }
         writer.counters().add(shared.length == 0 ? Counter.ALIGNED_APPENDS : Counter.PACKED_APPENDS, 1);
 
-        int capacity = capacityOf(visit.ref);
-        int keys = (visit.to - visit.from) * Math.min(leaf.appendsLeft() * run.length, capacity - start) / run.length;
-        int filterBytes = writer.filters().forRuns(keys, capacity);
-        NodeRef ref = leaf.withRun(entries, visit.from, visit.to, run, start + run.length, filterBytes);
-
+        int room = Math.min(leaf.appendsLeft() * run.length, capacityOf(visit.ref) - start);
+        int expectedKeys = (visit.to - visit.from) * room / run.length;
+        NodeRef ref = leaf.withRun(visit.entries, visit.from, visit.to, run, start + run.length, expectedKeys);
         NodeCache cache = nodes.cache();
         if (leaf.hasRuns()
                 ? cache.has(runs) || cache.hasRoomFor(runs.length() + run.length)
@@ -114,8 +111,8 @@ public final class LeafAppends {
         return Math.min(ref.blocks() * data.blockSize(), writer.shape().longestLeaf());
     }
 
-    private int startOf(Visit visit, EntryList entries) {
-        int runLength = Run.estimate(entries, visit.from, visit.to);
+    private int startOf(Visit visit) {
+        int runLength = Run.estimate(visit.entries, visit.from, visit.to);
         return writer.shape().appendAt(visit.ref.length(), runLength, capacityOf(visit.ref), data.tearUnit());
     }
 
@@ -132,23 +129,23 @@ public final class LeafAppends {
         private final Deque<Wanted> tails = new ArrayDeque<>();
         private final NodeReader.Segments read;
 
-        private Tails(List<Visit> leaves, EntryList entries) {
+        private Tails(List<Visit> leaves) {
             List<SegmentRef> refs = new ArrayList<>();
             for (Visit visit : leaves) {
                 Leaf leaf = new Leaf(visit.ref);
-                int shared = sharedBytes(visit, entries);
+                int shared = sharedBytes(visit);
+                int sharedFrom = visit.ref.length() - shared;
                 int first = refs.size();
-                int start = leaf.baseLength();
-                if (leaf.hasRuns()) {
+                if (sharedFrom < leaf.baseLength()) {
+                    leaf.segmentsAndFilter().stream()
+                            .filter(part -> part.offset() + part.length() > sharedFrom)
+                            .forEach(refs::add);
+                } else if (leaf.hasRuns()) {
                     refs.add(leaf.runs());
-                }
-                for (int index = leaf.fences().count() - 1; start > visit.ref.length() - shared; index--) {
-                    refs.add(first, leaf.base(index));
-                    start = refs.get(first).offset();
                 }
                 tails.addLast(new Wanted(shared, refs.size() - first, leaf.hasRuns()));
             }
-            read = nodes.stream(refs, NodeReader.Keep.NEVER);
+            read = nodes.stream(refs, NodeReader.Keep.STORED);
         }
 
         Tail next() throws IOException {

@@ -7,12 +7,25 @@ import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.node.Segment;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The way back up, for whatever has replaced some leaves: it mends underflows, splits, and finds the new root. */
 public record Parents(NodeReader nodes, NodeWriter writer) {
+    /** The children of an internal node that is to be rewritten. Any buffer is first pushed down to them. */
+    List<Child> childrenOf(Child node, Segment read) throws IOException {
+        InternalNode internal = new InternalNode(read);
+        return node.ref().buffer() == null
+                ? internal.children(node.fence())
+                : Pushdown.intoLeaves(this, node, internal);
+    }
+
+    List<Child> childrenOf(Child node) throws IOException {
+        return childrenOf(node, nodes.read(node.ref().segment()));
+    }
+
     /** What a leaf's parent is to list, once these have been written for its entries. */
     List<Child> inPlaceOfLeaf(NodeRef old, List<Child> written) {
         return inPlace(0, written, written.size() == 1 && written.get(0).ref().length() < old.length());
@@ -20,7 +33,7 @@ public record Parents(NodeReader nodes, NodeWriter writer) {
 
     /** Frees an internal node that had so many children, and returns what its parent is to list in its place. */
     List<Child> rewrite(Child old, int level, int oldCount, List<Child> children) throws IOException {
-        List<Child> mended = Rebalance.of(children, level - 1, nodes, writer);
+        List<Child> mended = Rebalance.of(children, level - 1, this);
         writer.free(old.ref().extent());
         List<Child> written = writer.writeParents(mended, old.fence(), level);
         return mended.size() == 1 ? underflowed(written) : inPlace(level, written, mended.size() < oldCount);
@@ -41,7 +54,7 @@ public record Parents(NodeReader nodes, NodeWriter writer) {
             writer.finish();
             for (; level > 0; level--) {
                 InternalNode node = new InternalNode(nodes.read(ref.segment()));
-                if (node.size() > 1) {
+                if (node.size() > 1 || ref.buffer() != null) {
                     break;
                 }
                 writer.free(ref.extent());
@@ -58,7 +71,7 @@ public record Parents(NodeReader nodes, NodeWriter writer) {
         }
         boolean underflow = written.size() == 1
                 && lostEntries
-                && writer.shape().isUnderflow(written.get(0).ref().length(), level);
+                && writer.shape().isUnderflow(written.get(0).ref(), level);
         return underflow ? underflowed(written) : written;
     }
 

@@ -6,7 +6,6 @@ import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.tree.node.Child;
-import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.Root;
@@ -61,7 +60,7 @@ public final class RangeCut {
     }
 
     private List<Child> cutInternal(Child node, byte @Nullable [] high, int level) throws IOException {
-        List<Child> old = new InternalNode(nodes.read(node.ref().segment())).children(node.fence());
+        List<Child> old = parents.childrenOf(node);
         return parents.rewrite(node, level, old.size(), cut(old, high, level - 1));
     }
 
@@ -79,7 +78,8 @@ public final class RangeCut {
                 writer.freeValue(entry.value());
             }
         }
-        return parents.inPlaceOfLeaf(leaf.ref(), writer.writeLeaves(kept, leaf.fence(), false, false));
+        return parents.inPlaceOfLeaf(
+                leaf.ref(), writer.leaves().write(kept, leaf.fence(), LeafWriter.Fit.WITH_ROOM, false));
     }
 
     private boolean isCut(Entry entry) {

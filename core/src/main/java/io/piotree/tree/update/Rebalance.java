@@ -3,7 +3,6 @@ package io.piotree.tree.update;
 import io.piotree.entry.EntryList;
 import io.piotree.storage.Counter;
 import io.piotree.tree.node.Child;
-import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
@@ -20,7 +19,7 @@ final class Rebalance {
     private Rebalance() {}
 
     /** Returns one parent's children, at this level, with the underflows mended. */
-    static List<Child> of(List<Child> children, int level, NodeReader nodes, NodeWriter writer) throws IOException {
+    static List<Child> of(List<Child> children, int level, Parents parents) throws IOException {
         int last = children.size() - 1;
         BitSet joinsNext = new BitSet();
         for (int i = 0; last > 0 && i <= last; i++) {
@@ -39,20 +38,21 @@ final class Rebalance {
         }
 
         // Some of them were written by this flush.
-        writer.finish();
+        parents.writer().finish();
         List<Child> mended = new ArrayList<>();
-        try (NodeReader.Segments read = nodes.streamNodes(pooled, level)) {
+        try (NodeReader.Segments read = parents.nodes().streamNodes(pooled, level)) {
             for (int from = 0, to; from <= last; from = to) {
                 to = joinsNext.nextClearBit(from) + 1;
                 List<Child> pool = children.subList(from, to);
-                mended.addAll(pool.size() == 1 ? pool : recut(pool, level, read, writer));
+                mended.addAll(pool.size() == 1 ? pool : recut(pool, level, read, parents));
             }
         }
         return mended;
     }
 
-    private static List<Child> recut(List<Child> pool, int level, NodeReader.Segments read, NodeWriter writer)
+    private static List<Child> recut(List<Child> pool, int level, NodeReader.Segments read, Parents parents)
             throws IOException {
+        NodeWriter writer = parents.writer();
         byte[] fence = pool.get(0).fence();
         List<Child> recut;
         if (level == 0) {
@@ -60,11 +60,11 @@ final class Rebalance {
             for (Child leaf : pool) {
                 Shrink.into(entries, new Leaf(leaf.ref()), read, null, writer);
             }
-            recut = writer.writeLeaves(entries, fence, false, false);
+            recut = writer.leaves().write(entries, fence, LeafWriter.Fit.WITH_ROOM, false);
         } else {
             List<Child> grandchildren = new ArrayList<>();
             for (Child node : pool) {
-                grandchildren.addAll(new InternalNode(read.next()).children(node.fence()));
+                grandchildren.addAll(parents.childrenOf(node, read.next()));
                 writer.free(node.ref().extent());
             }
             recut = writer.writeParents(grandchildren, fence, level);

@@ -4,13 +4,10 @@ import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
-import io.piotree.recovery.Operation.Kind;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.LeafCursor;
 import io.piotree.tree.node.NodeReader;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The paper's shrink: a leaf's runs and the new entries become one base, with deletes and replaced entries gone. */
@@ -24,16 +21,9 @@ final class Shrink {
     static void into(
             EntryList into, Leaf leaf, NodeReader.Segments read, @Nullable EntryCursor newer, NodeWriter writer)
             throws IOException {
-        // Only a base holds outside values, so what runs hide of each other is of no concern.
-        List<byte[]> deadValues = new ArrayList<>();
-        copyLive(into, LeafCursor.of(leaf, read, newer, Bounds.ALL, shadowed -> {
-            if (shadowed.kind() == Kind.PUT_OUTSIDE) {
-                deadValues.add(shadowed.value());
-            }
-        }));
-        for (byte[] reference : deadValues) {
-            writer.freeValue(reference);
-        }
+        HiddenValues hidden = new HiddenValues();
+        copyLive(into, LeafCursor.of(leaf, read, newer, Bounds.ALL, hidden));
+        hidden.free(writer);
         writer.free(leaf.ref().extent());
     }
 

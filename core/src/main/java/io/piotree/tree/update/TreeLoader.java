@@ -11,7 +11,6 @@ import io.piotree.recovery.Operation.Kind;
 import io.piotree.tree.node.Child;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
-import io.piotree.tree.node.Run;
 import io.piotree.tree.node.Shape;
 import io.piotree.tree.node.Splits;
 import java.io.IOException;
@@ -90,10 +89,13 @@ public final class TreeLoader {
         private final int size;
         private EntryList entries = new EntryList();
         private byte[] fence = Keys.LEAST;
+        /** The bytes at which they are next cut. */
+        private int due;
 
         Level(int index) {
             this.index = index;
             this.size = writer.fullSize(index);
+            this.due = NODES_AT_A_TIME * size;
         }
 
         void add(Kind kind, byte[] key, byte[] value) throws IOException {
@@ -102,7 +104,7 @@ public final class TreeLoader {
         }
 
         void writeIfFull() throws IOException {
-            if (entries.size() % 8 == 0 && Run.estimate(entries, 0, entries.size()) > NODES_AT_A_TIME * size) {
+            if (entries.size() % 8 == 0 && entries.offset(entries.size()) + entries.size() > due) {
                 write(false);
             }
         }
@@ -112,15 +114,18 @@ public final class TreeLoader {
                 firstKey = firstKey == null ? entries.key(0) : firstKey;
                 lastKey = entries.key(entries.size() - 1);
             }
-            List<Integer> ends = Splits.full(entries, size, index == 0 ? 1 : Shape.MIN_FANOUT);
+            List<Integer> ends = index == 0
+                    ? Splits.full(entries, writer.leaves().inflated(size, entries), 1)
+                    : Splits.full(entries, size, Shape.MIN_FANOUT);
             List<Integer> taken = all ? ends : ends.subList(0, ends.size() - 1);
             Iterator<Child> leaves = index == 0
-                    ? writer.writeLeaves(entries, fence, taken, to -> false, false)
+                    ? writer.leaves()
+                            .write(entries, fence, taken, to -> false, false)
                             .iterator()
                     : null;
             int from = 0;
             for (int to : taken) {
-                NodeRef ref = leaves != null ? leaves.next().ref() : writer.writeParent(entries, from, to, index);
+                NodeRef ref = leaves != null ? leaves.next().ref() : writer.writeParent(entries, from, to);
                 level(index + 1).add(Kind.PUT, fence, ref.encoded());
                 if (to < entries.size()) {
                     fence = index == 0 ? entries.fenceBefore(to) : entries.key(to);
@@ -128,6 +133,7 @@ public final class TreeLoader {
                 from = to;
             }
             entries = entries.from(from);
+            due = NODES_AT_A_TIME * Math.max(size, entries.offset(entries.size()));
         }
     }
 }

@@ -103,7 +103,7 @@ class CheckpointStateFuzzTest extends FuzzTarget {
         Encoder out = new Encoder(0).bytes(CheckpointState.encode(data.storeId(), golden));
         out.bytes(goldenSpace.owned().toByteArray());
         out.number(1).bytes(new FlushEnd(edit, change).encode().toArray());
-        out.number(1).bytes(new OutsideValue(valueBlock, 9000, 0).encode());
+        out.number(1).bytes(new OutsideValue(valueBlock, 9000, 0, 9000).encode());
         out.number(1).number(data.positionOf(imageBlock)).bytes(new byte[5]);
         return out.toArray();
     }
@@ -129,7 +129,7 @@ class CheckpointStateFuzzTest extends FuzzTarget {
         assertThat(space.heldBytes())
                 .as("no block is taken or freed twice")
                 .isEqualTo(data.positionOf(space.held().cardinality()));
-        assertThat(state.catalogue().treesFrom(0).stream().map(TreeState::id).toList())
+        assertThat(state.catalogue().trees().stream().map(TreeState::id).toList())
                 .isSorted()
                 .doesNotHaveDuplicates();
         byte[] checkpoint = CheckpointState.encode(data.storeId(), state.catalogue());

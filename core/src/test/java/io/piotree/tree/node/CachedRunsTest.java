@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 class CachedRunsTest {
     private final SlabCache slabs = SlabCache.within(4 << 20, () -> 4 << 20);
-    private final NodeCache cache = new NodeCache(slabs, null, 0);
+    private final NodeCache cache = new NodeCache(slabs, null, 0, () -> 0);
 
     @Test
     void onKeysThatShareTheirHeadsAndAreEachOthersPrefixes() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Bytes;
 import io.piotree.entry.Entry;
+import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.fuzz.FuzzTarget;
@@ -23,6 +24,7 @@ import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
 import io.piotree.storage.IoUnit;
 import io.piotree.tree.check.TreeVerifier;
+import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.MultiPathSearch;
 import io.piotree.tree.search.ParallelRangeSearch;
 import io.piotree.tree.search.ScanContext;
@@ -76,10 +78,9 @@ class NodeFuzzTest extends FuzzTarget {
         Encoder out = new Encoder(0).number(2);
         for (int first : new int[] {10, startOfSecond}) {
             EntryList entries = entries(inBase, first, 12);
-            Base base = new Base(entries, 0, entries.size(), 64);
-            byte[] filter = new byte[8];
-            Filter.addAll(filter, 0, filter.length, entries, 0, trueFilters ? entries.size() : 1);
-            NodeRef ref = Leaf.describe(new Extent(1, 1), base, filter, new byte[0], 5, 5);
+            byte[] filter = Filter.of(entries, 0, trueFilters ? entries.size() : 1);
+            Base base = new Base(entries, 0, entries.size(), 64, false, filter);
+            NodeRef ref = Leaf.describe(new Extent(1, 1), base, Keys.LEAST, Keys.LEAST, 5, 5);
             byte[] bytes = base.toArray(base.length());
             for (Kind kind : List.of(Kind.PUT, Kind.DELETE)) {
                 EntryList added = entries(kind, first + 3 * kind.code(), 2);
@@ -115,7 +116,7 @@ class NodeFuzzTest extends FuzzTarget {
         }
         disk.overwrite(FILE, BLOCK, node);
         int checksum = checksumOf(node);
-        Root root = new Root(NodeRef.encode(new byte[NodeRef.BYTES], new Extent(1, 1), node.length, checksum), 1);
+        Root root = new Root(NodeRef.encode(new byte[NodeRef.BYTES], new Extent(1, 1), 0, node.length, checksum), 1);
 
         new TreeVerifier(reader).verify(root);
         assertThatCode(() -> checkReads(root)).as("reading what was verified").doesNotThrowAnyException();
@@ -132,16 +133,16 @@ class NodeFuzzTest extends FuzzTarget {
     private static List<byte[]> scan(NodeReader nodes, Root root, boolean descending) throws IOException {
         List<byte[]> keys = new ArrayList<>();
         Bounds all = new Bounds(Keys.LEAST, null, descending);
-        try (ParallelRangeSearch range =
-                new ParallelRangeSearch(new ScanContext(nodes), root, all, new ScanLengths())) {
-            for (Entry entry = range.next(); entry != null; entry = range.next()) {
-                Entry found = new Entry();
-                assertThat(MultiPathSearch.find(nodes, root, entry.key(), found))
-                        .isTrue();
-                assertThat(found.value()).isEqualTo(entry.value());
-                keys.add(entry.key());
-            }
+        EntryCursor range =
+                ParallelRangeSearch.open(new ScanContext(nodes), root, all, new ScanLengths(), BufferCosts.IGNORED);
+        for (Entry entry = range.next(); entry != null; entry = range.next()) {
+            Entry found = new Entry();
+            assertThat(MultiPathSearch.find(nodes, root, BufferCosts.IGNORED, entry.key(), found))
+                    .isTrue();
+            assertThat(found.value()).isEqualTo(entry.value());
+            keys.add(entry.key());
         }
+        range.close();
         return keys;
     }
 
@@ -152,11 +153,11 @@ class NodeFuzzTest extends FuzzTarget {
         if (!ref.isPossible(0, BLOCK) || ref.length() > BLOCK) {
             return entry;
         }
-        Leaf leaf = new Leaf(NodeRef.encode(entry, new Extent(block, 1), ref.length(), ref.checksum()));
+        Leaf leaf = new Leaf(NodeRef.encode(entry, new Extent(block, 1), ref.flags(), ref.length(), ref.checksum()));
         for (SegmentRef segment : leaf.segments()) {
             int checksum = checksumOf(Arrays.copyOfRange(bytes, segment.offset(), segment.offset() + segment.length()));
             if (segment.index() == SegmentRef.APPENDED) {
-                NodeRef.encode(entry, ref.extent(), ref.length(), checksum);
+                NodeRef.encode(entry, ref.extent(), ref.flags(), ref.length(), checksum);
             } else {
                 Bytes.putInt(entry, leaf.fences().valueEnd(segment.index()) - Integer.BYTES, checksum);
             }

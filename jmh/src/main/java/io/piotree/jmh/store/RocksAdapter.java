@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.EnvOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.IngestExternalFileOptions;
+import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
@@ -29,9 +30,10 @@ final class RocksAdapter implements Store {
     private final RocksSettings settings;
     private final RocksDB db;
 
-    RocksAdapter(Path directory, StoreConfig config) {
+    RocksAdapter(Path directory, StoreConfig config, Consumer<Options> variant) {
         this.directory = directory;
         settings = new RocksSettings(config);
+        variant.accept(settings.options);
         try {
             db = RocksDB.open(settings.options, directory.toString());
         } catch (RocksDBException e) {

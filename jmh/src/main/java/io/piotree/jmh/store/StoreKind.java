@@ -2,11 +2,16 @@ package io.piotree.jmh.store;
 
 import java.nio.file.Path;
 import java.util.Locale;
+import org.rocksdb.CompressionType;
 
 /** piotree and its peers. */
 public enum StoreKind implements StoreFactory {
     PIO,
     ROCKSDB,
+    /** With values in blob files. */
+    ROCKSDB_BLOB,
+    /** With Zstandard in place of its own choice of compression. */
+    ROCKSDB_ZSTD,
     LMDB,
     MVSTORE;
 
@@ -23,7 +28,11 @@ public enum StoreKind implements StoreFactory {
     public Store open(Path directory, StoreConfig config) {
         return switch (this) {
             case PIO -> PioAdapter.open(directory, config);
-            case ROCKSDB -> new RocksAdapter(directory, config);
+            case ROCKSDB -> new RocksAdapter(directory, config, options -> {});
+            case ROCKSDB_BLOB -> new RocksAdapter(directory, config, options -> options.setEnableBlobFiles(true));
+            case ROCKSDB_ZSTD ->
+                new RocksAdapter(
+                        directory, config, options -> options.setCompressionType(CompressionType.ZSTD_COMPRESSION));
             case LMDB -> new LmdbAdapter(directory, config);
             case MVSTORE -> new MvStoreAdapter(directory, config);
         };

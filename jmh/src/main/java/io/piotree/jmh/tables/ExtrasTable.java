@@ -11,22 +11,17 @@ record ExtrasTable(String title, Set<Row> rows) implements Plan {
 
     @Override
     public long diskBytes(Run run) {
-        return 4 * large(run).bytes() * run.stores().size();
+        return 6 * small(run).bytes() * run.stores().size();
     }
 
     private static Dataset small(Run run) {
         return new Dataset(run.scaled(2_000_000), 16, 100);
     }
 
-    private static Dataset large(Run run) {
-        return new Dataset(run.scaled(100_000), 16, 4096);
-    }
-
     @Override
     public void measure(Run run, Results results) {
         Dataset small = small(run);
-        Dataset large = large(run);
-        results.note(small + ", or for large values " + large + "; a budget of " + BUDGET_MIB + " MiB.");
+        results.note(small + ", a budget of " + BUDGET_MIB + " MiB.");
         if (run.wants(Row.ASCENDING)) {
             try (Lineup lineup = new Lineup(run, results, small, CONFIG)) {
                 lineup.subjects().forEach(subject -> lineup.load(Row.ASCENDING, subject, index -> index));
@@ -42,12 +37,6 @@ record ExtrasTable(String title, Set<Row> rows) implements Plan {
                     subject.reopen(CONFIG.synced());
                     return Workloads.parallelPuts(subject, 16);
                 });
-            }
-        }
-        if (run.wants(Row.LARGE_PUT, Row.LARGE_GET)) {
-            try (Lineup lineup = new Lineup(run, results, large, CONFIG)) {
-                lineup.subjects().forEach(subject -> lineup.load(Row.LARGE_PUT, subject, large::shuffled));
-                lineup.inTurns(Row.LARGE_GET, Workloads::gets);
             }
         }
     }

@@ -40,7 +40,9 @@ record MainTable(String title, Dataset whole, Memory memory, int budgetMiB) impl
 
     @Override
     public List<StoreKind> stores() {
-        return memory == Memory.AMPLE ? List.of(StoreKind.values()) : Plan.super.stores();
+        return memory == Memory.AMPLE
+                ? List.of(StoreKind.PIO, StoreKind.ROCKSDB, StoreKind.LMDB, StoreKind.MVSTORE)
+                : Plan.super.stores();
     }
 
     /** MVStore's cache is on the heap. */

@@ -19,7 +19,8 @@ public interface Plan {
         plans.put("a", new MainTable("A. Larger than memory", new Dataset(8_000_000, 16, 100), Memory.SHORT, 64));
         plans.put("b", new MainTable("B. Index entries", new Dataset(20_000_000, 8, 8), Memory.SHORT, 32));
         plans.put("c", new MainTable("C. Fits in memory", new Dataset(2_000_000, 16, 100), Memory.AMPLE, 1024));
-        plans.put("extras", new ExtrasTable("Other workloads", EnumSet.range(Row.ASCENDING, Row.LARGE_GET)));
+        plans.put("extras", new ExtrasTable("Other workloads", EnumSet.range(Row.ASCENDING, Row.SYNC_WRITERS)));
+        plans.put("values", new ValuesTable("Large values", EnumSet.range(Row.PUT_1K, Row.GET_1M)));
         plans.put("ycsb", new YcsbTable("YCSB", EnumSet.range(Row.YCSB_LOAD, Row.YCSB_F)));
         plans.put("disk", new DiskTable("The disk", EnumSet.range(Row.URING_READ, Row.ASYNC_GET)));
         plans.put("small-heap", new SmallHeapTable("A small heap", new Dataset(10_000_000, 16, 100), 32));

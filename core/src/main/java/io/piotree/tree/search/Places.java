@@ -1,0 +1,101 @@
+package io.piotree.tree.search;
+
+import io.piotree.entry.Keys;
+import io.piotree.tree.node.FilterCache;
+import io.piotree.tree.node.Leaf;
+import io.piotree.tree.node.NodeCache;
+import io.piotree.tree.node.NodeReader;
+import io.piotree.tree.node.NodeRef;
+import io.piotree.tree.node.Root;
+import io.piotree.tree.node.SegmentRef;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The segments that may hold one key's last entry, newest first: in the runs of its parent's buffer, in its leaf's
+ * runs, and in its leaf's base. Filters rule most of them out.
+ */
+final class Places {
+    final byte[] key;
+    final Leaf leaf;
+    /** Null if the leaf is the root. */
+    final @Nullable NodeRef parent;
+
+    private final long hash;
+    private final List<Leaf> buffered;
+    private int next;
+    private boolean reachedBase;
+
+    /** Takes those of the buffer's runs that may hold the key. */
+    Places(byte[] key, long hash, @Nullable NodeRef parent, List<Leaf> buffered, Leaf leaf) {
+        this.key = key;
+        this.hash = hash;
+        this.parent = parent;
+        this.buffered = buffered;
+        this.leaf = leaf;
+    }
+
+    /** Follows a key's path, with one read a level at most. */
+    static Places of(NodeReader nodes, Root root, byte[] key) throws IOException {
+        NodeRef parent = null;
+        NodeRef ref = root.ref();
+        for (int level = root.level(); level > 0; level--) {
+            parent = ref;
+            ref = nodes.childFor(parent, key);
+        }
+        long hash = Keys.hash(key, 0, key.length);
+        return new Places(
+                key, hash, parent, parent == null ? List.of() : nodes.runsThatMayHold(parent, hash), new Leaf(ref));
+    }
+
+    /** The same, or null if the path leaves the cache. */
+    static @Nullable Places ifCached(NodeCache cache, Root root, byte[] key) {
+        NodeRef parent = null;
+        NodeRef ref = root.ref();
+        for (int level = root.level(); level > 0; level--) {
+            parent = ref;
+            ref = cache.childFor(parent.segment(), key);
+            if (ref == null) {
+                return null;
+            }
+        }
+        long hash = Keys.hash(key, 0, key.length);
+        NodeRef buffer = parent == null ? null : parent.buffer();
+        List<Leaf> runs = buffer == null ? List.of() : cache.runsThatMayHold(buffer.segment(), hash);
+        return runs == null ? null : new Places(key, hash, parent, runs, new Leaf(ref));
+    }
+
+    /** Null once there is no other. */
+    @Nullable
+    SegmentRef next(FilterCache filters) {
+        if (next < buffered.size()) {
+            return buffered.get(next++).baseFor(key);
+        } else if (next == buffered.size()) {
+            next++;
+            if (leaf.runsMayHold(hash)) {
+                return leaf.runs();
+            }
+        }
+        if (reachedBase || !filters.baseMayHold(leaf, hash)) {
+            return null;
+        }
+        reachedBase = true;
+        return leaf.baseFor(key);
+    }
+
+    boolean hasReachedBase() {
+        return reachedBase;
+    }
+
+    boolean mayHoldOutsideValue() {
+        return leaf.mayHoldOutsideValue(hash) || buffered.stream().anyMatch(run -> run.mayHoldOutsideValue(hash));
+    }
+
+    /** To be called once the search is over. The last place that it tried is taken to have been needed. */
+    void charge(BufferCosts costs) {
+        if (parent != null && parent.buffer() != null) {
+            costs.add(parent, key, BufferCosts.LOOKUP + BufferCosts.READ * (next - 1));
+        }
+    }
+}
