@@ -27,21 +27,23 @@ final class Contents {
         this.hash = hash;
     }
 
-    static String name(int tree) {
-        return "tree " + tree;
+    /** Each of several writers has trees of its own. */
+    static String name(int writer, int tree) {
+        return "tree " + (writer * TREES + tree);
     }
 
     static Contents of(PioStore store) {
         try (Snapshot snapshot = store.snapshot()) {
-            return of(snapshot);
+            return of(snapshot, 0);
         }
     }
 
-    static Contents of(Snapshot snapshot) {
+    static Contents of(Snapshot snapshot, int writer) {
         List<Change> all = new ArrayList<>();
         for (int i = 0; i < TREES; i++) {
             int tree = i;
-            Fixtures.contents(snapshot.tree(name(i))).forEach((key, value) -> all.add(new Change(tree, key, value)));
+            Fixtures.contents(snapshot.tree(name(writer, i)))
+                    .forEach((key, value) -> all.add(new Change(tree, key, value)));
         }
         return EMPTY.with(all);
     }
@@ -50,14 +52,15 @@ final class Contents {
         NavigableMap<byte[], byte[]> changed = new TreeMap<>(entries);
         long sum = hash;
         for (Change change : changes) {
-            byte[] key = ByteBuffer.allocate(1 + change.key().length)
-                    .put((byte) change.tree())
-                    .put(change.key())
-                    .array();
+            byte[] key = qualified(change.tree(), change.key());
             byte[] old = change.value() == null ? changed.remove(key) : changed.put(key, change.value());
             sum += hashOf(key, change.value()) - hashOf(key, old);
         }
         return new Contents(changed, sum);
+    }
+
+    byte[] get(int tree, byte[] key) {
+        return entries.get(qualified(tree, key));
     }
 
     List<byte[]> keys(int tree) {
@@ -76,6 +79,10 @@ final class Contents {
     @Override
     public String toString() {
         return entries.size() + " entries, hash " + Long.toHexString(hash);
+    }
+
+    private static byte[] qualified(int tree, byte[] key) {
+        return ByteBuffer.allocate(1 + key.length).put((byte) tree).put(key).array();
     }
 
     private static long hashOf(byte[] key, byte[] value) {

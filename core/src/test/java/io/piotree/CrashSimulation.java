@@ -232,7 +232,7 @@ final class CrashSimulation {
             store = Fixtures.stepped(start.disk(), setup.options);
             check(store, promises::recovered);
             tally.states += start.where().equals("new") ? 0 : 1;
-            script = new Script(store, start.disk(), promises, setup.durability, random);
+            script = new Script(store, start.disk(), promises, setup.durability, random, 0);
             boolean failed = !attemptAndMend(() -> history.accept(script));
             if (isOpen(store)) {
                 checkOpenStore(promises::seen);

@@ -16,10 +16,9 @@ class CrashSoak {
         Threads.run(Integer.getInteger("threads", Runtime.getRuntime().availableProcessors()), thread -> {
             try {
                 while (states.get() < wanted && !failed.get()) {
-                    Tally tally = new Tally();
-                    CrashSimulation.runSeed(nextSeed.getAndIncrement(), tally);
-                    long total = states.addAndGet(tally.states);
-                    if (total / 50_000 > (total - tally.states) / 50_000) {
+                    long checked = runSeed(nextSeed.getAndIncrement());
+                    long total = states.addAndGet(checked);
+                    if (total / 50_000 > (total - checked) / 50_000) {
                         System.out.printf("%,d crash states%n", total);
                     }
                 }
@@ -29,5 +28,15 @@ class CrashSoak {
             }
         });
         System.out.printf("%,d crash states, up to seed %d: nothing lost%n", states.get(), nextSeed.get() - 1);
+    }
+
+    /** Every fourth seed is on several threads. Returns the crash states that it checked. */
+    private static long runSeed(long seed) {
+        if (seed % 4 == 0) {
+            return ConcurrentCrashes.runSeed(seed).get("states");
+        }
+        Tally tally = new Tally();
+        CrashSimulation.runSeed(seed, tally);
+        return tally.states;
     }
 }

@@ -21,10 +21,18 @@ final class Script {
     private final Promises promises;
     private final Durability durability;
     private final SplittableRandom random;
+    private final int writer;
     private final Deque<Map.Entry<Snapshot, Contents>> snapshots = new ArrayDeque<>();
     private boolean stepping;
 
-    Script(PioStore store, SimulatedDisk disk, Promises promises, Durability durability, SplittableRandom random) {
+    Script(
+            PioStore store,
+            SimulatedDisk disk,
+            Promises promises,
+            Durability durability,
+            SplittableRandom random,
+            int writer) {
+        this.writer = writer;
         this.store = store;
         this.disk = disk;
         this.promises = promises;
@@ -63,7 +71,7 @@ final class Script {
 
     /** A short range is deleted as a batch is, and a long one is queued as one. Both promise what a put does. */
     void deleteRange(int tree, int from, int to) {
-        PioTree handle = store.tree(Contents.name(tree));
+        PioTree handle = store.tree(Contents.name(writer, tree));
         apply(
                 deletesOf(tree, from, to),
                 durability,
@@ -71,8 +79,11 @@ final class Script {
     }
 
     void dropTree(int tree) {
-        store.tree(Contents.name(tree));
-        apply(deletesOf(tree, 0, Integer.MAX_VALUE), Durability.SYNC, () -> store.dropTree(Contents.name(tree)));
+        store.tree(Contents.name(writer, tree));
+        apply(
+                deletesOf(tree, 0, Integer.MAX_VALUE),
+                Durability.SYNC,
+                () -> store.dropTree(Contents.name(writer, tree)));
     }
 
     void compact() {
@@ -83,8 +94,8 @@ final class Script {
     /** Moves a value from one tree to another, if there is one. */
     void move(int fromTree, int toTree, int number) {
         byte[] key = Fixtures.key(number);
-        PioTree from = store.tree(Contents.name(fromTree));
-        PioTree to = store.tree(Contents.name(toTree));
+        PioTree from = store.tree(Contents.name(writer, fromTree));
+        PioTree to = store.tree(Contents.name(writer, toTree));
         try (Transaction transaction = store.begin()) {
             byte[] value = transaction.get(from, key);
             if (value != null) {
@@ -100,7 +111,7 @@ final class Script {
 
     void swap(int tree, int key, int valueLength) {
         Change put = toPut(tree, key, valueLength);
-        PioTree handle = store.tree(Contents.name(tree));
+        PioTree handle = store.tree(Contents.name(writer, tree));
         byte[] old = handle.get(put.key());
         apply(
                 List.of(put),
@@ -115,7 +126,7 @@ final class Script {
     void batch(List<Change> changes) {
         WriteBatch batch = new WriteBatch();
         for (Change change : changes) {
-            PioTree tree = store.tree(Contents.name(change.tree()));
+            PioTree tree = store.tree(Contents.name(writer, change.tree()));
             if (change.value() == null) {
                 batch.delete(tree, change.key());
             } else {
@@ -156,7 +167,7 @@ final class Script {
                 .mapToObj(key -> toPut(tree, 2 * key, key == 7 ? 9000 : 24))
                 .toList();
         apply(entries, Durability.SYNC, () -> {
-            try (BulkLoader loader = store.tree(Contents.name(tree)).bulkLoader()) {
+            try (BulkLoader loader = store.tree(Contents.name(writer, tree)).bulkLoader()) {
                 entries.forEach(entry -> loader.add(entry.key(), entry.value()));
                 loader.commit();
             }
@@ -197,8 +208,17 @@ final class Script {
         snapshots.addLast(Map.entry(store.snapshot(), promises.current()));
     }
 
+    void checkGet(int tree, int number) {
+        byte[] key = Fixtures.key(number);
+        Fixtures.assertValue(
+                store.tree(Contents.name(writer, tree)).get(key),
+                promises.current().get(tree, key),
+                key);
+    }
+
     void checkSnapshots() {
-        snapshots.forEach(taken -> assertThat(Contents.of(taken.getKey())).matches(taken.getValue()::sameAs));
+        snapshots.forEach(
+                taken -> assertThat(Contents.of(taken.getKey(), writer)).matches(taken.getValue()::sameAs));
     }
 
     void fillDisk(int blocksLeft) {
@@ -217,7 +237,7 @@ final class Script {
                 && gauges.queueBytes() + 100 < settings.queueBytes()
                 && gauges.logBytes() + 3 * 4096 < settings.logBytes() * 7L / 8
                 && gauges.dataFileBytes() - gauges.usedDataBytes() > 512 << 10
-                && store.treeNames().contains(Contents.name(0))) {
+                && store.treeNames().contains(Contents.name(writer, 0))) {
             stepping = false;
             put(0, random.nextInt(keys), 10);
             stepping = true;
