@@ -27,12 +27,12 @@ class ApiTest {
     void keysUpToTheLimitWorkAndALongerOneNamesIt() throws IOException {
         try (PioStore store = PioStore.open(directory)) {
             PioTree tree = store.tree("t");
-            for (int length : new int[] {0, 2047, 2048}) {
+            for (int length : new int[] {0, 65_535, 65_536}) {
                 tree.put(new byte[length], key(length));
             }
             store.checkpoint();
             Map<String, String> before = RealFiles.fingerprint(directory);
-            byte[] tooLong = new byte[2049];
+            byte[] tooLong = new byte[65_537];
             for (Runnable call : List.<Runnable>of(
                     () -> tree.put(tooLong, EMPTY),
                     () -> tree.delete(tooLong),
@@ -44,11 +44,11 @@ class ApiTest {
                     () -> new WriteBatch().put(tree, tooLong, EMPTY))) {
                 assertThatThrownBy(call::run)
                         .isInstanceOf(IllegalArgumentException.class)
-                        .hasMessage("a key of 2049 bytes is over the limit of 2048 bytes (2 KiB)");
+                        .hasMessage("a key of 65537 bytes is over the limit of 65536 bytes (64 KiB)");
             }
             assertThat(RealFiles.fingerprint(directory)).isEqualTo(before);
-            assertThat(tree.getAll(List.of(new byte[2048], EMPTY, new byte[2047])))
-                    .containsExactly(key(2048), key(0), key(2047));
+            assertThat(tree.getAll(List.of(new byte[65_536], EMPTY, new byte[65_535])))
+                    .containsExactly(key(65_536), key(0), key(65_535));
         }
     }
 

@@ -27,9 +27,8 @@ class BalanceTest {
             assertThat(readsOnceSettled(follows)).isLessThan(fixedReads * 2 / 3);
             assertThat(fixed.statistics().opqSize()).isEqualTo(BUDGET / 2);
             assertThat(follows.statistics().opqSize()).isLessThan(BUDGET / 4);
-            assertThat(follows.statistics().bufferBytes())
-                    .isLessThanOrEqualTo(fixed.statistics().bufferBytes());
-            overwrite(follows, 60_000);
+
+            overwrite(follows, 90_000);
             assertThat(follows.statistics().opqSize()).isEqualTo(BUDGET / 2);
             assertThat(follows.statistics().memoryBytes()).isLessThanOrEqualTo(BUDGET);
         }

@@ -6,6 +6,7 @@ import static io.piotree.Fixtures.stepped;
 import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.piotree.recovery.Operation;
 import io.piotree.sim.Fault;
 import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
@@ -164,7 +165,7 @@ class CliffTest {
     @ParameterizedTest
     @CsvSource({"ASCENDING, 200", "DESCENDING, 200", "SCATTERED, 200", "ASCENDING, 10"})
     void aSpoolOfLargeValuesTakesLittleMoreThanIsLive(Order order, int live) {
-        int size = 64 << 10;
+        int size = Operation.MAX_LOGGED_VALUE + 1;
         try (PioStore store = stepped(disk, BUFFERED.withMemoryBudget(16 << 20))) {
             PioTree spool = store.tree("spool");
             byte[] message = value(1, size);
@@ -204,7 +205,7 @@ class CliffTest {
         IntStream.range(0, 10).forEach(i -> first.tree("t").delete(key(10_000L * i)));
 
         try (PioStore store = killed ? stepped(disk.afterKill(), options) : first) {
-            Fixtures.stepUntilIdle(store);
+            Fixtures.step(store);
             assertThat(store.statistics().usedDataBytes()).isLessThan(loaded - (9 << 20));
             assertThat(count(store, Counter.SHRINKS) + count(store, Counter.PACKED_APPENDS))
                     .isEqualTo(10);

@@ -201,7 +201,7 @@ class CodecMapTest {
     @Test
     void aKeyThatCannotBeStoredIsRefusedAndAbsent() {
         ConcurrentNavigableMap<String, Integer> map = tree.asMap(STRING, INT);
-        String longest = "k".repeat(2048);
+        String longest = "k".repeat(65_536);
         map.putAll(Map.of("?", 1, longest, 2));
         Map.of("\ud800", "unpaired surrogate", longest + "k", "over the limit").forEach((key, cause) -> {
             assertThatIllegalArgumentException()

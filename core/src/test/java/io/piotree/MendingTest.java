@@ -137,7 +137,7 @@ class MendingTest {
         PioTree tree = store.tree("t");
         put(tree, 1);
         disk.observe(io -> io.equals(new Io(Io.Type.WRITE, Fixtures.DATA)) ? Fault.LOST : Fault.NONE);
-        tree.put(key(2), value(2, 9000));
+        tree.put(key(2), value(2, 70_000));
         tree.put(key(3), key(3));
         disk.observe(io -> io.equals(new Io(Io.Type.SYNC, Fixtures.DATA)) ? Fault.EIO : Fault.NONE);
         assertThatThrownBy(store::sync).isInstanceOf(StoreException.class);

@@ -148,7 +148,7 @@ class TransactionTest {
                     Io.Type.WRITE,
                     disk,
                     () -> IntStream.range(sameKey ? 0 : 1, 10_000).forEach(i -> tree.put(key(i), key(i))));
-            assertThat(tree.putIfAbsent(key(0), new byte[9000])).isEqualTo(sameKey ? key(0) : null);
+            assertThat(tree.putIfAbsent(key(0), new byte[70_000])).isEqualTo(sameKey ? key(0) : null);
             assertThat(store.statistics().conflicts()).isEqualTo(sameKey ? 1 : 0);
         }
     }
@@ -212,8 +212,8 @@ class TransactionTest {
                     .hasMessageContaining("belongs to another store");
             transaction.put(tree, key(1), new byte[8000]);
             transaction.put(tree, key(2), new byte[8000]);
-            assertThatThrownBy(() -> transaction.put(tree, new byte[3000], key(3)))
-                    .hasMessageContaining("over the limit of 2048 bytes");
+            assertThatThrownBy(() -> transaction.put(tree, new byte[70_000], key(3)))
+                    .hasMessageContaining("over the limit of 65536 bytes");
             transaction.get(tree, key(1))[0] = 1;
             transaction.commit();
             assertThat(Fixtures.contents(tree).values()).containsExactly(new byte[8000], new byte[8000]);

@@ -61,7 +61,7 @@ class PioKeyValueStoreTest {
     @Test
     void aKeyOverTheLimitIsRefusedByNameAndIsOtherwiseAbsent() {
         KeyValueStore<Bytes, byte[]> store = open("0_0", SMALL);
-        Bytes tooLong = Bytes.wrap(new byte[2049]);
+        Bytes tooLong = Bytes.wrap(new byte[65_537]);
         List<KeyValue<Bytes, byte[]>> severalBatches = new ArrayList<>();
         for (int i = 0; i < 200; i++) {
             severalBatches.add(KeyValue.pair(key("k" + i), new byte[4000]));
@@ -75,15 +75,15 @@ class PioKeyValueStoreTest {
         for (Runnable write : writes) {
             assertThatThrownBy(write::run)
                     .isInstanceOf(ProcessorStateException.class)
-                    .hasMessageContainingAll("totals", "2049 bytes", "2 KiB");
+                    .hasMessageContainingAll("totals", "65537 bytes", "64 KiB");
         }
         assertThat(store.get(tooLong)).isNull();
         assertThat(store.delete(tooLong)).isNull();
         context.restore(List.of(TaskContext.change(0, tooLong.get(), null)));
         assertThat(Entries.of(store)).isEmpty();
 
-        store.put(Bytes.wrap(new byte[2048]), bytes("v"));
-        assertThat(store.get(Bytes.wrap(new byte[2048]))).isEqualTo(bytes("v"));
+        store.put(Bytes.wrap(new byte[65_536]), bytes("v"));
+        assertThat(store.get(Bytes.wrap(new byte[65_536]))).isEqualTo(bytes("v"));
         assertThat(store.approximateNumEntries()).isEqualTo(1);
     }
 

@@ -55,7 +55,7 @@ class RecordBodiesFuzzTest extends FuzzTarget {
                 "value is too long",
                 after(
                         LogRecord.REDO,
-                        Bodies.redo(List.of(Operation.put(0, key, new byte[Operation.MAX_INLINE_VALUE + 1])))),
+                        Bodies.redo(List.of(Operation.put(0, key, new byte[Operation.MAX_LOGGED_VALUE + 1])))),
                 "runs past the end",
                 after(
                         LogRecord.FLUSH_UNDO,

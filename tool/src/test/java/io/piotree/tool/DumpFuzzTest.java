@@ -36,7 +36,8 @@ class DumpFuzzTest extends FuzzTarget {
                 "the checksum is wrong", bytes(HEADER + "tree\tt\t00000000\nend\t#\n"),
                 "a backslash must start", bytes(HEADER + "tree\tt\\x4\t#\nend\t#\n"),
                 "not UTF-8", bytes(HEADER + "tree\t\\xff\t#\nend\t#\n"),
-                "the key is over the limit", bytes(HEADER + "tree\tt\t#\nput\t" + "k".repeat(2049) + "\t\t#\nend\t#\n"),
+                "the key is over the limit",
+                        bytes(HEADER + "tree\tt\t#\nput\t" + "k".repeat(65_537) + "\t\t#\nend\t#\n"),
                 "more after the dump's end", bytes(HEADER + "end\t#\nend\t#\n"));
     }
 

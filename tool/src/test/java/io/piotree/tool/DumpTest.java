@@ -43,7 +43,7 @@ class DumpTest {
         Random random = new Random(1);
         Map<String, String> entries = new HashMap<>();
         for (int length : new int[] {0, 1, 63, 64, 65, 4095, 4096, 4097, 8192, 8193, 3 << 20}) {
-            entries.put(bytes(random, Math.min(length, 2048)), bytes(random, length));
+            entries.put(bytes(random, Math.min(length, 65_536)), bytes(random, length));
         }
         for (int i = 0; i < 3000; i++) {
             entries.put(bytes(random, random.nextInt(2, 12)), bytes(random, random.nextInt(200)));
@@ -131,8 +131,8 @@ class DumpTest {
                 "line 5: the checksum is wrong",
                 dumpOf("t", "b", "a"),
                 "line 4: a bulk load needs ascending keys",
-                dumpOf("t", "k".repeat(2049)),
-                "line 3: the key is over the limit of 2048 bytes",
+                dumpOf("t", "k".repeat(65_537)),
+                "line 3: the key is over the limit of 65536 bytes",
                 dumpOf("n".repeat(256)),
                 "line 2: a tree name of 256 bytes is over the limit",
                 dumpOf("t", "a", null, "b"),

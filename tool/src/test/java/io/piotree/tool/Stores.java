@@ -18,8 +18,11 @@ import java.util.stream.Stream;
 
 /** Makes and reads stores through the API. Keys and values are strings of one character a byte. */
 final class Stores {
-    static final StoreOptions OPTIONS =
-            StoreOptions.defaults().withDurability(Durability.DEFERRED).withMemoryBudget(1 << 20);
+    /** Not compressed, so that a value can be found in the file and damaged. */
+    static final StoreOptions OPTIONS = StoreOptions.defaults()
+            .withDurability(Durability.DEFERRED)
+            .withMemoryBudget(1 << 20)
+            .withCompression(false);
 
     static final Map<String, Map<String, String>> SMALL = Map.of(
             "names", Map.of("user:1", "Ada", "user:2", "Grace H", "\0\t\u00ff", "a\\b\n", "", ""),

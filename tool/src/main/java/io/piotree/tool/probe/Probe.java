@@ -58,9 +58,6 @@ public final class Probe {
     public static Report run(Path directory, Plan plan, Consumer<String> status) throws IOException {
         // Spinning for short reads would flatter them beside the rest. The property is read once, at the first read.
         System.getProperties().putIfAbsent("io.piotree.pollMicros", "0");
-        if (plan.withFio()) {
-            Fio.require();
-        }
         String fileSystem = Files.getFileStore(directory).type();
         try (Scratch scratch = new Scratch(directory, plan.backend())) {
             Probe probe = new Probe(plan, scratch, status);
@@ -81,6 +78,8 @@ public final class Probe {
         if (plan.withFio() && scratch.backend().backend() == Backend.PORTABLE) {
             throw new IOException("fio has no engine like the portable backend: "
                     + scratch.backend().reason());
+        } else if (plan.withFio()) {
+            Fio.require();
         }
 
         status.accept("writing the scratch files");
