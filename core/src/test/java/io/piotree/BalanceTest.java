@@ -28,7 +28,7 @@ class BalanceTest {
             assertThat(fixed.statistics().opqSize()).isEqualTo(BUDGET / 2);
             assertThat(follows.statistics().opqSize()).isLessThan(BUDGET / 4);
 
-            overwrite(follows, 90_000);
+            overwrite(follows, 60_000);
             assertThat(follows.statistics().opqSize()).isEqualTo(BUDGET / 2);
             assertThat(follows.statistics().memoryBytes()).isLessThanOrEqualTo(BUDGET);
         }

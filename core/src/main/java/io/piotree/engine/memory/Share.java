@@ -18,7 +18,10 @@ public final class Share implements Closeable {
     /** Full enough for flushes to go on, and not so full that writers are slowed. */
     private static final double EASED_FILL = 0.8;
 
-    private final Budget budget;
+    /** To write so much takes about as long as a small request. */
+private static final int BYTES_A_REQUEST = 16 << 10;
+
+private final Budget budget;
     private final int owner;
     private final Caches caches;
     private final long largestQueue;
@@ -176,9 +179,9 @@ public final class Share implements Closeable {
         written *= ofWritten;
     }
 
-    /** The reads and writes of its flushes, since the last call. */
-    long takeFlushRequests() {
-        long requests = counters.get(Counter.FLUSH_READS) + counters.get(Counter.WRITES) - flushRequests;
+    /** The reads and writes of its flushes, since the last call. A long write counts as several. */ long takeFlushRequests() {
+long writes = counters.get(Counter.WRITES) + counters.get(Counter.BYTES_WRITTEN) / BYTES_A_REQUEST;
+long requests = counters.get(Counter.FLUSH_READS) + writes - flushRequests;
         flushRequests += requests;
         return requests;
     }
