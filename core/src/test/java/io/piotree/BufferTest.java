@@ -18,6 +18,8 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Parents' buffers: what they save, what they cost reads, and that every kind of read sees them. */
 @Timeout(300)
@@ -170,6 +172,62 @@ class BufferTest {
             IntStream.range(0, 50_000).forEach(i -> put(tree, random.nextInt(4 * KEYS)));
             Fixtures.assertHolds(tree, model);
             store.verify();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"step", "checkpoint", "put"})
+    void aCutThroughTwoOfThemGetsPastAFullDisk(String next) {
+        fillBuffers();
+        try (PioStore store = stepped(disk, OPTIONS)) {
+            PioTree tree = store.tree("t");
+            disk.setCapacity(disk.usedBytes());
+            tree.deleteRange(KeyRange.between(key(5000), key(100_000)));
+            model.subMap(key(5000), key(100_000)).clear();
+            if (next.equals("step")) {
+                Fixtures.stepUntilIdle(store);
+            } else if (next.equals("checkpoint")) {
+                store.checkpoint();
+            }
+            IntStream.range(0, 5000).forEach(i -> put(tree, random.nextInt(KEYS)));
+            Fixtures.assertHolds(tree, model);
+            store.verify();
+        }
+    }
+
+    @Test
+    void aPushdownToHundredsOfLeavesFitsTheSmallestFlushLog() {
+        StoreOptions options =
+                Fixtures.SMALL.withLeafSize(4096).withInternalNodeSize(32 << 10).withOpqSize(32 << 10);
+        try (PioStore store = stepped(disk, options)) {
+            PioTree tree = Fixtures.load(store.tree("t"), KEYS, 8);
+            for (int round = 0; round < 4; round++) {
+                random.ints(15_000, 0, KEYS).forEach(i -> tree.put(key(i), key(i)));
+                store.checkpoint();
+            }
+            assertThat(count(store, Counter.PUSHDOWNS)).isGreaterThan(10);
+            store.verify();
+        }
+    }
+
+    @Test
+    void theStoreVerifiesAtEveryStepOfFreeingThem() {
+        try (PioStore store = stepped(disk, Fixtures.TINY.withLeafSize(1024).withInternalNodeSize(2048))) {
+            PioTree tree = Fixtures.load(store.tree("t"), 20_000, 20);
+            for (int i = 0; i < 3000; i++) {
+                int number = random.nextInt(20_000);
+                if (i % 5 == 0) {
+                    tree.put(Arrays.copyOf(key(number), 9), value(i, 9000));
+                } else {
+                    tree.delete(key(number));
+                }
+            }
+            assertThat(count(store, Counter.BUFFERED_RUNS)).isGreaterThan(20);
+            store.dropTree("t");
+            do {
+                store.verify();
+            } while (Fixtures.step(store));
+            assertThat(store.statistics().usedDataBytes()).isEqualTo(4096);
         }
     }
 

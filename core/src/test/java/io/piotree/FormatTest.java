@@ -2,6 +2,7 @@ package io.piotree;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.piotree.sim.Fault;
@@ -16,6 +17,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -25,6 +27,7 @@ import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -61,10 +64,14 @@ class FormatTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void theMigrationFromFormat1SurvivesACrashAtAnyStepAndNeedsNoRoom(boolean full) throws IOException {
+    @CsvSource({"false, false", "true, false", "true, true"})
+    void theMigrationFromFormat1SurvivesACrashAtAnyStepAndNeedsNoRoom(boolean full, boolean noReserve)
+            throws IOException {
         GoldenStore golden = GoldenStore.read(1);
         SimulatedDisk disk = golden.onSimulatedDisk();
+        if (noReserve) {
+            cutToItsLastBlockInUse(disk);
+        }
         disk.setCapacity(full ? disk.usedBytes() : Long.MAX_VALUE);
         List<SimulatedDisk> crashes = crashesWhileOpening(disk);
         assertThat(versionOf(disk)).isEqualTo(DataHeader.FORMAT_VERSION);
@@ -115,6 +122,21 @@ class FormatTest {
                 store.verify();
             }
         }
+    }
+
+    private static void cutToItsLastBlockInUse(SimulatedDisk disk) {
+        byte[] file = disk.contents(Fixtures.DATA);
+        int length = file.length;
+        do {
+            length -= 4096;
+            disk.replace(Fixtures.DATA, Arrays.copyOf(file, length));
+        } while (catchThrowable(() -> {
+                    try (PioStore store = Fixtures.stepped(disk.afterKill().readOnly(), Fixtures.SMALL)) {
+                        store.verify();
+                    }
+                })
+                == null);
+        disk.replace(Fixtures.DATA, Arrays.copyOf(file, length + 4096));
     }
 
     private static boolean hasFormat1(PioStore store) {

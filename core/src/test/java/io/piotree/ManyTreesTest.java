@@ -3,6 +3,7 @@ package io.piotree;
 import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.stepped;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.sim.SimulatedDisk;
 import java.util.Arrays;
@@ -39,5 +40,23 @@ class ManyTreesTest {
                             assertThat(store.tree("tree " + 20 * i).get(key(i))).isEqualTo(key(i)));
         }
         first.close();
+    }
+
+    @Test
+    void aDiskThatFillsAsTheyGetTheirFirstLeavesCanBeFreed() {
+        SimulatedDisk disk = new SimulatedDisk(1, 512, 512);
+        try (PioStore store =
+                stepped(disk, Fixtures.SMALL.withMemoryBudget(16 << 20).withOpqSize(64 << 10))) {
+            IntStream.range(0, 8000).forEach(i -> store.tree("tree " + i));
+            store.checkpoint();
+            disk.setCapacity(disk.usedBytes() + (24 << 20));
+            assertThatThrownBy(() -> IntStream.range(0, 8000)
+                            .forEach(i -> store.tree("tree " + i).put(key(i), key(i))))
+                    .isInstanceOf(DiskFullException.class);
+            IntStream.range(0, 8000).filter(i -> i % 4 == 0).forEach(i -> store.dropTree("tree " + i));
+            store.checkpoint();
+            store.tree("tree 1").put(key(0), key(0));
+            store.verify();
+        }
     }
 }

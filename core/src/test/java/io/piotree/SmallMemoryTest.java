@@ -8,10 +8,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.jna.Platform;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -53,6 +55,12 @@ class SmallMemoryTest {
                 .endsWith("beyond");
         assertThat(RealFiles.fingerprint(directory)).isEqualTo(before);
         assertThat(run(SMALL_HEAP, Opener.class, false)).isEqualTo("within");
+    }
+
+    @Test
+    void keysWithLongPrefixesAreQueuedAndMergedInLittleHeap() throws Exception {
+        assumeTrue(Platform.isLinux());
+        assertThat(run(List.of("-Xmx48m"), LongKeys.class)).isEqualTo("done");
     }
 
     private String run(List<String> flags, Class<?> main, Object... more) throws Exception {
@@ -117,6 +125,29 @@ class SmallMemoryTest {
                         .isEqualTo(readOnly);
                 System.out.print(within ? "within" : "beyond");
             }
+        }
+    }
+
+    static final class LongKeys {
+        public static void main(String[] args) {
+            try (PioStore store = PioStore.open(Path.of(args[0]), LARGE)) {
+                IntStream.range(0, 1500).forEach(i -> store.tree("queued").put(keyAfter(60_000, i), key(i)));
+                PioTree tree = store.tree("merged");
+                try (BulkLoader loader = tree.bulkLoader()) {
+                    IntStream.range(0, 30_000).forEach(i -> loader.add(keyAfter(4096, i), value(i, 8)));
+                    loader.commit();
+                }
+                IntStream.range(0, 300).forEach(i -> tree.delete(keyAfter(4096, 100 * i)));
+                store.checkpoint();
+                store.verify();
+            }
+            System.out.println("done");
+        }
+
+        private static byte[] keyAfter(int prefix, int number) {
+            return ByteBuffer.allocate(prefix + Integer.BYTES)
+                    .putInt(prefix, number)
+                    .array();
         }
     }
 }

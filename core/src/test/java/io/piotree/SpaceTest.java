@@ -4,6 +4,7 @@ import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.stepped;
 import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.sim.SimulatedDisk;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Space comes back with no call to {@code compact()}, and that call needs little room. */
 @Timeout(300)
@@ -80,6 +82,34 @@ class SpaceTest {
             assertThat(store.compact()).isTrue();
             assertThat(disk.usedBytes()).isLessThan(Math.min(before, BYTES * 11L / 10));
             store.verify();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"put", "checkpoint", "compact", "step"})
+    void aKillAtAnyShorteningOfTheFileLeavesAStoreThatOpens(String cause) {
+        SimulatedDisk own = new SimulatedDisk();
+        StoreOptions options = Fixtures.SMALL.withMemoryBudget(64 << 20);
+        try (PioStore store = Fixtures.stepped(own, options)) {
+            Fixtures.load(store.tree("x"), cause.equals("step") ? 8000 : 2000, 1000);
+            store.dropTree("x");
+            long before = own.contents(Fixtures.DATA).length;
+            while (store.statistics().usedDataBytes() > 4096) {
+                Fixtures.step(store);
+            }
+            own.setCapacity(own.usedBytes());
+            switch (cause) {
+                case "put" ->
+                    assertThatThrownBy(() -> store.tree("y").put(Fixtures.key(1), Fixtures.value(1, 16 << 20)))
+                            .isInstanceOf(DiskFullException.class);
+                case "checkpoint" -> store.checkpoint();
+                case "compact" -> store.compact();
+                default -> Fixtures.stepUntilIdle(store);
+            }
+            assertThat(own.contents(Fixtures.DATA)).hasSizeLessThan((int) before);
+            try (PioStore killed = Fixtures.stepped(own.afterKill(), options)) {
+                killed.verify();
+            }
         }
     }
 }

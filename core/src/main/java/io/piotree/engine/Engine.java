@@ -199,6 +199,7 @@ public final class Engine {
 
     private void addTree(String name) throws IOException {
         if (catalogue().find(name) == Catalogue.NO_TREE) {
+            store.keepRoomForCheckpoint(1);
             try (NodeWriter nothing = store.nodeWriter(true)) {
                 store.rearrange(catalogue().making(name), nothing);
             }

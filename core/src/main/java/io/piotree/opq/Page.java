@@ -29,6 +29,9 @@ public final class Page extends Block implements QueueNode {
     private final long born;
     private final long oldestLsn;
 
+    /** Of its first key, and so the most that its fence can have. */
+    private final int keyLength;
+
     // All written by the one thread that changes the queue; the first three during a change of the block.
     private char sorted;
     private int sortedEnd;
@@ -38,7 +41,8 @@ public final class Page extends Block implements QueueNode {
     private boolean isLong;
     private volatile int used;
 
-    private Page(long oldestLsn, int length, QueueEditor editor) {
+    private Page(long oldestLsn, int keyLength, int length, QueueEditor editor) {
+        this.keyLength = keyLength;
         this.born = editor.change();
         this.oldestLsn = oldestLsn;
         editor.allocate(this, length);
@@ -46,7 +50,7 @@ public final class Page extends Block implements QueueNode {
 
     static Page of(Operation operation, long lsn, QueueEditor editor) {
         int size = PageView.sizeOf(operation.key().length, operation.value().length);
-        Page page = new Page(lsn, Math.max(MIN_GROWTH, size + PageView.SLOT), editor);
+        Page page = new Page(lsn, operation.key().length, Math.max(MIN_GROWTH, size + PageView.SLOT), editor);
         PageView.write(requireNonNull(page.bytes()), page.offset(), operation, lsn);
         page.isLong = size > PageView.LONGEST_SHORT;
         page.used = page.isLong ? PageView.HEADER + operation.key().length + operation.value().length : size;
@@ -67,6 +71,10 @@ public final class Page extends Block implements QueueNode {
     @Override
     public QueueNode withPage(byte[] key, QueueNode successor) {
         return successor;
+    }
+
+    int keyLength() {
+        return keyLength;
     }
 
     /** Whether it can be appended to this page: neither is long. */
@@ -266,7 +274,8 @@ public final class Page extends Block implements QueueNode {
             oldest = Math.min(oldest, view.lsnAt(offsets[i]));
             latest = Math.max(latest, view.lsnAt(offsets[i]));
         }
-        Page page = new Page(oldest, Math.max(room, sizeOf(view, offsets, from, to)), editor);
+        Page page = new Page(
+                oldest, view.keyLengthAt(offsets[from]), Math.max(room, sizeOf(view, offsets, from, to)), editor);
         ByteBuffer bytes = requireNonNull(page.bytes());
         char[] moved = new char[to - from];
         int end = 0;

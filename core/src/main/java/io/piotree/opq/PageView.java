@@ -207,7 +207,7 @@ record PageView(
         return slot(index) & ~OLDER;
     }
 
-    private int keyLengthAt(int at) {
+    int keyLengthAt(int at) {
         return bytes.getInt(base + at + LENGTHS) >>> KEY_SHIFT;
     }
 

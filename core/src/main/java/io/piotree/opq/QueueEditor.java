@@ -10,7 +10,13 @@ import java.util.function.Consumer;
  * until its queues are {@linkplain #publish shown to readers}.
  */
 public final class QueueEditor {
+    /** Fences are on the heap. Longer ones count for so much that they take at most {@link #MOST_FENCE_BYTES} of it. */
+    private static final int SHORT_FENCE = 256;
+
+    private static final int MOST_FENCE_BYTES = 8 << 20;
+
     private final Slabs slabs;
+    private final long fenceWeight;
     private final int speriod;
     private final int pageBytes;
     private final List<Page> retired = new ArrayList<>();
@@ -24,8 +30,10 @@ public final class QueueEditor {
      *
      * @param speriod how many entries a page's append region takes before it is sorted
      * @param pageBytes the size at which a page is compacted or split, at most 8 KiB
+     * @param queueBytes the most that the queues may come to
      */
-    public QueueEditor(Slabs slabs, int speriod, int pageBytes) {
+    public QueueEditor(Slabs slabs, int speriod, int pageBytes, long queueBytes) {
+        this.fenceWeight = Math.max(1, queueBytes / MOST_FENCE_BYTES);
         this.slabs = slabs;
         this.speriod = speriod;
         this.pageBytes = pageBytes;
@@ -84,7 +92,7 @@ public final class QueueEditor {
 
     void allocate(Page page, int length) {
         slabs.allocate(page, length);
-        grownBy += Page.HEAP_BYTES + page.capacity();
+        grownBy += costOf(page);
     }
 
     void grow(Page page, int length, int head, int tail) {
@@ -93,8 +101,12 @@ public final class QueueEditor {
         grownBy += page.capacity() - before;
     }
 
+    private long costOf(Page page) {
+        return Page.HEAP_BYTES + page.capacity() + fenceWeight * Math.max(0, page.keyLength() - SHORT_FENCE);
+    }
+
     void retire(Page page) {
-        grownBy -= Page.HEAP_BYTES + page.capacity();
+        grownBy -= costOf(page);
         if (page.born() == change) {
             slabs.free(page);
         } else {

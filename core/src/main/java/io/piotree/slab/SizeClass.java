@@ -7,11 +7,10 @@ import io.piotree.io.os.Pages;
 import io.piotree.io.os.Slab;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,11 @@ final class SizeClass {
 
     private final int size;
 
-    /** By their first slots. Those past the ones in use have been given back, and keep only their addresses. */
-    private final NavigableMap<Integer, Stretch> stretches = new TreeMap<>();
+    /** In order. Those past the ones in use have been given back, and keep only their addresses. */
+    private final List<Stretch> stretches = new ArrayList<>();
+
+    /** The first slot of each, and one more for the next. */
+    private int[] firsts = {0};
 
     /** For each slot in use. */
     private final List<@Nullable Block> blocks = new ArrayList<>();
@@ -98,17 +100,23 @@ final class SizeClass {
     }
 
     private Stretch stretchOf(int slot) {
-        return stretches.floorEntry(slot).getValue();
+        int found = Arrays.binarySearch(firsts, slot);
+        return stretches.get(found >= 0 ? found : -found - 2);
     }
 
     private Stretch addSlab() {
-        Stretch stretch = stretches.computeIfAbsent(blocks.size(), first -> {
+        int first = blocks.size();
+        if (first == firsts[stretches.size()]) {
             int wanted = Math.max(1, Math.min(first / GROWTH, LONGEST_SLAB / size));
             // So many of the larger sizes end on a page.
             int unit = size < Pages.SIZE ? 1 : Math.max(1, Pages.SIZE / Integer.lowestOneBit(size));
             Slab slab = new Slab(size * Alignment.up(wanted, unit));
-            return new Stretch(slab, first, first + slab.length() / size);
-        });
+            int[] longer = Arrays.copyOf(firsts, firsts.length + 1);
+            longer[firsts.length] = first + slab.length() / size;
+            stretches.add(new Stretch(slab, first, longer[firsts.length]));
+            firsts = longer;
+        }
+        Stretch stretch = stretchOf(first);
         blocks.addAll(Collections.nCopies(stretch.end() - stretch.first(), null));
         bytes += stretch.slab().length();
         return stretch;

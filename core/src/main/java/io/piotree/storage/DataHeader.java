@@ -28,6 +28,9 @@ public record DataHeader(
     static final int MIN_BLOCK = 4096;
     static final int MAX_BLOCK = 64 << 10;
 
+    /** An upgrade's copy lies within so much of the file's end, which is what format 1 keeps in reserve. */
+    private static final int COPY_WITHIN = 512 << 10;
+
     // The magic, the version and the checksum keep these places in every format.
     private static final byte[] MAGIC = "piotree\n".getBytes(UTF_8);
     private static final int VERSION = 8;
@@ -60,10 +63,10 @@ public record DataHeader(
         try {
             return readAt(file, 0);
         } catch (DamagedFileException damage) {
-            for (int size = MIN_BLOCK; size <= MAX_BLOCK && 2L * size <= file.size(); size *= 2) {
-                long last = Alignment.down(file.size(), size) - size;
-                if (last % file.alignment() == 0 && intactFieldsAt(file, last) != null) {
-                    return readAt(file, last);
+            long end = Alignment.down(file.size(), MIN_BLOCK);
+            for (long at = end - MIN_BLOCK; at > 0 && at >= end - COPY_WITHIN - MAX_BLOCK; at -= MIN_BLOCK) {
+                if (at % file.alignment() == 0 && intactFieldsAt(file, at) != null) {
+                    return readAt(file, at);
                 }
             }
             throw damage;
@@ -82,7 +85,7 @@ public record DataHeader(
         }
         // With no intact header, there is nothing to save but the copy that may have stood in for it.
         if (fields != null) {
-            writeAt(file, (long) space.freeLastBlock() * blockSize);
+            writeAt(file, (long) space.freeBlockAmongLast(COPY_WITHIN / blockSize) * blockSize);
             file.sync();
         }
         writeAt(file, 0);

@@ -181,12 +181,13 @@ public final class SpaceMap {
         }
     }
 
-    /** The file's last block, once nothing holds that. */
-    int freeLastBlock() throws IOException {
-        if (!growTo(held.length() + 1L)) {
+    /** A block that nothing holds, among so many at the file's end. */
+    int freeBlockAmongLast(int blocks) throws IOException {
+        int free = growTo(held.length() + 1L) ? fileBlocks - 1 : held.previousClearBit(fileBlocks - 1);
+        if (free < Math.max(1, fileBlocks - blocks)) {
             throw outOfRoom();
         }
-        return fileBlocks - 1;
+        return free;
     }
 
     boolean touch(Extent extent) {

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.zip.DataFormatException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -84,5 +86,31 @@ class CompressionTest {
             }
         }
         return bytes;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void noiseCostsFewTriesAndWhatFollowsItIsSoonCompressedAgain(boolean helped) throws DataFormatException {
+        Compressor compressor = new Compressor(true, work -> {
+            if (helped) {
+                new Thread(work).start();
+            }
+        });
+        byte[] noise = new byte[4096];
+        new SplittableRandom(1).nextBytes(noise);
+        int tries = 0;
+        for (int i = 0; i < 1000; i++) {
+            tries += compressor.isPaused() ? 0 : 1;
+            assertThat(compressor.compress(noise)).isNull();
+        }
+        assertThat(tries).isLessThan(20);
+
+        List<byte[]> text = IntStream.range(0, 500)
+                .mapToObj(i -> (i + " sheep, ").repeat(400).getBytes(UTF_8))
+                .toList();
+        byte[][] compressed = compressor.compress(text);
+        for (int i = 64; i < text.size(); i++) {
+            assertThat(Compression.inflate(compressed[i])).isEqualTo(text.get(i));
+        }
     }
 }

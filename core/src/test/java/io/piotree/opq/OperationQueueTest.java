@@ -38,7 +38,7 @@ class OperationQueueTest {
     void everyEarlierQueueStillShowsItsOwnMoment(@ForAll long seed) throws IOException {
         SplittableRandom random = new SplittableRandom(seed);
         try (Slabs slabs = new Slabs()) {
-            run(slabs, new QueueEditor(slabs, 1 << random.nextInt(7), 256 << random.nextInt(6)), random);
+            run(slabs, new QueueEditor(slabs, 1 << random.nextInt(7), 256 << random.nextInt(6), 0), random);
         }
     }
 
@@ -89,7 +89,7 @@ class OperationQueueTest {
     @Test
     void whatAFailedChangeAppendedHidesNothingFromTheNext() throws IOException {
         try (Slabs slabs = new Slabs()) {
-            QueueEditor editor = new QueueEditor(slabs, 1, 256);
+            QueueEditor editor = new QueueEditor(slabs, 1, 256, 0);
             byte[] flushed = {1};
             byte[] kept = {2};
             OperationQueue queue = OperationQueue.EMPTY
@@ -111,7 +111,7 @@ class OperationQueueTest {
     void theLongestEntriesInAnyMixtureFitTheirPages() throws IOException {
         SplittableRandom random = new SplittableRandom(1);
         try (Slabs slabs = new Slabs()) {
-            QueueEditor editor = new QueueEditor(slabs, 16, 8 << 10);
+            QueueEditor editor = new QueueEditor(slabs, 16, 8 << 10, 0);
             OperationQueue queue = OperationQueue.EMPTY;
             Entry found = new Entry();
             for (int lsn = 0; lsn < 5000; lsn++) {
@@ -128,7 +128,7 @@ class OperationQueueTest {
     @Test
     void aReaderIsNeverMisledByAPageThatIsSortedOrMovedUnderIt() throws Exception {
         try (Slabs slabs = new Slabs()) {
-            QueueEditor editor = new QueueEditor(slabs, 2, 2048);
+            QueueEditor editor = new QueueEditor(slabs, 2, 2048, 0);
             AtomicReference<Map.Entry<OperationQueue, Long>> latest =
                     new AtomicReference<>(Map.entry(OperationQueue.EMPTY, 0L));
             CompletableFuture<Boolean> reader = CompletableFuture.supplyAsync(() -> {

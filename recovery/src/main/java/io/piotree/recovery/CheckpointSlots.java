@@ -75,7 +75,7 @@ final class CheckpointSlots implements Closeable {
     /** Returns false, with nothing written, if the device has no room. After an exception, read before writing. */
     boolean write(SpaceBitmap bitmap, Encoder body) throws IOException {
         SlotImage image = new SlotImage(sequence + 1, bitmap, body, sums, bitmapLength);
-        if (!makeRoom(first, image.length()) || !makeRoom(second, image.length())) {
+        if (!makeRoom(image.length())) {
             return false;
         }
         copyTo(first, image, firstIsStale);
@@ -88,6 +88,11 @@ final class CheckpointSlots implements Closeable {
         firstIsStale = false;
         bitmap.saved();
         return true;
+    }
+
+    /** Whether both slots hold, or can grow to, an image of this length. */
+    boolean makeRoom(int length) throws IOException {
+        return makeRoom(first, length) && makeRoom(second, length);
     }
 
     /** Checks that both slots still hold the last checkpoint. */

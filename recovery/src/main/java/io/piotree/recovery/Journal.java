@@ -246,6 +246,11 @@ public final class Journal implements Closeable {
         return redoLog.isFresh();
     }
 
+    /** Whether both logs are, so that the last checkpoint alone describes the store. */
+    public boolean isEmpty() {
+        return redoLog.isFresh() && flushLog.isFresh();
+    }
+
     public int capacity() {
         return redoLog.capacity();
     }
@@ -336,6 +341,11 @@ public final class Journal implements Closeable {
         redoLog.adopt(redoes);
         flushLog.adopt(flushes);
         return true;
+    }
+
+    /** Takes the room for a checkpoint ahead. Returns false if the device has none. The flushing thread's to call. */
+    public boolean makeRoomForCheckpoint(long stateBytes, SpaceBitmap bitmap) throws IOException {
+        return parts.slots.makeRoom(Math.toIntExact(SlotImage.PAGE + bitmap.length() + stateBytes));
     }
 
     /** Shortens the file of each log that has just been restarted. */

@@ -28,7 +28,12 @@ public final class Backup {
             StoreDirectory.createBackup(target, settings, store.data().tuning(), (data, space) -> {
                 Catalogue copy = Catalogue.EMPTY;
                 try (NodeWriter writer = new NodeWriter(
-                        data, settings.shape(), NodeCache.none(), new Counters(), space.allocate(false))) {
+                        data,
+                        settings.shape(),
+                        NodeCache.none(),
+                        new Counters(),
+                        space.allocate(false),
+                        settings.helpers())) {
                     for (TreeState tree : snapshot.version().trees()) {
                         copy = copy.after(copy.making(tree.name()));
                         copy = copy.after(

@@ -23,7 +23,7 @@ import java.util.List;
 final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses, AutoCloseable {
     private final DataFile data;
     private final Slabs slabs = new Slabs();
-    private final QueueEditor editor = new QueueEditor(slabs, 16, 8 << 10);
+    private final QueueEditor editor = new QueueEditor(slabs, 16, 8 << 10, 0);
     private final List<String> warnings = new ArrayList<>();
     private boolean flushLogIsDamaged;
     private Version version = Version.opened(Catalogue.EMPTY, 0);

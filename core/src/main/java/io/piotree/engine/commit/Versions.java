@@ -23,7 +23,7 @@ public final class Versions {
 
     Versions(Settings settings, Share memory, Version first) {
         this.memory = memory;
-        this.pages = new QueueMemory(settings.speriod(), settings.queuePageBytes());
+        this.pages = new QueueMemory(settings.speriod(), settings.queuePageBytes(), settings.queueBytes());
         this.beyondTheQueue = memory.reservation();
         this.current = first;
         memory.afterUpdate();

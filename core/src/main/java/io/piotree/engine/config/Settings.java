@@ -8,6 +8,7 @@ import io.piotree.recovery.Operation;
 import io.piotree.storage.OutsideValue;
 import io.piotree.storage.Tuning;
 import io.piotree.tree.node.Shape;
+import io.piotree.tree.search.Helpers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,6 +83,10 @@ public record Settings(
                 tuning,
                 shared,
                 background);
+    }
+
+    public Helpers helpers() {
+        return new Helpers(background == null ? null : background.helpers());
     }
 
     /** What one flush may hold: its entries, the nodes on their paths, and the appends that wait for the log. */

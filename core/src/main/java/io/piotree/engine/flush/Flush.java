@@ -134,6 +134,9 @@ final class Flush {
      * @throws UnreadableNodeException likewise
      */
     Result run() throws IOException {
+        if (!onlyDeletes) {
+            store.keepRoomForCheckpoint(parts.size());
+        }
         try (NodeWriter writer = store.nodeWriter(onlyDeletes)) {
             LeafAppends appends = new LeafAppends(store.flushNodes(), writer);
             List<BatchUpdate> updates = plan(writer, appends);

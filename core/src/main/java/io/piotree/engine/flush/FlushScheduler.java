@@ -53,12 +53,13 @@ public final class FlushScheduler {
     public FlushScheduler(StoreParts store) {
         this.store = store;
         this.commits = store.commits();
-        this.cuts = new RangeCuts(store);
-        this.sweep = new Sweep(store, pacer, cuts);
+        this.pushdowns = new Pushdowns(store);
+        this.cuts = new RangeCuts(store, pushdowns);
+        this.sweep = new Sweep(store, pacer, cuts, pushdowns);
         this.values = new ValueFlushes(store, sweep);
         this.reclaimer = new Reclaimer(store);
         this.swaps = new PageSwaps(store);
-        this.pushdowns = new Pushdowns(store);
+
         this.upkeep = new Upkeep(store, sweep);
     }
 
@@ -283,7 +284,8 @@ public final class FlushScheduler {
         pushAllDown();
         orFail(() -> {
             flushAll(Flush.Aim.LEAVES);
-            if (!store.journal().isFresh()) {
+            // Either log may refer to what lay at the end of the file.
+            if (!store.journal().isEmpty()) {
                 store.checkpointAndRestart(false);
             }
             store.trim();

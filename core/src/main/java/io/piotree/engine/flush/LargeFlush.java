@@ -58,6 +58,7 @@ public final class LargeFlush {
             throws IOException {
         flusher.winningSpace(() -> Excisions.despiteDamage(store, spans, () -> {
             store.retired().reclaim();
+            store.keepRoomForCheckpoint(spans.size());
             try (NodeWriter writer = store.nodeWriter(false)) {
                 Map<Integer, Optional<Root>> roots = new TreeMap<>();
                 for (FlushRange span : spans) {

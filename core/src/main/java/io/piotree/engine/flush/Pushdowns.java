@@ -1,5 +1,6 @@
 package io.piotree.engine.flush;
 
+import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.Position;
 import io.piotree.engine.version.TreeState;
@@ -64,6 +65,25 @@ final class Pushdowns {
         Position parent = due.pollFirst();
         if (parent != null) {
             push(parent, false);
+        }
+    }
+
+    /**
+     * Runs an update that changes nothing if it finds no room. One that cuts or merges parents takes their buffers along
+     * at once, while the reserve holds only one's. So it gets a second try, once they have gone down one by one.
+     */
+    <T> T makingWay(IoCall<T> update) throws IOException {
+        try {
+            return update.run();
+        } catch (OutOfRoomException e) {
+            if (!store.commits().current().catalogue().hasBuffers()) {
+                throw e;
+            }
+            for (Position next = Position.START; next != null; ) {
+                next = stepFrom(next);
+            }
+            store.retired().reclaim();
+            return update.run();
         }
     }
 

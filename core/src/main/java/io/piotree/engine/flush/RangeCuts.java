@@ -28,11 +28,13 @@ import java.util.function.Consumer;
  */
 final class RangeCuts {
     private final StoreParts store;
+    private final Pushdowns pushdowns;
 
     /** The cache of records holds nothing of the queued ranges that were logged before this LSN. */
     private long forgottenBefore;
 
-    RangeCuts(StoreParts store) {
+    RangeCuts(StoreParts store, Pushdowns pushdowns) {
+        this.pushdowns = pushdowns;
         this.store = store;
     }
 
@@ -43,7 +45,10 @@ final class RangeCuts {
 
     /** Cuts out as many as one flush takes. */
     void step() throws IOException {
-        cut(store.commits().current(), 1);
+        pushdowns.makingWay(() -> {
+            cut(store.commits().current(), 1);
+            return true;
+        });
     }
 
     /** LSNs may have gone back. */
@@ -54,7 +59,7 @@ final class RangeCuts {
     /** Deletes a range, or drops its tree, past the redo log and durably. */
     void cutNow(FlushRange range, boolean drop) throws IOException {
         store.retired().reclaim();
-        Excisions.despiteDamage(store, List.of(range), () -> {
+        pushdowns.makingWay(() -> Excisions.despiteDamage(store, List.of(range), () -> {
             try (NodeWriter writer = store.nodeWriter(true)) {
                 Edit edit = rewrite(range.tree(), List.of(Bounds.of(range)), drop, writer);
                 // A write that came between the choice of the LSN and the new roots could be seen beside keys that
@@ -70,7 +75,7 @@ final class RangeCuts {
                 });
                 return true;
             }
-        });
+        }));
     }
 
     /** One that finds no room is passed over, since the others may win some. */

@@ -45,6 +45,9 @@ public record StoreParts(
         RetiredSpace retired,
         Health health,
         Counters counters) {
+    /** About the longest name, or the entry of a tree's only leaf. */
+    private static final int ENTRY_GROWTH = 512;
+
     public Journal journal() {
         return commits.journal();
     }
@@ -74,7 +77,16 @@ public record StoreParts(
 
     public NodeWriter nodeWriter(boolean mayUseReserve) {
         memory.beforeUpdate();
-        return new NodeWriter(data, settings.shape(), caches().nodes(), counters, space.allocate(mayUseReserve));
+        return new NodeWriter(
+                data, settings.shape(), caches().nodes(), counters, space.allocate(mayUseReserve), settings.helpers());
+    }
+
+    /** For an update that may lengthen so many trees' entries. Only a checkpoint wins room back, so one must always fit. */
+    public void keepRoomForCheckpoint(int trees) throws IOException {
+        long bytes = commits.current().catalogue().encodedBytes() + (long) ENTRY_GROWTH * trees;
+        if (!journal().makeRoomForCheckpoint(bytes, space.bitmap())) {
+            throw health.outOfRoom();
+        }
     }
 
     void startFlush(List<FlushStart> start, List<UndoImage> images) throws IOException {

@@ -31,6 +31,7 @@ final class Sweep {
     private final StoreParts store;
     private final Pacer pacer;
     private final RangeCuts cuts;
+    private final Pushdowns pushdowns;
     private Position next = Position.START;
 
     /** The old entry that the last flush for the log was heading for. */
@@ -40,8 +41,9 @@ final class Sweep {
 
     private volatile boolean stuck;
 
-    Sweep(StoreParts store, Pacer pacer, RangeCuts cuts) {
+    Sweep(StoreParts store, Pacer pacer, RangeCuts cuts, Pushdowns pushdowns) {
         this.cuts = cuts;
+        this.pushdowns = pushdowns;
         this.store = store;
         this.pacer = pacer;
         this.count = store.settings().bcnt();
@@ -137,7 +139,9 @@ final class Sweep {
     }
 
     private @Nullable Position flushWhatFits(List<FlushRange> ranges, Flush.Aim aim) throws IOException {
-        return Excisions.despiteDamage(store, ranges, () -> Optional.ofNullable(flushOrHalve(ranges, aim)))
+        return pushdowns
+                .makingWay(() ->
+                        Excisions.despiteDamage(store, ranges, () -> Optional.ofNullable(flushOrHalve(ranges, aim))))
                 .orElse(null);
     }
 

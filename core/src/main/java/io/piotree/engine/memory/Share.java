@@ -19,9 +19,9 @@ public final class Share implements Closeable {
     private static final double EASED_FILL = 0.8;
 
     /** To write so much takes about as long as a small request. */
-private static final int BYTES_A_REQUEST = 16 << 10;
+    private static final int BYTES_A_REQUEST = 16 << 10;
 
-private final Budget budget;
+    private final Budget budget;
     private final int owner;
     private final Caches caches;
     private final long largestQueue;
@@ -179,9 +179,10 @@ private final Budget budget;
         written *= ofWritten;
     }
 
-    /** The reads and writes of its flushes, since the last call. A long write counts as several. */ long takeFlushRequests() {
-long writes = counters.get(Counter.WRITES) + counters.get(Counter.BYTES_WRITTEN) / BYTES_A_REQUEST;
-long requests = counters.get(Counter.FLUSH_READS) + writes - flushRequests;
+    /** The reads and writes of its flushes, since the last call. A long write counts as several. */
+    long takeFlushRequests() {
+        long writes = counters.get(Counter.WRITES) + counters.get(Counter.BYTES_WRITTEN) / BYTES_A_REQUEST;
+        long requests = counters.get(Counter.FLUSH_READS) + writes - flushRequests;
         flushRequests += requests;
         return requests;
     }

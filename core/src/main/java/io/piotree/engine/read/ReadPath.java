@@ -47,7 +47,7 @@ public final class ReadPath {
         DataReader reader = DataReader.forCallers(store.data());
         Background background = store.settings().background();
         this.nodes = new NodeReader(reader, store.caches().nodes());
-        this.helpers = new Helpers(background == null ? null : background.helpers());
+        this.helpers = store.settings().helpers();
         this.lookup = new Lookup(
                 nodes, store.caches(), new ValueReader(reader, nodes.cache()), store.counters(), flusher::bufferCosts);
         this.async = new AsyncLookups(background, store.settings().pioMax(), this::getAllAt);

@@ -94,8 +94,8 @@ final class ValuesAhead implements EntryCursor {
                     }
                 }
             }
-        } catch (IOException e) {
-            failure = e;
+        } catch (IOException | RuntimeException | Error e) {
+            failure = e instanceof IOException io ? io : new IOException(e);
         }
         ahead = entries.cursor(0, entries.size());
         nextBytes = Math.min(MOST_BYTES, 2 * nextBytes);

@@ -15,6 +15,7 @@ import io.piotree.tree.node.Root;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,9 @@ public final class Catalogue {
     /** The id of a tree that does not exist, and so is empty. */
     public static final int NO_TREE = -1;
 
+    /** The most that a tree's id, height and lengths take in a checkpoint. */
+    private static final int FRAMING = 11;
+
     public static final Catalogue EMPTY = new Catalogue();
 
     // None is written once it has been handed out.
@@ -41,6 +45,7 @@ public final class Catalogue {
     private Treap<String, Integer> ids = new Treap<>();
     private int size;
     private int buffered;
+    private long encodedBytes;
     private int nextId;
     private List<Root> detached = List.of();
 
@@ -52,6 +57,7 @@ public final class Catalogue {
         ids = other.ids;
         size = other.size;
         buffered = other.buffered;
+        encodedBytes = other.encodedBytes;
         nextId = other.nextId;
         detached = other.detached;
     }
@@ -143,6 +149,11 @@ public final class Catalogue {
         return buffered > 0;
     }
 
+    /** At least what its trees take in a checkpoint. */
+    public long encodedBytes() {
+        return encodedBytes;
+    }
+
     public List<Root> detached() {
         return detached;
     }
@@ -194,6 +205,9 @@ public final class Catalogue {
         trees = trees.with(id, id, tree);
         queued = queued.with(id, id, tree != null && tree.hasQueued() ? tree : null);
         buffered += (hasBuffers(tree) ? 1 : 0) - (hasBuffers(old) ? 1 : 0);
+        if (old == null || tree == null || !Objects.equals(old.root(), tree.root())) {
+            encodedBytes += encodedBytes(tree) - encodedBytes(old);
+        }
         if (old == null && tree != null) {
             ids = ids.with(tree.name(), id, id);
             nextId = Math.max(nextId, id + 1);
@@ -202,6 +216,16 @@ public final class Catalogue {
             ids = ids.with(old.name(), id, null);
             size--;
         }
+    }
+
+    private static int encodedBytes(@Nullable TreeState tree) {
+        if (tree == null) {
+            return 0;
+        }
+        Root root = tree.root();
+        return FRAMING
+                + tree.name().getBytes(UTF_8).length
+                + (root == null ? 0 : root.ref().encoded().length);
     }
 
     private static boolean hasBuffers(@Nullable TreeState tree) {

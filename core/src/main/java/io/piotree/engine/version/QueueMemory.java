@@ -54,8 +54,8 @@ public final class QueueMemory implements AutoCloseable {
     private volatile long keptBytes;
     private long swapped;
 
-    public QueueMemory(int speriod, int pageBytes) {
-        editor = new QueueEditor(slabs, speriod, pageBytes);
+    public QueueMemory(int speriod, int pageBytes, long queueBytes) {
+        editor = new QueueEditor(slabs, speriod, pageBytes, queueBytes);
     }
 
     public QueueEditor editor() {

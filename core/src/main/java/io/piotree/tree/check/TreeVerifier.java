@@ -57,6 +57,11 @@ public final class TreeVerifier {
     public void verify(Root root) throws IOException {
         if (root.ref().has(NodeRef.IS_BUFFER)) {
             verifyBuffer(root.ref(), Keys.LEAST, null);
+        } else if (root.level() == 0
+                && new Leaf(root.ref()).filter() == null
+                && !root.ref().has(NodeRef.FORMAT_1)) {
+            // Only a buffer's run has no filter of its own. It has been detached, and waits to be freed.
+            verifyRuns(root.asChildren(), null);
         } else {
             verify(root.asChildren(), null, root.level());
         }
@@ -113,9 +118,15 @@ public final class TreeVerifier {
         List<Child> runs = buffer.runs().stream()
                 .map(run -> new Child(low, run.ref(), false))
                 .toList();
+        for (Child run : runs) {
+            requireInherited(run.ref(), self);
+        }
+        verifyRuns(runs, high);
+    }
+
+    private void verifyRuns(List<Child> runs, byte @Nullable [] high) throws IOException {
         try (NodeReader.Segments read = streamLeaves(runs)) {
             for (Child run : runs) {
-                requireInherited(run.ref(), self);
                 reach(run.ref().extent());
                 verifyLeaf(read, run, high, true);
             }

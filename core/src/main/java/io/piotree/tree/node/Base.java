@@ -1,6 +1,6 @@
 package io.piotree.tree.node;
 
-import io.piotree.compress.Compression;
+import io.piotree.compress.Compressor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.io.Alignment;
@@ -22,42 +22,42 @@ public final class Base {
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     public record Piece(byte[] fence, byte[] bytes, byte[] stored, int end, int checksum) {}
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+    private record Cut(byte[] fence, byte[] bytes, int padding) {}
+
     private final List<Piece> pieces = new ArrayList<>();
     private final byte[] filter;
     private int length;
 
     /** Takes at least one entry. The segment size is a power of two. The filter may be of no bytes. */
-    public Base(EntryList entries, int from, int to, int segmentSize, boolean compresses, byte[] filter) {
+    public Base(EntryList entries, int from, int to, int segmentSize, Compressor compressor, byte[] filter) {
         this.filter = filter;
         // The first fence means nothing, so it is what lets the others share the longest prefix.
         byte[] fence = Arrays.copyOf(entries.key(from), entries.commonPrefix(from, to - 1));
-        // Each failure to compress puts the next try further off, so data that never does costs a try or two a leaf.
-        int nextTry = compresses ? 0 : Integer.MAX_VALUE;
-        int pause = 1;
+        List<Cut> cuts = new ArrayList<>();
         for (int first = from, inflated = 0, end; first < to; first = end) {
             int room = Alignment.up(inflated + segmentSize / 2, segmentSize) - inflated;
-            end = pieces.size() + 1 == Leaf.MAX_SEGMENTS ? to : cut(entries, first, to, room);
+            end = cuts.size() + 1 == Leaf.MAX_SEGMENTS ? to : cut(entries, first, to, room);
             int gap = room - Run.length(entries, first, end);
             int padding = end < to && gap > 0 && gap <= segmentSize / 16 ? gap : 0;
             byte[] bytes = Run.encodePadded(entries, first, end, padding);
             inflated += bytes.length;
-            byte[] compressed = null;
-            if (pieces.size() >= nextTry) {
-                compressed = Compression.compress(bytes, 0, bytes.length);
-                pause = compressed == null ? 4 * pause : 1;
-                nextTry = pieces.size() + pause;
-            }
-            add(first == from && end == to ? Keys.LEAST : fence, bytes, padding, compressed);
+            cuts.add(new Cut(first == from && end == to ? Keys.LEAST : fence, bytes, padding));
             fence = end < to ? entries.fenceBefore(end) : fence;
+        }
+        byte[] @Nullable [] compressed =
+                compressor.compress(cuts.stream().map(Cut::bytes).toList());
+        for (int i = 0; i < cuts.size(); i++) {
+            add(cuts.get(i), compressed[i]);
         }
         length += filter.length;
     }
 
     /** About how many times longer these entries are than they would be as a base. It looks at one segment. */
-    public static double expansionOf(EntryList entries, int segmentSize) {
+    public static double expansionOf(EntryList entries, int segmentSize, Compressor compressor) {
         int from = entries.size() / 2;
         byte[] bytes = Run.encodePadded(entries, from, cut(entries, from, entries.size(), segmentSize), 0);
-        byte[] compressed = Compression.compress(bytes, 0, bytes.length);
+        byte[] compressed = compressor.compress(bytes);
         return compressed == null ? 1 : (double) bytes.length / compressed.length;
     }
 
@@ -81,12 +81,14 @@ public final class Base {
         return all.put(filter).array();
     }
 
-    private void add(byte[] fence, byte[] bytes, int padding, byte @Nullable [] compressed) {
+    private void add(Cut cut, byte @Nullable [] compressed) {
+        byte[] bytes = cut.bytes();
         byte[] stored = compressed == null ? bytes : compressed;
-        int checksum =
-                compressed == null ? Run.chain(0, bytes, padding, bytes.length - padding) : Stored.checksum(stored);
+        int checksum = compressed == null
+                ? Run.chain(0, bytes, cut.padding(), bytes.length - cut.padding())
+                : Stored.checksum(stored);
         length += stored.length;
-        pieces.add(new Piece(fence, bytes, stored, length, checksum));
+        pieces.add(new Piece(cut.fence(), bytes, stored, length, checksum));
     }
 
     private static int cut(EntryList entries, int from, int to, int room) {

@@ -8,13 +8,22 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lends a long scan a core that is spare, to read and check segments while its caller works through earlier ones.
+ * Lends a core that is spare: to a long scan, to read and check segments ahead, or to a flush, to compress them.
  *
  * @param executor null if there is never to be a helper
  */
 public record Helpers(@Nullable Executor executor) {
     /** For the whole JVM, as its cores are. A helper waits for the device about half of the time. */
     private static final Semaphore SPARE = new Semaphore(spareThreads());
+
+    /** Starts work that the caller can do without, if a thread is spare. */
+    @SuppressWarnings("FutureReturnValueIgnored") // So its failure is of no account either.
+    public void offer(Runnable work) {
+        tryStart(() -> {
+            work.run();
+            return true;
+        });
+    }
 
     /** Starts the work on another thread, or returns null if none is spare. */
     <T> @Nullable CompletableFuture<T> tryStart(Supplier<T> work) {

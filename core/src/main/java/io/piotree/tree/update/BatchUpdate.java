@@ -93,7 +93,7 @@ public final class BatchUpdate {
             visits = MultiPathSearch.descend(nodes, firstThatFit(visits, memoryLeft));
         }
         if (root.level() == 0) {
-            memory += leaves.add(visits.get(0), false);
+            memory += leaves.add(visits.get(0), false, true);
         } else {
             planParents(firstThatFit(visits, memoryLeft), memoryLeft, new Buffering(writer, wholeMemory));
         }
@@ -126,7 +126,7 @@ public final class BatchUpdate {
             } else if (buffer.size() == 0) {
                 planLeaves(parent, children, memoryLimit);
             } else if (reached.isEmpty() || memory + buffer.bytes() <= memoryLimit) {
-                planPushdown(parent, buffer);
+                planPushdown(parent, buffer, buffering.memory());
             } else {
                 return;
             }
@@ -136,7 +136,7 @@ public final class BatchUpdate {
     private void planLeaves(Visit parent, List<Visit> children, long memoryLimit) {
         int count = 0;
         while (count < children.size() && (count == 0 || memory < memoryLimit)) {
-            memory += leaves.add(children.get(count++), false);
+            memory += leaves.add(children.get(count++), false, true);
         }
         taken = count == 0 ? parent.to : children.get(count - 1).to;
         if (count > 0) {
@@ -144,12 +144,13 @@ public final class BatchUpdate {
         }
     }
 
-    private void planPushdown(Visit parent, Buffer buffer) throws IOException {
+    private void planPushdown(Visit parent, Buffer buffer, long wholeMemory) throws IOException {
         EntryCursor newer = depth == Depth.ONLY_PUSH ? null : parent.cursor();
         Visit withBuffered = parent.with(Pushdown.take(parents, parent.ref, buffer, newer, parent.bytes()));
         memory += withBuffered.bytes();
         for (Visit leaf : withBuffered.children()) {
-            memory += leaves.add(leaf, true);
+            // It cannot stop part way, and its undo images must fit the flush log. A shrink needs none.
+            memory += leaves.add(leaf, true, memory < 4 * wholeMemory);
         }
         reached.add(withBuffered);
         taken = parent.to;

@@ -33,9 +33,9 @@ final class LeafUpdates {
     }
 
     /** Takes the next leaf in key order, and returns the memory that it counts for. */
-    long add(Visit leaf, boolean pushed) {
+    long add(Visit leaf, boolean pushed, boolean mayAppend) {
         visits.add(leaf);
-        if (appends.fits(leaf)) {
+        if (mayAppend && appends.fits(leaf)) {
             toAppend.add(leaf);
             // The image, and the write that is held back.
             return BatchUpdate.VISIT_BYTES + 2L * appends.sharedBytes(leaf) + leaf.bytes();

@@ -76,10 +76,11 @@ public record LeafWriter(NodeWriter writer) {
     /** About how many bytes of these entries take this many on the disk. */
     int inflated(int size, EntryList entries) {
         Shape shape = writer.shape();
-        if (!shape.compresses() || entries.size() == 0 || Run.estimate(entries, 0, entries.size()) <= size) {
+        if (writer.compressor().isPaused() || entries.size() == 0 || Run.estimate(entries, 0, entries.size()) <= size) {
             return size;
         }
-        return (int) (size * Math.min(Shape.MOST_EXPANSION, Base.expansionOf(entries, shape.segmentSize())));
+        return (int) (size
+                * Math.min(Shape.MOST_EXPANSION, Base.expansionOf(entries, shape.segmentSize(), writer.compressor())));
     }
 
     private List<Child> writeIntoHoles(EntryList entries, byte[] fence, boolean hot) throws IOException {

@@ -36,7 +36,7 @@ final class NewLeaf {
 
     static NewLeaf of(NodeWriter writer, EntryList entries, int from, int to, boolean withRoom) {
         Shape shape = writer.shape();
-        Base base = new Base(entries, from, to, shape.segmentSize(), shape.compresses(), Filter.of(entries, from, to));
+        Base base = new Base(entries, from, to, shape.segmentSize(), writer.compressor(), Filter.of(entries, from, to));
         // Fewer than its entries, so deletes never leave a leaf empty without shrinking it away.
         int deletes = Math.min((to - from) / 4, Shape.MANY_DELETES - 1);
         int room = withRoom ? shape.roomFor(base.length(), writer.data().tearUnit()) : base.length();
@@ -47,7 +47,7 @@ final class NewLeaf {
     static NewLeaf forBuffer(NodeWriter writer, EntryList entries, int from, int to) {
         int evenly = Run.estimate(entries, from, to) / Leaf.MAX_SEGMENTS;
         int segmentSize = Math.max(writer.shape().segmentSize(), Integer.highestOneBit(2 * evenly));
-        Base base = new Base(entries, from, to, segmentSize, writer.shape().compresses(), Keys.LEAST);
+        Base base = new Base(entries, from, to, segmentSize, writer.compressor(), Keys.LEAST);
         return new NewLeaf(
                 writer, base, Filter.of(entries, from, to), valuesFilter(entries, from, to), 0, 0, base.length());
     }

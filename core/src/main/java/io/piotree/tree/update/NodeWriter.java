@@ -1,5 +1,6 @@
 package io.piotree.tree.update;
 
+import io.piotree.compress.Compressor;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
@@ -22,6 +23,7 @@ import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Run;
 import io.piotree.tree.node.Shape;
 import io.piotree.tree.node.Splits;
+import io.piotree.tree.search.Helpers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,9 +37,12 @@ public final class NodeWriter implements AutoCloseable {
     private final Counters counters;
     private final Allocation space;
     private final WriteStream writes;
+    private final Compressor compressor;
     private final List<Extent> freed = new ArrayList<>();
 
-    public NodeWriter(DataFile data, Shape shape, NodeCache cache, Counters counters, Allocation space) {
+    public NodeWriter(
+            DataFile data, Shape shape, NodeCache cache, Counters counters, Allocation space, Helpers helpers) {
+        this.compressor = new Compressor(shape.compresses(), helpers::offer);
         this.data = data;
         this.shape = shape;
         this.cache = cache;
@@ -170,6 +175,10 @@ public final class NodeWriter implements AutoCloseable {
 
     Shape shape() {
         return shape;
+    }
+
+    Compressor compressor() {
+        return compressor;
     }
 
     NodeCache cache() {

@@ -3,6 +3,7 @@ package io.piotree.tree.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.piotree.compress.Compressor;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Bytes;
 import io.piotree.entry.Entry;
@@ -79,7 +80,7 @@ class NodeFuzzTest extends FuzzTarget {
         for (int first : new int[] {10, startOfSecond}) {
             EntryList entries = entries(inBase, first, 12);
             byte[] filter = Filter.of(entries, 0, trueFilters ? entries.size() : 1);
-            Base base = new Base(entries, 0, entries.size(), 64, false, filter);
+            Base base = new Base(entries, 0, entries.size(), 64, new Compressor(false, work -> {}), filter);
             NodeRef ref = Leaf.describe(new Extent(1, 1), base, Keys.LEAST, Keys.LEAST, 5, 5);
             byte[] bytes = base.toArray(base.length());
             for (Kind kind : List.of(Kind.PUT, Kind.DELETE)) {

@@ -6,6 +6,7 @@ import io.piotree.jmh.measure.Step;
 import io.piotree.jmh.measure.Tally;
 import io.piotree.jmh.store.Reads;
 import io.piotree.jmh.store.StoreConfig;
+import io.piotree.jmh.store.StoreFactory;
 import io.piotree.jmh.system.Directories;
 import io.piotree.jmh.system.ThisProcess;
 import io.piotree.jmh.workload.Client;
@@ -41,6 +42,16 @@ final class Lineup implements AutoCloseable {
         } catch (RuntimeException e) {
             close();
             throw e;
+        }
+    }
+
+    /** Loads an eighth of the data and throws it away, so that no timed load shares the cores with the JIT compiler. */
+    static void rehearse(Run run, Dataset data, StoreConfig config) {
+        for (StoreFactory factory : run.stores()) {
+            try (Subject subject = new Subject(factory, run.directory(), data.resized(data.entries() / 8), config)) {
+                subject.client().putAll();
+                subject.store().finish();
+            }
         }
     }
 

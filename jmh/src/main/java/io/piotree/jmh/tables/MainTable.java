@@ -71,7 +71,8 @@ record MainTable(String title, Dataset whole, Memory memory, int budgetMiB) impl
         String budget = config.hasBudget() ? "a budget of " + budgetMiB + " MiB" : "each store on its defaults";
         results.note(data + ", " + budget + ", one client thread.");
         if (!run.rows().equals(Set.of(Row.BULK_SPACE))) {
-            rehearse(run);
+            Dataset capped = whole.resized(Math.min(whole.entries(), data.entries()));
+            Lineup.rehearse(run, capped, StoreConfig.buffered(memory == Memory.SPARE ? 0 : Math.max(8, budgetMiB / 8)));
             try (Lineup lineup = new Lineup(run, results, data, config)) {
                 lineup.subjects().forEach(subject -> load(lineup, subject, results));
                 if (memory == Memory.AMPLE) {
@@ -97,18 +98,6 @@ record MainTable(String title, Dataset whole, Memory memory, int budgetMiB) impl
                     results.add(Row.BULK_SPACE, subject.label(), space(subject));
                     subject.checkSample();
                 }
-            }
-        }
-    }
-
-    /** A small load that is thrown away, so that the timed one does not share the cores with the JIT compiler. */
-    private void rehearse(Run run) {
-        Dataset small = whole.resized(Math.min(whole.entries(), data(run).entries()) / 8);
-        StoreConfig config = StoreConfig.buffered(memory == Memory.SPARE ? 0 : Math.max(8, budgetMiB / 8));
-        for (StoreFactory factory : run.stores()) {
-            try (Subject subject = new Subject(factory, run.directory(), small, config)) {
-                subject.client().putAll();
-                subject.store().finish();
             }
         }
     }

@@ -41,6 +41,7 @@ record ValuesTable(String title, Set<Row> rows) implements Plan {
         for (Size size : SIZES) {
             if (run.wants(size.put(), size.get())) {
                 Dataset data = data(run, size.length());
+                Lineup.rehearse(run, data, StoreConfig.buffered(BUDGET_MIB / 4));
                 try (Lineup lineup = new Lineup(run, results, data, StoreConfig.buffered(BUDGET_MIB))) {
                     lineup.subjects().forEach(subject -> lineup.load(size.put(), subject, data::shuffled));
                     lineup.inTurns(size.get(), Workloads::gets);
