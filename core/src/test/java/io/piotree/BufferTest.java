@@ -232,6 +232,21 @@ class BufferTest {
     }
 
     @Test
+    void aWriteThatReplacesALargeValueNeverStopsInOne() {
+        try (PioStore store = stepped(disk, OPTIONS)) {
+            PioTree tree = Fixtures.load(store.tree("t"), KEYS, 100);
+            for (int length : new int[] {1 << 20, 100}) {
+                long used = store.statistics().usedDataBytes();
+                tree.put(key(777), value(1, length));
+                IntStream.range(0, 3000).forEach(i -> put(tree, 1000 + random.nextInt(KEYS / 10)));
+                assertThat(store.statistics().usedDataBytes() < used).isEqualTo(length == 100);
+            }
+            assertThat(count(store, Counter.BUFFERED_RUNS)).isPositive();
+            store.verify();
+        }
+    }
+
+    @Test
     void damageToARunNeverBringsBackWhatItHid() {
         fillBuffers();
         byte[] mark = value(-1, 100);

@@ -48,7 +48,18 @@ final class CrashSimulation {
             if (base.packed) {
                 options = options.withLeafSize(256 << random.nextInt(5));
             }
-            return new Setup(base.durability, base.packed, base.alignment, tearUnit, options);
+            Setup setup = new Setup(base.durability, base.packed, base.alignment, tearUnit, options);
+            return random.nextInt(8) == 0 ? setup.loggingLargeValues() : setup;
+        }
+
+        /** With an OPQ that holds enough of them for that to pay. */
+        Setup loggingLargeValues() {
+            return new Setup(
+                    durability,
+                    packed,
+                    alignment,
+                    tearUnit,
+                    options.withOpqSize(448 << 10).withLogSize(1 << 20));
         }
     }
 

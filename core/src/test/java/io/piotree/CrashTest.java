@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Whenever the power fails, the process dies or the disk errs, the store reopens with all that it promised. */
@@ -177,6 +178,15 @@ class CrashTest {
         new CrashSimulation(setup, 2, tally).runAtEveryIo(CrashTest::relocation);
         assertThat(List.of(Counter.BUFFERED_RUNS, Counter.PUSHDOWNS, Counter.RELOCATION_STEPS))
                 .allMatch(counter -> tally.count(counter) > 0);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aCrashAtEveryIoOfLargeValuesThatAreLogged(Durability durability) {
+        Tally tally = new Tally();
+        new CrashSimulation(Setup.of(durability, true, 512, 4096).loggingLargeValues(), 3, tally)
+                .runAtEveryIo(CrashTest::largeValues);
+        assertThat(tally.count(Counter.OPERATIONS_REDONE)).isPositive();
     }
 
     @Test

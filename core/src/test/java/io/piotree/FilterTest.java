@@ -10,6 +10,7 @@ import io.piotree.sim.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -97,5 +98,25 @@ class FilterTest {
                             assertThat(store.tree("t").get(key(2L * i + 1))).isNull());
         }
         return (store.statistics().reads() - before) / 20_000.0;
+    }
+
+    @Test
+    void oneThatIsCachedNeverSpeaksForALaterLeafInItsPlace() {
+        try (PioStore store = Fixtures.stepped(new SimulatedDisk(), Fixtures.SMALL)) {
+            for (int round = 0; round < 6; round++) {
+                PioTree tree = store.tree("t");
+                long first = 1_000_000L * round;
+                try (BulkLoader loader = tree.bulkLoader()) {
+                    LongStream.range(0, 40_000)
+                            .forEach(i -> loader.add(Fixtures.key(first + 2 * i), Fixtures.value(i, 100)));
+                    loader.commit();
+                }
+                for (long key = first; key < first + 80_000; key += 37) {
+                    assertThat(tree.get(Fixtures.key(key)) != null).isEqualTo(key % 2 == 0);
+                }
+                store.dropTree("t");
+                Fixtures.stepUntilIdle(store);
+            }
+        }
     }
 }

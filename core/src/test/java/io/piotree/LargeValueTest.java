@@ -100,4 +100,16 @@ class LargeValueTest {
         }
         first.close();
     }
+
+    @Test
+    void thoseThatAFlushHasNoMemoryForAreFreed() {
+        try (PioStore store = stepped(disk, Fixtures.SMALL.withLeafSize(4096))) {
+            PioTree tree = Fixtures.load(store.tree("t"), 100_000, 20);
+            for (int i = 0; i < 2000; i++) {
+                tree.put(key(50L * i), value(i, i % 40 == 39 ? 8200 : 1));
+            }
+            store.checkpoint();
+            store.verify();
+        }
+    }
 }

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
+import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.zip.DataFormatException;
 import org.junit.jupiter.api.Test;
@@ -112,5 +115,31 @@ class CompressionTest {
         for (int i = 64; i < text.size(); i++) {
             assertThat(Compression.inflate(compressed[i])).isEqualTo(text.get(i));
         }
+    }
+
+    @Test
+    void aHelperThatHasBegunASegmentIsWaitedFor() {
+        byte[] text = "sheep, ".repeat(400).getBytes(UTF_8);
+        Thread caller = Thread.currentThread();
+        CompletableFuture<Boolean> begun = new CompletableFuture<>();
+        List<byte[]> segments = new AbstractList<>() {
+            @Override
+            public int size() {
+                return 20;
+            }
+
+            @Override
+            public byte[] get(int index) {
+                if (!caller.equals(Thread.currentThread()) && begun.complete(true)) {
+                    LockSupport.parkNanos(100_000_000);
+                }
+                return text;
+            }
+        };
+        Compressor compressor = new Compressor(true, work -> {
+            new Thread(work).start();
+            begun.join();
+        });
+        assertThat(Arrays.asList(compressor.compress(segments))).doesNotContainNull();
     }
 }
