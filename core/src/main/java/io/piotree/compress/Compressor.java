@@ -51,7 +51,7 @@ public final class Compressor {
         }
         byte[] compressed = Compression.compress(segment, 0, segment.length);
         pause = compressed == null ? Math.min(4 * pause, LONGEST_PAUSE) : 1;
-        toSkip = pause - 1;
+        toSkip = pause - 1L;
         return compressed;
     }
 
