@@ -22,7 +22,7 @@ class CompressedStoreTest {
     private static final StoreOptions OPTIONS = Fixtures.SMALL.withMemoryBudget(8 << 20);
 
     @ParameterizedTest
-    @ValueSource(ints = {300, 3000, 40_000, 1_000_000})
+    @ValueSource(ints = {300, 3000, 4096, 40_000, 1_000_000})
     void textTakesUnderHalfItsSizeByDefaultAndEitherSettingReadsBoth(int length) {
         long[] used = new long[2];
         for (int off = 0; off < 2; off++) {

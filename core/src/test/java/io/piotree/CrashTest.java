@@ -43,8 +43,9 @@ class CrashTest {
         script.takeSnapshot();
         script.put(0, 1, 10_000);
         script.delete(1, 1);
-        script.put(2, 0, 3500);
+        script.put(2, 0, 4000);
         script.step();
+        script.put(2, 0, 3500);
         script.put(2, 1, 12_000);
         script.sync();
         script.close();

@@ -74,7 +74,7 @@ class FullDiskTest {
         }
     }
 
-    /** Each put has a compressed leaf written again at three times its size, far beyond the room that was kept for it. */
+    /** Each put has a compressed leaf written again at three times its size, far beyond the room kept for it. */
     @Test
     void writesThatCannotBeFlushedWaitInTheLogWhileDeletesMakeRoom() {
         SimulatedDisk disk = new SimulatedDisk();

@@ -101,6 +101,23 @@ class LargeValueTest {
         first.close();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {3700, 4096, 8192})
+    void shorterOnesThatFillTheirBlocksAreWrittenOnceAndFreedWhenReplaced(int length) {
+        int count = 40_000_000 / length;
+        try (PioStore store = stepped(disk, OPTIONS.withOpqSize(1 << 20))) {
+            PioTree tree = store.tree("t");
+            for (int round = 1; round <= 2; round++) {
+                IntStream.range(0, count).map(i -> i * 7919 % count).forEach(i -> tree.put(key(i), value(i, length)));
+                store.checkpoint();
+                assertThat(count(store, Counter.BYTES_WRITTEN)).isLessThan(round * 60_000_000L);
+                assertThat(store.statistics().usedDataBytes()).isLessThan(48_000_000);
+            }
+            assertThat(tree.get(key(7))).isEqualTo(value(7, length));
+            store.verify();
+        }
+    }
+
     @Test
     void thoseThatAFlushHasNoMemoryForAreFreed() {
         try (PioStore store = stepped(disk, Fixtures.SMALL.withLeafSize(4096))) {

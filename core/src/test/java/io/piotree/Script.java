@@ -266,7 +266,7 @@ final class Script {
             put(tree, key, random.nextInt(40));
         } else if (roll < 96) {
             // Few keys, so that some are replaced while still queued.
-            put(tree, key % 4, random.nextBoolean() ? 8193 + random.nextInt(5000) : random.nextInt(3000));
+            put(tree, key % 4, random.nextBoolean() ? 8193 + random.nextInt(5000) : random.nextInt(4097));
         } else if (roll < 116) {
             delete(tree, key);
         } else if (roll < 119) {

@@ -236,7 +236,7 @@ public final class SlabCache {
         log.pool().trimTo(lent ? 2L * slabBytes : Math.min(most - log.bytes(), log.bytes() / 8) + slabBytes);
     }
 
-    /** Internal nodes come first. Leaves' segments and filters go by age, and records may have a share of the former's. */
+    /** Internal nodes come first. Leaves' segments and filters go by age; records may have a share of the former's. */
     private Lane victim(long most) {
         long records = log.queue(Lane.RECORDS).resident;
         Lane leaves = olderOf(olderOf(Lane.SEGMENTS, Lane.RUNS), Lane.FILTERS);

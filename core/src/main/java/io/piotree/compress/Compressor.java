@@ -19,6 +19,7 @@ public final class Compressor {
     private final Executor helpers;
     private long toSkip;
     private int pause = 1;
+    private boolean halved;
 
     /** The executor may run a task late, or never. */
     public Compressor(boolean on, Executor helpers) {
@@ -29,6 +30,11 @@ public final class Compressor {
     /** Whether the next segment will be passed over. */
     public boolean isPaused() {
         return toSkip > 0;
+    }
+
+    /** Whether the last segment that it was given came to half its size or less. */
+    public boolean hasHalved() {
+        return halved;
     }
 
     /** The {@linkplain Compression compressed form} of each, or null for one that is to be stored as it is. */
@@ -52,6 +58,7 @@ public final class Compressor {
         byte[] compressed = Compression.compress(segment, 0, segment.length);
         pause = compressed == null ? Math.min(4 * pause, LONGEST_PAUSE) : 1;
         toSkip = pause - 1L;
+        halved = compressed != null && compressed.length <= segment.length / 2;
         return compressed;
     }
 

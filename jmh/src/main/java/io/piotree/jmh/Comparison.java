@@ -44,8 +44,7 @@ public final class Comparison extends MeasuringCommand {
             names = "--stores",
             split = ",",
             paramLabel = "STORE",
-            description =
-                    "Of pio, rocksdb, rocksdb_blob, rocksdb_zstd, lmdb and mvstore, in place of the table's own choice.")
+            description = "Of pio, rocksdb, rocksdb_blob, rocksdb_zstd, lmdb and mvstore, in place of the table's own.")
     @Nullable
     Set<StoreKind> stores;
 

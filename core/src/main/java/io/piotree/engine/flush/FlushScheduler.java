@@ -1,5 +1,7 @@
 package io.piotree.engine.flush;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.engine.commit.Commits;
 import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.config.Background;
@@ -404,10 +406,12 @@ public final class FlushScheduler {
         return background != null;
     }
 
-    // One step at a time, so that other stores get their turn on the threads.
+    // Between steps, other stores get their turn on the threads.
     private void stepInBackground() {
         try {
-            step();
+            while (step() && !requireNonNull(store.settings().background()).isFlushWaiting()) {
+                // Handing the next step to another thread would only cost its waking.
+            }
         } catch (IOException | RuntimeException | Error e) {
             // The store has failed, which is logged, or could not read or find room. The next writer will see to it.
             return;

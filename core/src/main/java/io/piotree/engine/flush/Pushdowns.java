@@ -69,8 +69,8 @@ final class Pushdowns {
     }
 
     /**
-     * Runs an update that changes nothing if it finds no room. One that cuts or merges parents takes their buffers along
-     * at once, while the reserve holds only one's. So it gets a second try, once they have gone down one by one.
+     * Runs an update that changes nothing if it finds no room. One that cuts or merges parents takes their buffers
+     * along at once, while the reserve holds only one's. So it gets a second try, once they have gone down one by one.
      */
     <T> T makingWay(IoCall<T> update) throws IOException {
         try {

@@ -81,7 +81,7 @@ public record StoreParts(
                 data, settings.shape(), caches().nodes(), counters, space.allocate(mayUseReserve), settings.helpers());
     }
 
-    /** For an update that may lengthen so many trees' entries. Only a checkpoint wins room back, so one must always fit. */
+    /** For an update that may lengthen so many trees' entries. Only a checkpoint wins room back, so one must fit. */
     public void keepRoomForCheckpoint(int trees) throws IOException {
         long bytes = commits.current().catalogue().encodedBytes() + (long) ENTRY_GROWTH * trees;
         if (!journal().makeRoomForCheckpoint(bytes, space.bitmap())) {

@@ -30,7 +30,7 @@ final class Upkeep {
     private enum Task {
         NONE,
         MIGRATE,
-        /** Brings the queued deletes to the leaves. They take next to nothing of the OPQ, so they could wait for ever. */
+        /** Brings the queued deletes to the leaves. They take so little of the OPQ that they could wait for ever. */
         PURGE,
         /** Moves the end of the data file into the holes before it. */
         RELOCATE

@@ -29,14 +29,20 @@ public final class Base {
     private final byte[] filter;
     private int length;
 
-    /** Takes at least one entry. The segment size is a power of two. The filter may be of no bytes. */
+    /**
+     * Takes at least one entry. The segment size is a power of two. Where entries have been compressing well a segment
+     * takes half as many again, which compress better and faster; more would slow a lookup in spare memory, which
+     * copies it. The filter may be of no bytes.
+     */
     public Base(EntryList entries, int from, int to, int segmentSize, Compressor compressor, byte[] filter) {
         this.filter = filter;
         // The first fence means nothing, so it is what lets the others share the longest prefix.
         byte[] fence = Arrays.copyOf(entries.key(from), entries.commonPrefix(from, to - 1));
         List<Cut> cuts = new ArrayList<>();
         for (int first = from, inflated = 0, end; first < to; first = end) {
-            int room = Alignment.up(inflated + segmentSize / 2, segmentSize) - inflated;
+            int room = compressor.hasHalved()
+                    ? segmentSize + segmentSize / 2
+                    : Alignment.up(inflated + segmentSize / 2, segmentSize) - inflated;
             end = cuts.size() + 1 == Leaf.MAX_SEGMENTS ? to : cut(entries, first, to, room);
             int gap = room - Run.length(entries, first, end);
             int padding = end < to && gap > 0 && gap <= segmentSize / 16 ? gap : 0;
@@ -67,6 +73,13 @@ public final class Base {
 
     public byte[] filter() {
         return filter;
+    }
+
+    /** What compression has taken off its length. */
+    public int saved() {
+        return pieces.stream()
+                .mapToInt(piece -> piece.bytes().length - piece.stored().length)
+                .sum();
     }
 
     /** As it is stored. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * the fields of a {@link NodeRef}
- * u24 where the runs start, u32 checksum of the filter before them
+ * u24 where the runs start, u32 checksum of the filter before them, u24 bytes that compression has saved
  * u8 how many more runs, and u8 how many more deletes, it may take before it is shrunk
  * u8 1 if the runs have an outside value
  * u16 bytes of each of three filters, and then those: of the base if the extent has none, of the base's outside
@@ -36,7 +36,8 @@ public record Leaf(NodeRef ref) {
 
     private static final int BASE_LENGTH = NodeRef.BYTES;
     private static final int FILTER_CHECKSUM = BASE_LENGTH + 3;
-    private static final int APPENDS_LEFT = FILTER_CHECKSUM + 4;
+    private static final int SAVED = FILTER_CHECKSUM + 4;
+    private static final int APPENDS_LEFT = SAVED + 3;
     private static final int DELETES_LEFT = APPENDS_LEFT + 1;
     private static final int VALUES_IN_RUNS = DELETES_LEFT + 1;
     private static final int INLINE_FILTER_BYTES = VALUES_IN_RUNS + 1;
@@ -54,6 +55,7 @@ public record Leaf(NodeRef ref) {
         base.pieces().forEach(piece -> addSegment(segments, piece.fence(), piece.end(), piece.checksum()));
         byte[] entry = entryOf(base.length(), segments, inlineFilter, valuesFilter, Keys.LEAST);
         Bytes.putInt(entry, FILTER_CHECKSUM, Stored.checksum(base.filter()));
+        Bytes.putU24(entry, SAVED, base.saved());
         entry[APPENDS_LEFT] = (byte) appends;
         entry[DELETES_LEFT] = (byte) deletes;
         return NodeRef.encode(entry, extent, valuesFilter.length > 0 ? NodeRef.VALUES : 0, base.length(), 0);
@@ -108,9 +110,9 @@ public record Leaf(NodeRef ref) {
         return Bytes.getU24(ref.bytes, ref.start + BASE_LENGTH);
     }
 
-    /** About how long it would be if nothing were compressed. */
-    public int inflatedLength(int segmentSize) {
-        return Math.max(ref.length(), (fences().count() - 1) * segmentSize);
+    /** How long it would be if nothing were compressed. */
+    public int inflatedLength() {
+        return ref.length() + Bytes.getU24(ref.bytes, ref.start + SAVED);
     }
 
     /** About how many keys its base has. */

@@ -58,6 +58,17 @@ public final class NodeCache {
 
     /** A copy of the segment. */
     public byte @Nullable [] get(SegmentRef ref) {
+        byte[] copy = fromBudget(ref);
+        return copy != null ? copy : promote(ref, fromSpare(ref));
+    }
+
+    /** The same, of one that will not be wanted again. */
+    byte @Nullable [] getOnce(SegmentRef ref) {
+        byte[] copy = fromBudget(ref);
+        return copy != null ? copy : fromSpare(ref);
+    }
+
+    private byte @Nullable [] fromBudget(SegmentRef ref) {
         int stamp;
         byte[] copy;
         do {
@@ -66,7 +77,7 @@ public final class NodeCache {
             int length = lengthOf(item, ref);
             copy = item == null || length == 0 ? null : item.copy(0, length);
         } while (!budgeted.isStill(stamp));
-        return copy != null ? copy : fromSpare(ref);
+        return copy;
     }
 
     /** Whether it is likely to be cached. Asking is not a use. */
@@ -188,15 +199,21 @@ public final class NodeCache {
 
     /** For a segment that could not be searched where it lies, and has this length within the budget. */
     private byte @Nullable [] copyOf(SegmentRef ref, int lengthInBudget) {
-        return lengthInBudget > Run.LONGEST_NARROW ? get(ref) : fromSpare(ref);
+        return lengthInBudget > Run.LONGEST_NARROW ? get(ref) : promote(ref, fromSpare(ref));
     }
 
-    /** Within the budget it is quicker to search, so some are copied there too: those in demand, soonest. */
     private byte @Nullable [] fromSpare(SegmentRef ref) {
         Item item = spare == null ? null : spare.find(owner, keyOf(ref), credit);
         int length = wholeLengthOf(item, ref) - Integer.BYTES;
         byte[] copy = item == null || length <= 0 ? null : item.copy(0, length);
-        if (item == null || copy == null || item.bytes().getInt(item.start() + length) != sealOf(ref, copy)) {
+        return item != null && copy != null && item.bytes().getInt(item.start() + length) == sealOf(ref, copy)
+                ? copy
+                : null;
+    }
+
+    /** Within the budget it is quicker to search, so some are copied there too: those in demand, soonest. */
+    private byte @Nullable [] promote(SegmentRef ref, byte @Nullable [] copy) {
+        if (copy == null) {
             return null;
         }
         boolean chosen =

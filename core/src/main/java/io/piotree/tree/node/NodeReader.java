@@ -34,7 +34,7 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
     }
 
     public Segment read(SegmentRef ref) throws IOException {
-        byte[] cached = cached(ref);
+        byte[] cached = cached(ref, Keep.ALWAYS);
         return new Segment(cached != null ? cached : admit(ref, null, Keep.ALWAYS));
     }
 
@@ -105,8 +105,8 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         return stream(refs, Keep.NEVER);
     }
 
-    private byte @Nullable [] cached(SegmentRef ref) {
-        byte[] bytes = cache.get(ref);
+    private byte @Nullable [] cached(SegmentRef ref, Keep keep) {
+        byte[] bytes = keep == Keep.NEVER && !ref.isInternal() ? cache.getOnce(ref) : cache.get(ref);
         count(ref, bytes != null);
         return bytes;
     }
@@ -169,7 +169,7 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
             cached = new byte[refs.size()][];
             List<Span> spans = new ArrayList<>();
             for (int i = 0; i < cached.length; i++) {
-                byte[] bytes = cached(refs.get(i));
+                byte[] bytes = cached(refs.get(i), keep);
                 // What is compressed or thinned differs in length.
                 cached[i] = bytes != null
                                 && (keep != Keep.STORED

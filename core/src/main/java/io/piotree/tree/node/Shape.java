@@ -6,7 +6,7 @@ import io.piotree.io.Alignment;
  * How nodes are sized.
  *
  * @param leafSize the most that a leaf grows to by appends, unless one entry is larger
- * @param segmentLimit the most that a lookup reads of a leaf's base, unless one entry is larger: a power of two
+ * @param segmentLimit about the most that a lookup reads of a leaf's base, unless one entry is larger: a power of two
  * @param nodeSize the size at which an internal node splits
  * @param packedAppends whether a run may go right after the last, or starts on a fresh tear unit
  * @param compresses whether segments and outside values are compressed where that pays
@@ -35,7 +35,7 @@ public record Shape(int leafSize, int segmentLimit, int nodeSize, boolean packed
     }
 
     public boolean isUnderflow(NodeRef node, int level) {
-        return (level == 0 ? new Leaf(node).inflatedLength(segmentSize()) : node.length()) < splitSize(level) / 3;
+        return (level == 0 ? new Leaf(node).inflatedLength() : node.length()) < splitSize(level) / 3;
     }
 
     /** What a lookup reads of a leaf's base. */

@@ -80,7 +80,7 @@ public final class BatchUpdate {
     }
 
     /**
-     * Finds the leaves, and stops short where going on would take more memory than is left. It takes at least one entry.
+     * Finds the leaves, and stops short where going on would take more memory than is left, but not before one entry.
      *
      * @param wholeMemory what a flush has to itself, which is what a buffer must fit in
      */

@@ -70,7 +70,7 @@ public record Buffering(NodeWriter writer, long memory) {
     private Size sizeOf(Stream<NodeRef> leaves) {
         Size size = new Size();
         leaves.map(Leaf::new).forEach(leaf -> {
-            size.bytes += leaf.inflatedLength(writer.shape().segmentSize());
+            size.bytes += leaf.inflatedLength();
             size.keys += leaf.keys();
             size.blocks += leaf.ref().blocks();
         });

@@ -27,6 +27,7 @@ import io.piotree.tree.search.Helpers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Writes fresh nodes for one flush or load, and keeps account of the space that it takes and frees. */
@@ -131,21 +132,42 @@ public final class NodeWriter implements AutoCloseable {
         }
     }
 
-    /** The same entries, with the values that are too long for a leaf moved to fresh space. */
+    /** The same entries, with the values that do not belong in a leaf moved to fresh space. */
     public EntryList withValuesOutside(EntryList entries) throws IOException {
-        if (IntStream.range(0, entries.size()).noneMatch(i -> entries.valueLength(i) > Operation.MAX_INLINE_VALUE)) {
+        boolean wholeBlocks = areMostlyWholeBlocks(entries);
+        IntPredicate goesOutside =
+                length -> length > Operation.MAX_INLINE_VALUE || (wholeBlocks && fillsBlocks(length));
+        if (IntStream.range(0, entries.size()).map(entries::valueLength).noneMatch(goesOutside)) {
             return entries;
         }
         EntryList moved = new EntryList();
         EntryCursor all = entries.cursor(0, entries.size());
         for (Entry entry = all.next(); entry != null; entry = all.next()) {
-            if (entry.kind() == Kind.PUT) {
-                copy(entry, moved);
+            if (goesOutside.test(entry.valueLength())) {
+                moved.add(
+                        Kind.PUT_OUTSIDE, entry.key(), writeValue(entry.value()).encode());
             } else {
                 moved.add(entry);
             }
         }
         return moved;
+    }
+
+    /**
+     * A leaf saves such values no room, unless they compress, and writes them again at each shrink. A few among others
+     * stay there all the same, since they would make their neighbours' writes look for dead values.
+     */
+    private boolean areMostlyWholeBlocks(EntryList entries) {
+        int[] whole = IntStream.range(0, entries.size())
+                .filter(i -> fillsBlocks(entries.valueLength(i)))
+                .toArray();
+        return IntStream.of(whole).map(entries::valueLength).sum() > entries.offset(entries.size()) / 4 * 3
+                && compressor.compress(entries.value(whole[0])) == null;
+    }
+
+    private boolean fillsBlocks(int length) {
+        int padded = Alignment.up(length, data.blockSize());
+        return length > padded - padded / 8 && length <= Operation.MAX_INLINE_VALUE;
     }
 
     OutsideValue writeValue(byte[] value) throws IOException {
