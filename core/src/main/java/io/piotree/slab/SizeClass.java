@@ -19,7 +19,7 @@ final class SizeClass {
     /** A new slab adds about this part, which bounds the room that lies idle. */
     private static final int GROWTH = 32;
 
-    private static final int LONGEST_SLAB = 2 << 20;
+    
 
     /** The slots from {@code first} up to {@code end}. */
     private record Stretch(Slab slab, int first, int end) {}
@@ -104,13 +104,21 @@ final class SizeClass {
         return stretches.get(found >= 0 ? found : -found - 2);
     }
 
+    private Slab slabFor(int slots) {
+        if (slots >= Slab.HUGE / 2 / size) {
+            Slab huge = Slab.several(1, Slab.HUGE).get(0);
+            huge.preferHugePages();
+            return huge;
+        }
+        // So many of the larger sizes end on a page.
+        int unit = size < Pages.SIZE ? 1 : Math.max(1, Pages.SIZE / Integer.lowestOneBit(size));
+        return new Slab(size * Alignment.up(slots, unit));
+    }
+
     private Stretch addSlab() {
         int first = blocks.size();
         if (first == firsts[stretches.size()]) {
-            int wanted = Math.max(1, Math.min(first / GROWTH, LONGEST_SLAB / size));
-            // So many of the larger sizes end on a page.
-            int unit = size < Pages.SIZE ? 1 : Math.max(1, Pages.SIZE / Integer.lowestOneBit(size));
-            Slab slab = new Slab(size * Alignment.up(wanted, unit));
+            Slab slab = slabFor(Math.max(1, first / GROWTH));
             int[] longer = Arrays.copyOf(firsts, firsts.length + 1);
             longer[firsts.length] = first + slab.length() / size;
             stretches.add(new Stretch(slab, first, longer[firsts.length]));
