@@ -22,7 +22,6 @@ public final class Cursor implements AutoCloseable {
     /**
      * Moves to the next entry, and returns false if there is none. After a {@link StoreException} it goes on only
      * from a {@link #seek}.
-     *
      */
     public boolean next() {
         try {
@@ -58,7 +57,7 @@ public final class Cursor implements AutoCloseable {
     }
 
     /**
-     * A copy of the entry's value. One over 8 KiB is read only now.
+     * A copy of the entry's value. A large one is read only now.
      *
      * @throws IllegalStateException unless the last {@link #next} returned true
      */

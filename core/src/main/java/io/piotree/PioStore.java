@@ -118,7 +118,10 @@ public final class PioStore implements AutoCloseable {
         Failures.run(engine, engine::sync);
     }
 
-    /** Moves all earlier writes into the leaves and releases their log. Reads and writes go on meanwhile. */
+    /**
+     * Moves all earlier writes into the leaves and releases their log. After many random writes that can rewrite most
+     * of a store; to make them durable, {@link #sync} is enough. Reads and writes go on meanwhile.
+     */
     public void checkpoint() {
         Failures.run(engine, engine::checkpoint);
     }

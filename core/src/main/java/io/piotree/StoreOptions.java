@@ -102,7 +102,7 @@ public final class StoreOptions {
 
     /**
      * The most that a leaf grows to, from 256 bytes to 64 KiB, the default. It splits at three quarters. A lookup reads
-     * one segment of it, of 4 KiB at most unless the store is tuned.
+     * one segment of it, of about 4 KiB unless the store is tuned.
      */
     public StoreOptions withLeafSize(int bytes) {
         return with(
