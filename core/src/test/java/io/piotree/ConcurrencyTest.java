@@ -222,6 +222,37 @@ class ConcurrencyTest {
     }
 
     @Test
+    void aSyncShowsNoWriteThatWasLoggedAfterItBegan() throws Exception {
+        SimulatedDisk disk = new SimulatedDisk();
+        try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL.withDurability(Durability.SYNC))) {
+            PioTree tree = store.tree("t");
+            CompletableFuture<Long> firstSync = new CompletableFuture<>();
+            CompletableFuture<Fault> secondLogged = new CompletableFuture<>();
+            CompletableFuture<Fault> looked = new CompletableFuture<>();
+            disk.observe(io -> io.type() != Io.Type.SYNC
+                    ? Fault.NONE
+                    : (firstSync.complete(store.engine().gauges().logBytes()) ? secondLogged : looked).join());
+            Threads.run(3, thread -> {
+                if (thread == 0) {
+                    tree.put(key(0), key(0));
+                    Map<byte[], byte[]> early = Fixtures.contents(tree);
+                    looked.complete(Fault.NONE);
+                    assertThat(early).hasSize(1);
+                } else if (thread == 1) {
+                    firstSync.join();
+                    tree.put(key(1), key(1));
+                } else {
+                    while (firstSync.join() == store.engine().gauges().logBytes()) {
+                        Thread.sleep(1);
+                    }
+                    secondLogged.complete(Fault.NONE);
+                }
+            });
+            assertThat(Fixtures.contents(tree)).hasSize(2);
+        }
+    }
+
+    @Test
     void whileAFlushIsStuckReadsAreServedAndOneFlushFreesAStalledWriter() throws Exception {
         SimulatedDisk disk = new SimulatedDisk();
         try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL)) {

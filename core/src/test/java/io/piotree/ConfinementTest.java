@@ -105,7 +105,7 @@ class ConfinementTest {
                 PioStore store = stepped(disk, Fixtures.SMALL)) {
             PioTree tree = store.tree("t");
             // Too long to be appended.
-            put(store, key(21), value(0, 8000));
+            put(store, key(21), value(0, 7000));
             store.checkpoint();
 
             assertThat(warnings.messages())
@@ -134,7 +134,7 @@ class ConfinementTest {
         }
         disk.overwrite(Fixtures.DATA, 6 * 4096L + 2000, new byte[] {1, 2, 3});
         PioStore store = stepped(disk, Fixtures.SMALL.withDurability(Durability.SYNC));
-        put(store, key(21), value(0, 8000));
+        put(store, key(21), value(0, 7000));
         List<SimulatedDisk> crashes = new ArrayList<>();
         disk.observe(io -> {
             crashes.addAll(io.type() == Io.Type.READ ? List.of() : List.of(disk.afterWorstPowerLoss()));
@@ -240,7 +240,7 @@ class ConfinementTest {
         }
         try (PioStore store = stepped(disk, Fixtures.SMALL)) {
             // Too long to be appended.
-            put(store, key(21), value(0, 8000));
+            put(store, key(21), value(0, 7000));
             disk.setUnreadable(Fixtures.DATA, from, from + length);
             for (int second = 0; second < 30; second += 10) {
                 assertThatThrownBy(store::checkpoint).isExactlyInstanceOf(StoreException.class);
@@ -269,7 +269,7 @@ class ConfinementTest {
             model.putAll(Fixtures.contents(Fixtures.load(store.tree("t"), 4000, 1000)));
         }
         try (PioStore store = stepped(disk, Fixtures.SMALL)) {
-            put(store, key(21), value(0, 8000));
+            put(store, key(21), value(0, 7000));
             for (int round = 0; round < 2; round++) {
                 disk.setUnreadable(Fixtures.DATA, 6 * 4096L, 7 * 4096L);
                 assertThatThrownBy(store::checkpoint).isExactlyInstanceOf(StoreException.class);

@@ -16,6 +16,19 @@ class ManyTreesTest {
     private static final int TREES = 100_000;
 
     @Test
+    void theIdOfOneThatWasDroppedIsNotGivenOutAgainAfterACheckpoint() {
+        SimulatedDisk disk = new SimulatedDisk();
+        int last = -1;
+        for (int open = 0; open < 3; open++) {
+            try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+                assertThat(store.tree("t").id).isGreaterThan(last);
+                last = store.tree("t").id;
+                store.dropTree("t");
+            }
+        }
+    }
+
+    @Test
     void theLastOfAHundredThousandWritesNoMoreThanTheFirstAndAllSurviveACrash() {
         SimulatedDisk disk = new SimulatedDisk(1, 512, 512);
         StoreOptions options = Fixtures.SMALL.withMemoryBudget(64 << 20);

@@ -19,8 +19,6 @@ final class SizeClass {
     /** A new slab adds about this part, which bounds the room that lies idle. */
     private static final int GROWTH = 32;
 
-    
-
     /** The slots from {@code first} up to {@code end}. */
     private record Stretch(Slab slab, int first, int end) {}
 

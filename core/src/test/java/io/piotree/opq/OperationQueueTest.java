@@ -115,7 +115,9 @@ class OperationQueueTest {
             OperationQueue queue = OperationQueue.EMPTY;
             Entry found = new Entry();
             for (int lsn = 0; lsn < 5000; lsn++) {
-                byte[] key = Arrays.copyOf(key(random), Operation.MAX_KEY - random.nextInt(2));
+                byte[] key = random.nextInt(3) == 0
+                        ? key(random)
+                        : Arrays.copyOf(key(random), Operation.MAX_KEY - random.nextInt(2));
                 byte[] value = new byte[Operation.MAX_INLINE_VALUE - 4000 * random.nextInt(3)];
                 random.nextBytes(value);
                 queue = queue.add(Operation.put(0, key, value), lsn, editor);
