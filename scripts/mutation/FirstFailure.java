@@ -16,6 +16,11 @@ final class FirstFailure implements TestExecutionListener {
     private static final int SKIPPED = 11;
 
     public static void main(String[] tests) {
+        // JUnit lets an OutOfMemoryError through, and its timer would then keep the JVM alive.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, thrown) -> {
+            System.out.println(thrown);
+            Runtime.getRuntime().halt(1);
+        });
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request()
                 .selectors(Stream.of(tests).map(FirstFailure::select).toList())
                 .configurationParameter("jqwik.reporting.onlyfailures", "true");

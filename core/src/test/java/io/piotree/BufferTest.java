@@ -131,14 +131,12 @@ class BufferTest {
         }
     }
 
-    @Test
-    void aCutAndALargeCommitTakeThemAlong() {
+    @ParameterizedTest
+    @ValueSource(ints = {1 << 20, 8 << 20})
+    void aCutAndALargeCommitTakeThemAlong(int budget) {
         fillBuffers();
-        try (PioStore store = stepped(disk, OPTIONS)) {
+        try (PioStore store = stepped(disk, OPTIONS.withMemoryBudget(budget))) {
             PioTree tree = store.tree("t");
-            tree.deleteRange(KeyRange.between(key(5000), key(100_000)));
-            model.subMap(key(5000), key(100_000)).clear();
-            Fixtures.stepUntilIdle(store);
             WriteBatch batch = new WriteBatch();
             for (int i = 150_000; i < 250_000; i += 7) {
                 batch.put(tree, key(i), key(i));
@@ -146,6 +144,13 @@ class BufferTest {
             }
             store.write(batch);
             assertThat(count(store, Counter.LARGE_FLUSHES)).isOne();
+            Fixtures.assertHolds(tree, model);
+            tree.deleteRange(KeyRange.between(key(5000), key(100_000)));
+            model.subMap(key(5000), key(100_000)).clear();
+            // It reads the last leaf at once, which its pushdown has only just written.
+            tree.deleteRange(KeyRange.from(key(2 * KEYS - 300)));
+            model.tailMap(key(2 * KEYS - 300)).clear();
+            Fixtures.stepUntilIdle(store);
             Fixtures.assertHolds(tree, model);
             store.verify();
 
@@ -160,6 +165,9 @@ class BufferTest {
         fillBuffers();
         try (PioStore store = stepped(disk, OPTIONS)) {
             PioTree tree = store.tree("t");
+            assertThat(store.statistics().dataFileBytes() - store.statistics().usedDataBytes())
+                    .as("the room for one pushdown")
+                    .isGreaterThan(2 << 20);
             disk.setCapacity(disk.usedBytes());
             assertThatThrownBy(() -> IntStream.iterate(1, i -> i + 1).forEach(i -> put(tree, random.nextInt(4 * KEYS))))
                     .isInstanceOf(DiskFullException.class);

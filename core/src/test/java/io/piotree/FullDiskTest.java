@@ -144,7 +144,8 @@ class FullDiskTest {
             PioTree tree = Fixtures.load(store.tree("t"), 6000, 1000);
             store.checkpoint();
             disk.setCapacity(disk.usedBytes() + 12 * 4096);
-            tree.put(key(0), value(0, 8000));
+            tree.put(key(0), value(0, 4200));
+            tree.put(key(1), value(1, 3500));
             // They shrink more leaves than the reserve can take at once.
             WriteBatch deletes = new WriteBatch();
             IntStream.range(0, 380).forEach(i -> deletes.delete(tree, key(100 + 3L * i)));

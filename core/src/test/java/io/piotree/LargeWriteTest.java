@@ -176,7 +176,7 @@ class LargeWriteTest {
 
     @Test
     void whatIsGivenUpLeavesNothingOnTheDiskOrInTheCache() {
-        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+        try (PioStore store = stepped(disk, Fixtures.SMALL.withLeafSize(512))) {
             PioTree tree = store.tree("t");
             long used = store.statistics().usedDataBytes();
             try (Transaction transaction = store.begin()) {
@@ -186,8 +186,8 @@ class LargeWriteTest {
             assertThat(store.statistics().usedDataBytes()).isEqualTo(used);
 
             // Internal nodes that nobody needs would stay, and leave these no room.
-            PioTree small = Fixtures.load(store.tree("small"), 500, 1000);
-            Runnable readAll = () -> IntStream.range(0, 500).forEach(i -> small.get(key(i)));
+            PioTree small = Fixtures.load(store.tree("small"), 400, 1000);
+            Runnable readAll = () -> IntStream.range(0, 400).forEach(i -> small.get(key(i)));
             IntStream.range(0, 3).forEach(round -> readAll.run());
             long reads = count(store, Counter.CALLER_READS);
             readAll.run();

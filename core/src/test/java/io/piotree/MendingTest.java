@@ -9,10 +9,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.piotree.engine.config.Background;
+import io.piotree.engine.flush.StoreParts;
 import io.piotree.sim.Fault;
 import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +28,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -345,6 +348,22 @@ class MendingTest {
                 store.sync();
                 store.verify();
             }
+        }
+    }
+
+    /** A writer could otherwise get in before the step's caller had seen to that. */
+    @Test
+    void aStepThatHoldsWritersOffFailsTheStoreItself() {
+        try (PioStore store = stepped(disk, Fixtures.SMALL)) {
+            assertThat(store.engine())
+                    .extracting("store", InstanceOfAssertFactories.type(StoreParts.class))
+                    .satisfies(parts -> {
+                        assertThatThrownBy(() -> parts.commits().lockedOrFail(() -> {
+                                    throw new IOException("a fault");
+                                }))
+                                .hasMessage("a fault");
+                        assertThat(parts.health().hasFailed()).isTrue();
+                    });
         }
     }
 

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class WorstCrashTest {
     private static final Setup DEFERRED = Setup.of(Durability.DEFERRED, true, 512, 4096);
 
-    /** After recovery, a checkpoint that no flush precedes; or a flush that no checkpoint precedes. */
+    /** After recovery, a flush that writes no data; or one that does, and a checkpoint. */
     private static final List<Consumer<Script>> SEQUELS = List.of(Script::addTree, script -> {
         script.freeDisk();
         script.put(0, 1, 5);
@@ -39,10 +39,7 @@ class WorstCrashTest {
             script.put(0, 1, 5);
             script.put(0, 2, 5);
             script.sync();
-            // The OPQ drops the writes that these replace, so the checkpoint releases records that were synced.
-            for (int i = 0; i < 6; i++) {
-                script.put(0, 1 + i % 2, 60);
-            }
+            script.put(0, 1, 60);
             script.addTree();
             script.put(0, 3, 5);
             // A load is durable at once, so the writes before it must be.
@@ -51,6 +48,20 @@ class WorstCrashTest {
         new CrashSimulation(Setup.of(durability, true, 512, 4096), 1, tally)
                 .runAtEverySync(history, List.of(Script::addTree));
         assertHappened(Counter.OPERATIONS_REDONE);
+    }
+
+    @Test
+    void aroundCheckpointsThatNoFlushPrecedes() {
+        run(DEFERRED, script -> {
+            script.put(0, 1, 5);
+            script.sync();
+            // The OPQ drops the writes that these replace, so a checkpoint releases records that were synced.
+            for (int i = 0; i < 1500; i++) {
+                script.put(0, 1, 60);
+                script.step();
+            }
+        });
+        assertHappened(Counter.CHECKPOINTS, Counter.OPERATIONS_REDONE);
     }
 
     @Test
