@@ -12,6 +12,7 @@ public final class Entry {
     private int valueOffset;
     private int valueLength;
     private int kind;
+    private byte[] room = Keys.LEAST;
 
     // A walk mostly stays in one array, and storing a reference costs the collector's barriers.
     public void viewKey(byte[] bytes, int offset, int length) {
@@ -29,6 +30,14 @@ public final class Entry {
         kind = kindCode;
         valueOffset = offset;
         valueLength = length;
+    }
+
+    /** An array of at least this length, for what it is to show next. Reused, it stays in the processor's cache. */
+    public byte[] room(int length) {
+        if (room.length < length) {
+            room = new byte[room.length == 0 ? length : length + length / 4];
+        }
+        return room;
     }
 
     public Kind kind() {

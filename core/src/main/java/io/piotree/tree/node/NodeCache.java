@@ -7,6 +7,7 @@ import io.piotree.cache.SlabCache;
 import io.piotree.entry.Bytes;
 import io.piotree.entry.Entry;
 import io.piotree.storage.Extent;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -130,11 +131,27 @@ public final class NodeCache {
             length = lengthOf(item, ref);
             answer = item != null && isNarrow(length) ? CachedRuns.find(item, length, key, found) : Answer.NOT_CACHED;
         } while (!budgeted.isStill(stamp));
-        byte[] copy = answer == Answer.NOT_CACHED ? copyOf(ref, length) : null;
-        if (copy == null) {
+        if (answer != Answer.NOT_CACHED) {
             return answer;
         }
-        return new Segment(copy).find(key, 0, key.length, found) ? Answer.FOUND : Answer.ABSENT;
+        byte[] wide = length > Run.LONGEST_NARROW ? fromBudget(ref) : null;
+        if (wide == null) {
+            return findInSpare(ref, key, found);
+        }
+        return new Segment(wide).find(key, 0, key.length, found) ? Answer.FOUND : Answer.ABSENT;
+    }
+
+    private Answer findInSpare(SegmentRef ref, byte[] key, Entry found) {
+        Item item = spare == null ? null : spare.find(owner, keyOf(ref), credit);
+        int length = wholeLengthOf(item, ref) - Integer.BYTES;
+        if (item == null || length <= 0 || !copyIsSealed(item, ref, found.room(length), length)) {
+            return Answer.NOT_CACHED;
+        }
+        byte[] copy = found.room(length);
+        if (isToBePromoted(ref, length)) {
+            putInBudget(ref, Arrays.copyOf(copy, length));
+        }
+        return Segment.find(copy, length, key, 0, key.length, found) ? Answer.FOUND : Answer.ABSENT;
     }
 
     public void put(SegmentRef ref, byte[] segment) {
@@ -205,36 +222,43 @@ public final class NodeCache {
     private byte @Nullable [] fromSpare(SegmentRef ref) {
         Item item = spare == null ? null : spare.find(owner, keyOf(ref), credit);
         int length = wholeLengthOf(item, ref) - Integer.BYTES;
-        byte[] copy = item == null || length <= 0 ? null : item.copy(0, length);
-        return item != null && copy != null && item.bytes().getInt(item.start() + length) == sealOf(ref, copy)
-                ? copy
-                : null;
-    }
-
-    /** Within the budget it is quicker to search, so some are copied there too: those in demand, soonest. */
-    private byte @Nullable [] promote(SegmentRef ref, byte @Nullable [] copy) {
-        if (copy == null) {
+        if (item == null || length <= 0) {
             return null;
         }
-        boolean chosen =
-                ref.isInternal() ? credit.admits() : ThreadLocalRandom.current().nextInt(HITS_A_PROMOTION) == 0;
-        if (chosen || budgeted.hasRoomFor(copy.length)) {
+        byte[] copy = new byte[length];
+        return copyIsSealed(item, ref, copy, length) ? copy : null;
+    }
+
+    private static boolean copyIsSealed(Item item, SegmentRef ref, byte[] into, int length) {
+        item.bytes().get(item.start(), into, 0, length);
+        return item.bytes().getInt(item.start() + length) == sealOf(ref, into, length);
+    }
+
+    private byte @Nullable [] promote(SegmentRef ref, byte @Nullable [] copy) {
+        if (copy != null && isToBePromoted(ref, copy.length)) {
             putInBudget(ref, copy);
         }
         return copy;
     }
 
+    /** Within the budget it is quicker to search, so some are copied there too: those in demand, soonest. */
+    private boolean isToBePromoted(SegmentRef ref, int length) {
+        boolean chosen =
+                ref.isInternal() ? credit.admits() : ThreadLocalRandom.current().nextInt(HITS_A_PROMOTION) == 0;
+        return chosen || budgeted.hasRoomFor(length);
+    }
+
     private void putInSpare(SegmentRef ref, byte[] segment) {
         if (spare != null) {
             byte[] seal = new byte[Integer.BYTES];
-            Bytes.putInt(seal, 0, sealOf(ref, segment));
+            Bytes.putInt(seal, 0, sealOf(ref, segment, segment.length));
             spare.put(laneOf(ref), owner, keyOf(ref), ref.checksum(), segment, seal);
         }
     }
 
     /** The parent's checksum may be of other bytes. It is mixed in so that no other item can pass for this one. */
-    private static int sealOf(SegmentRef ref, byte[] segment) {
-        return Bytes.checksum(segment, 0, segment.length) + ref.checksum();
+    private static int sealOf(SegmentRef ref, byte[] segment, int length) {
+        return Bytes.checksum(segment, 0, length) + ref.checksum();
     }
 
     private void putInBudget(SegmentRef ref, byte[] segment) {

@@ -51,7 +51,12 @@ public record Segment(byte[] bytes) {
 
     /** Shows the kind and value of the key's last entry in {@code found}, or returns false. */
     public boolean find(byte[] key, int keyOffset, int keyLength, Entry found) {
-        for (int end = bytes.length; end > 0; ) {
+        return find(bytes, bytes.length, key, keyOffset, keyLength, found);
+    }
+
+    /** The same, in a segment that is the start of an array. */
+    static boolean find(byte[] bytes, int length, byte[] key, int keyOffset, int keyLength, Entry found) {
+        for (int end = length; end > 0; ) {
             Run run = new Run(bytes, 0, end);
             int index = run.search(key, keyOffset, keyLength);
             if (index >= 0) {
