@@ -119,8 +119,9 @@ public final class PioStore implements AutoCloseable {
     }
 
     /**
-     * Moves all earlier writes into the leaves and releases their log. After many random writes that can rewrite most
-     * of a store; to make them durable, {@link #sync} is enough. Reads and writes go on meanwhile.
+     * Moves all earlier writes into the trees and releases their log. After writes of half the store's size it also
+     * brings them all to the leaves, which speeds up scans. To make them durable, {@link #sync} is enough. Reads and
+     * writes go on meanwhile.
      */
     public void checkpoint() {
         Failures.run(engine, engine::checkpoint);

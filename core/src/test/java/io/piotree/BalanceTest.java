@@ -4,12 +4,16 @@ import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.stepped;
 import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.piotree.io.os.Jna;
 import io.piotree.sim.SimulatedDisk;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -45,16 +49,22 @@ class BalanceTest {
     }
 
     @Test
-    void theCacheHasAFlushsMemoryWhileNothingIsWritten() {
+    void theCacheHasTheBuffersThatLieIdle() throws IOException {
+        Jna.loadIfPossible();
+        assumeTrue(Jna.loadedAbi() != null, "an I/O buffer can be given back only by native code");
+
         try (PioStore store = stepped(new SimulatedDisk(), OPTIONS)) {
             PioTree tree = Fixtures.load(store.tree("t"), 60_000, 100);
             long buffers = store.statistics().bufferBytes();
             read(tree, 60_000, 20_000);
-            assertThat(store.statistics().bufferBytes()).isEqualTo(buffers - BUDGET / 8);
+            long idle = store.statistics().bufferBytes();
+            assertThat(idle).isLessThan(buffers - BUDGET / 8 - BUDGET / 10);
             assertThat(store.statistics().memoryBytes()).isBetween(BUDGET * 15L / 16, (long) BUDGET);
+            tree.getAll(IntStream.range(0, 64).mapToObj(i -> key(900L * i)).toList());
+            assertThat(store.statistics().bufferBytes()).isGreaterThan(idle + BUDGET / 64);
             tree.put(key(1), key(1));
             store.checkpoint();
-            assertThat(store.statistics().bufferBytes()).isEqualTo(buffers);
+            assertThat(store.statistics().bufferBytes()).isGreaterThan(buffers - BUDGET / 8);
             assertThat(store.statistics().memoryBytes()).isLessThanOrEqualTo(BUDGET);
         }
     }
@@ -85,11 +95,11 @@ class BalanceTest {
         PioTree tree = Fixtures.load(store.tree("t"), 60_000, 100);
         overwrite(store, 9000);
         for (int round = 0; round < 10; round++) {
-            read(tree, 22_000, 4000);
+            read(tree, 29_000, 4000);
             Fixtures.stepUntilIdle(store);
         }
         long before = store.statistics().reads();
-        read(tree, 22_000, 10_000);
+        read(tree, 29_000, 10_000);
         return store.statistics().reads() - before;
     }
 

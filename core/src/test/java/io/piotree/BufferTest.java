@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
+import io.piotree.tree.node.NodeRef;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -43,7 +44,7 @@ class BufferTest {
                 for (int i = 0; i < 60_000; i++) {
                     tree.put(key(random.nextInt(KEYS)), value(i, 100));
                     if (direct == 1 ? i % 1500 == 0 : i == 59_999) {
-                        store.checkpoint();
+                        Fixtures.flushToLeaves(store);
                     }
                     Fixtures.step(store);
                 }
@@ -51,6 +52,23 @@ class BufferTest {
             }
         }
         assertThat(written[0]).isLessThan(written[1] / 2);
+    }
+
+    @Test
+    void aCheckpointRewritesTheLeavesOnlyOnceEnoughHasBeenWritten() {
+        try (PioStore store = stepped(disk, OPTIONS)) {
+            PioTree tree = Fixtures.load(store.tree("t"), KEYS, 100);
+            long data = store.statistics().usedDataBytes();
+            long before = store.statistics().bytesWritten();
+            random.ints(3000, 0, KEYS).forEach(i -> tree.put(key(i), value(i, 100)));
+            store.checkpoint();
+            assertThat(store.statistics().queueBytes()).isZero();
+            assertThat(store.statistics().bytesWritten() - before).isLessThan(data / 20);
+
+            random.ints(KEYS, 0, KEYS).forEach(i -> tree.put(key(i), value(i, 100)));
+            store.checkpoint();
+            assertThat(Fixtures.roots(store)).noneMatch(root -> root.ref().has(NodeRef.BUFFERS));
+        }
     }
 
     @Test
@@ -124,7 +142,7 @@ class BufferTest {
                 Fixtures.stepUntilIdle(store);
             }
             assertThat(count(store, Counter.PUSHDOWNS)).isOne();
-            store.checkpoint();
+            Fixtures.flushToLeaves(store);
             assertThat(count(store, Counter.PUSHDOWNS)).isGreaterThan(10);
             Fixtures.assertHolds(tree, model);
             store.verify();
@@ -272,7 +290,7 @@ class BufferTest {
         try (PioStore store = stepped(disk, OPTIONS)) {
             PioTree tree = store.tree("t");
             assertThatThrownBy(() -> tree.get(key(2000))).isInstanceOf(CorruptionException.class);
-            store.checkpoint();
+            Fixtures.flushToLeaves(store);
             assertThat(count(store, Counter.EXCISIONS)).isOne();
             assertThatThrownBy(() -> tree.get(key(2000))).isInstanceOf(CorruptionException.class);
             int unreadable = 0;

@@ -213,7 +213,8 @@ class CostTest {
                 tree.put(key(random.nextLong()), value(i, 392));
                 tree.get(key(random.nextLong()));
                 Gauges now = store.engine().gauges();
-                assertThat(now.queueBytes() + now.cacheBytes()).isLessThanOrEqualTo(shared);
+                assertThat(now.queueBytes() + now.cacheBytes() + now.bufferBytes())
+                        .isLessThanOrEqualTo(budget);
             }
             // The cache takes over what the OPQ gives up.
             store.checkpoint();
@@ -221,8 +222,8 @@ class CostTest {
                 tree.get(key(random.nextLong()));
                 mostCached = Math.max(mostCached, store.statistics().cacheBytes());
             }
-            // With nothing being written, it has a flush's memory too.
-            assertThat(mostCached).isBetween(shared * 9 / 10, shared + budget / 8);
+            // With nothing being written, it has the idle buffers too.
+            assertThat(mostCached).isBetween(shared * 9 / 10, shared + budget / 4);
         }
     }
 
@@ -291,7 +292,14 @@ class CostTest {
     }
 
     private static long visitsToInsert(StoreOptions options) {
-        SplittableRandom random = new SplittableRandom(1);
+        // One seed's count depends much on when the parents happen to split.
+        return LongStream.rangeClosed(1, 3)
+                .map(seed -> visitsToInsert(options, seed))
+                .sum();
+    }
+
+    private static long visitsToInsert(StoreOptions options, long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
         try (PioStore store =
                 stepped(new SimulatedDisk(), options.withMemoryBudget(8 << 20).withBcnt(2000))) {
             PioTree tree = store.tree("t");

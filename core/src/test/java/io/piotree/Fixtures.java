@@ -54,6 +54,10 @@ final class Fixtures {
         }
     }
 
+    static void flushToLeaves(PioStore store) {
+        Failures.run(store.engine(), store.engine()::checkpointIntoLeaves);
+    }
+
     static void stepUntilIdle(PioStore store) {
         while (step(store)) {
             // As the background would.

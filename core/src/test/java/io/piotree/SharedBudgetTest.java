@@ -88,7 +88,7 @@ class SharedBudgetTest {
             try (Snapshot snapshot = full.snapshot()) {
                 IntStream.range(0, 15_000).forEach(i -> tree.put(key(i * 7919L % 100_000), value(i, 100)));
                 disk.setCapacity(disk.usedBytes());
-                assertThatThrownBy(full::checkpoint).isInstanceOf(DiskFullException.class);
+                assertThatThrownBy(() -> Fixtures.flushToLeaves(full)).isInstanceOf(DiskFullException.class);
                 IntStream.range(0, 100_000).forEach(i -> neighbour.tree("t").put(key(i), value(i, 100)));
                 assertThat(full.statistics().queueFill()).isGreaterThan(1);
                 tree.delete(key(99_999));
@@ -175,7 +175,8 @@ class SharedBudgetTest {
             long buffers = stores.stream()
                     .mapToLong(store -> store.statistics().bufferBytes())
                     .sum();
-            assertThat(OffHeap.total()).as("off the heap").isBetween(buffers / 2, buffers);
+            // The I/O buffer stays mapped where it is idle.
+            assertThat(OffHeap.total()).as("off the heap").isBetween(buffers / 2, buffers + BUDGET / 8);
             stores.forEach(PioStore::close);
             stores.clear();
             assertThat(heap - liveHeap()).as("heap").isLessThan(BUDGET / 8);

@@ -26,12 +26,17 @@ class WriteGoldenStore {
         try (PioStore store = Fixtures.stepped(disk, options.withPackedAppends(false))) {
             fill(store);
             touchLeaves(store, 1, 150);
-            store.checkpoint();
+            Fixtures.flushToLeaves(store);
             assertThat(Fixtures.count(store, Counter.ALIGNED_APPENDS)).isPositive();
         }
         try (PioStore store = Fixtures.stepped(disk, options)) {
             touchLeaves(store, 2, 60);
-            store.checkpoint();
+            Fixtures.flushToLeaves(store);
+            // So that its runs' filters have prefixes.
+            IntStream.range(0, 8)
+                    .forEach(i -> store.tree("with a buffer")
+                            .scan(KeyRange.prefix(Arrays.copyOf(key(i), 7)))
+                            .close());
             assertThat(Fixtures.count(store, Counter.PACKED_APPENDS)).isPositive();
             IntStream.range(0, 30).forEach(i -> store.tree("with a buffer").put(key(33L * i), value(i, 3)));
         }
@@ -97,7 +102,7 @@ class WriteGoldenStore {
             }
             return Fault.NONE;
         });
-        store.checkpoint();
+        Fixtures.flushToLeaves(store);
         disk.observe(io -> Fault.NONE);
         return crashes.get(0);
     }

@@ -41,9 +41,12 @@ final class Index {
         for (int slot = table.home(hash); (entry = table.entry(slot)) != 0; slot = table.after(slot)) {
             Item item = itemOf(entry, hash);
             if (item != null && item.is(owner, key)) {
-                if (credit != null && !table.isUsed(slot)) {
-                    table.setUsed(slot, true);
-                    credit.earn();
+                int uses = table.uses(slot);
+                if (credit != null && uses < IndexTable.MOST_USES) {
+                    table.setUses(slot, uses + 1);
+                    if (uses == 0) {
+                        credit.earn();
+                    }
                 }
                 return item;
             }
@@ -127,7 +130,7 @@ final class Index {
         }
 
         boolean isUsed() {
-            return table.isUsed(number);
+            return table.uses(number) > 0;
         }
 
         void move(long address) {

@@ -8,11 +8,14 @@ import java.util.function.LongPredicate;
 
 /**
  * A hash table off the heap, with linear probing. A slot holds 24 bits of an item's hash and its 40-bit address, and
- * after all the slots comes a byte for each, which says whether the item has been used.
+ * after all the slots comes a byte for each, which counts the uses of its item, up to a few.
  *
  * <p>One thread changes it while any others search it. They may miss an entry that is being moved, or mark another.
  */
 final class IndexTable {
+    /** So a popular item outlasts a few rounds of eviction, and its readers soon stop writing here. */
+    static final int MOST_USES = 3;
+
     private static final int ADDRESS_BITS = 40;
     private static final long ADDRESS = (1L << ADDRESS_BITS) - 1;
     private static final int TAG_BITS = Long.SIZE - ADDRESS_BITS;
@@ -53,12 +56,12 @@ final class IndexTable {
         return bytes.getLong(slot * Long.BYTES);
     }
 
-    boolean isUsed(int slot) {
-        return bytes.get(slots * Long.BYTES + slot) != 0;
+    int uses(int slot) {
+        return bytes.get(slots * Long.BYTES + slot);
     }
 
-    void setUsed(int slot, boolean used) {
-        bytes.put(slots * Long.BYTES + slot, (byte) (used ? 1 : 0));
+    void setUses(int slot, int uses) {
+        bytes.put(slots * Long.BYTES + slot, (byte) uses);
     }
 
     /** The slot that has this address, or -1. */
@@ -72,18 +75,18 @@ final class IndexTable {
     }
 
     /** The table must not be {@linkplain #isFull full}. */
-    void add(long hash, long address, boolean used) {
+    void add(long hash, long address, int uses) {
         int slot = home(hash);
         while (entry(slot) != 0) {
             slot = after(slot);
         }
-        set(slot, (hash & ~ADDRESS) | address, used);
+        set(slot, (hash & ~ADDRESS) | address, uses);
         count++;
     }
 
-    /** The item starts again as unused. */
+    /** It costs the item one of its uses. */
     void move(int slot, long address) {
-        set(slot, (entry(slot) & ~ADDRESS) | address, false);
+        set(slot, (entry(slot) & ~ADDRESS) | address, Math.max(0, uses(slot) - 1));
     }
 
     /** Closes the gap, so that no search stops short at it. */
@@ -91,11 +94,11 @@ final class IndexTable {
         int gap = slot;
         for (int next = after(gap); entry(next) != 0; next = after(next)) {
             if (Math.floorMod(next - home(entry(next)), slots) >= Math.floorMod(next - gap, slots)) {
-                set(gap, entry(next), isUsed(next));
+                set(gap, entry(next), uses(next));
                 gap = next;
             }
         }
-        set(gap, 0, false);
+        set(gap, 0, 0);
         count--;
     }
 
@@ -120,7 +123,7 @@ final class IndexTable {
         IndexTable copy = new IndexTable(count);
         for (int slot = 0; slot < slots; slot++) {
             if (entry(slot) != 0) {
-                copy.add(entry(slot), addressOf(entry(slot)), isUsed(slot));
+                copy.add(entry(slot), addressOf(entry(slot)), uses(slot));
             }
         }
         return copy;
@@ -135,10 +138,10 @@ final class IndexTable {
         slab.giveBack();
     }
 
-    private void set(int slot, long entry, boolean used) {
+    private void set(int slot, long entry, int uses) {
         // The item's bytes come before its address.
         VarHandle.releaseFence();
         bytes.putLong(slot * Long.BYTES, entry);
-        setUsed(slot, used);
+        setUses(slot, uses);
     }
 }

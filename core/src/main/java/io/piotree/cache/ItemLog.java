@@ -89,7 +89,7 @@ final class ItemLog {
             int size = Item.sizeFor(length);
             long address = append(lane, size);
             requireNonNull(pool.itemAt(address)).write(owner, key, check, length, parts);
-            table.add(hash, address, false);
+            table.add(hash, address, 0);
             liveByOwner[owner] += size;
             live += size;
         }
@@ -123,7 +123,7 @@ final class ItemLog {
         }
     }
 
-    /** Frees a slab. The items that are to be kept go to the end of its lane, and count as unused again. */
+    /** Frees a slab. The items that are to be kept go to the end of its lane, with one use fewer. */
     void empty(CacheSlab slab, Survival survival) {
         close(slab);
         forEachLive(slab, item -> true, (item, size, slot) -> {

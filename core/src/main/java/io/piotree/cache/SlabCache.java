@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Items by owner and key, off the heap. The oldest slab is evicted first, and those of its items that have been used
- * get a second chance. A slab that is mostly dead is cleaned before that. Safe across threads.
+ * get another chance, for each of up to three uses. A slab that is mostly dead is cleaned before that. Safe across
+ * threads.
  *
  * <p>A search takes no lock, and may miss if it races with a change. It takes the {@link #stamp}, finds the item and
  * reads it where it lies, and believes what it read only if the stamp is {@linkplain #isStill still} the same.
@@ -28,7 +29,8 @@ public final class SlabCache {
         }
     }
 
-    private static final int SMALLEST_SLAB = 16 << 10;
+    private static final int SMALLEST_SLAB = 32 << 10;
+    private static final int SPARED_WHOLE = 256 << 10;
     private static final int BYTES_A_TABLE = 32 << 20;
     private static final int TABLES_IN_SPARE_MEMORY = 32;
 
@@ -170,6 +172,11 @@ public final class SlabCache {
         return limits.capacity() - log.queue(Lane.NODES).resident;
     }
 
+    /** Whether internal nodes leave it no room for anything else. It may be out of date. */
+    public boolean isFullOfNodes() {
+        return roomBesideNodes() < 2L * slabBytes;
+    }
+
     /** The memory that it takes. In spare memory that includes what the kernel has taken and it has yet to notice. */
     public long bytes() {
         return bytes;
@@ -222,14 +229,15 @@ public final class SlabCache {
 
     private void evict() {
         long most = limits.capacity();
-        while (log.bytes() > most) {
+        for (int round = 0; log.bytes() > most; round++) {
             Lane lane = victim(most);
             CacheSlab oldest = log.queue(lane).after(0);
             if (oldest == null) {
                 log.clear();
                 return;
             } else if (Stream.of(Lane.values()).noneMatch(each -> clean(each, 8))) {
-                evict(oldest);
+                // However fast readers mark the items again, all but the first few evictions win some room.
+                evict(oldest, (round + 1L) * slabBytes <= SPARED_WHOLE ? oldest.used : oldest.used / 4 * 3);
             }
         }
         // One slab is kept beyond the capacity, since each eviction needs one for the items that it spares.
@@ -251,9 +259,8 @@ public final class SlabCache {
         return log.queue(b).oldest() < log.queue(a).oldest() ? b : a;
     }
 
-    private void evict(CacheSlab slab) {
-        // However fast readers mark the items again, each eviction wins some room.
-        int[] left = {slab.used / 4 * 3};
+    private void evict(CacheSlab slab, int mostSpared) {
+        int[] left = {mostSpared};
         log.empty(slab, (item, used) -> {
             if (used && item.size() <= left[0]) {
                 left[0] -= item.size();

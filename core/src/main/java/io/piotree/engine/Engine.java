@@ -304,6 +304,12 @@ public final class Engine {
         flusher.checkpoint();
     }
 
+    /** The same, and it empties the buffers however little has been written. */
+    public void checkpointIntoLeaves() throws IOException {
+        mender.ensureWritable();
+        flusher.checkpointIntoLeaves();
+    }
+
     /** Does what the background would do next, if anything is due. */
     public boolean step() throws IOException {
         return flusher.step();

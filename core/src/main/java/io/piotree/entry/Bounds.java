@@ -22,6 +22,28 @@ public record Bounds(byte[] low, byte @Nullable [] high, boolean descending) {
         return !Keys.isBelow(low, high);
     }
 
+    /** Whether the walk stops short of the end of all keys. */
+    public boolean hasEnd() {
+        return descending ? low.length > 0 : high != null;
+    }
+
+    /** How many of the first bytes of {@code low} every key within the bounds starts with. */
+    public int sharedPrefix() {
+        int shared = 0;
+        if (high != null) {
+            shared = Keys.commonPrefix(low, 0, low.length, high, 0, high.length);
+            // The end of a prefix's range is that prefix with its last byte raised, and any greatest bytes cut off.
+            if (shared + 1 != high.length || shared == low.length || (byte) (low[shared] + 1) != high[shared]) {
+                return shared;
+            }
+            shared++;
+        }
+        while (shared < low.length && low[shared] == (byte) 0xff) {
+            shared++;
+        }
+        return shared;
+    }
+
     /** Whether any key from {@code from} up to {@code to} is within the bounds. */
     public boolean overlaps(byte[] from, byte @Nullable [] to) {
         return Keys.isBelow(from, high) && Keys.isBelow(low, to);

@@ -2,6 +2,7 @@ package io.piotree.entry;
 
 import io.piotree.recovery.Operation.Kind;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A view of one entry where it lies. Whoever owns the view moves it to another entry at will. */
 public final class Entry {
@@ -44,6 +45,14 @@ public final class Entry {
         return Kind.of(kind);
     }
 
+    public boolean isDelete() {
+        return kind == Kind.DELETE.code();
+    }
+
+    public boolean isOutside() {
+        return kind == Kind.PUT_OUTSIDE.code();
+    }
+
     /** Whether a shrink keeps it: a put, or a delete that has a value to mark it as lasting. */
     public boolean outlivesShrinks() {
         return kind() != Kind.DELETE || valueLength > 0;
@@ -68,6 +77,11 @@ public final class Entry {
 
     public int compareKey(Entry other) {
         return Keys.compare(keyBytes, keyOffset, keyLength, other.keyBytes, other.keyOffset, other.keyLength);
+    }
+
+    /** Of this and another, the one that a walk comes to first. The sign is -1 if that descends. */
+    public Entry orNearer(@Nullable Entry other, int sign) {
+        return other != null && sign * compareKey(other) > 0 ? other : this;
     }
 
     public int compareKey(byte[] key) {

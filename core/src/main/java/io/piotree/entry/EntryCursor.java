@@ -9,6 +9,13 @@ public interface EntryCursor {
     @Nullable
     Entry next() throws IOException;
 
+    /**
+     * For a cursor that is on an entry: how its next ones, short of {@code stop}, can be had in bulk; or null.
+     */
+    default @Nullable Stride stride(@Nullable Entry stop) {
+        return null;
+    }
+
     /** Waits out what is being read ahead, if anything is. To be called once. */
     default void close() {}
 }

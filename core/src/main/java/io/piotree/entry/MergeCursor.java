@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges cursors. Where several have a key, the newest wins, even if it is a delete. */
 public final class MergeCursor implements EntryCursor {
-    private final List<EntryCursor> cursors;
+    private final List<? extends EntryCursor> cursors;
     private final int sign;
     private final Consumer<Entry> whenShadowed;
 
@@ -17,7 +17,7 @@ public final class MergeCursor implements EntryCursor {
     private int live;
     private boolean started;
 
-    private MergeCursor(List<EntryCursor> sources, boolean descending, Consumer<Entry> whenShadowed) {
+    private MergeCursor(List<? extends EntryCursor> sources, boolean descending, Consumer<Entry> whenShadowed) {
         this.whenShadowed = whenShadowed;
         this.cursors = sources;
         this.sign = descending ? -1 : 1;
@@ -27,12 +27,13 @@ public final class MergeCursor implements EntryCursor {
     }
 
     /** Takes cursors that have not been moved, newest first. */
-    public static EntryCursor of(List<EntryCursor> sources, boolean descending) {
+    public static EntryCursor of(List<? extends EntryCursor> sources, boolean descending) {
         return of(sources, descending, shadowed -> {});
     }
 
     /** {@code whenShadowed} sees each entry that a newer one hides. */
-    public static EntryCursor of(List<EntryCursor> sources, boolean descending, Consumer<Entry> whenShadowed) {
+    public static EntryCursor of(
+            List<? extends EntryCursor> sources, boolean descending, Consumer<Entry> whenShadowed) {
         return sources.size() == 1 ? sources.get(0) : new MergeCursor(sources, descending, whenShadowed);
     }
 
@@ -49,6 +50,11 @@ public final class MergeCursor implements EntryCursor {
             }
         }
         return live == 0 ? null : order[0].entry;
+    }
+
+    @Override
+    public @Nullable Stride stride(@Nullable Entry stop) {
+        return order[0].cursor.stride(live > 1 ? order[1].entry.orNearer(stop, sign) : stop);
     }
 
     @Override

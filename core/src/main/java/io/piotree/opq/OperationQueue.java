@@ -65,6 +65,12 @@ public final class OperationQueue {
         return new QueueCursor(root, bounds, lsn);
     }
 
+    /** The same, or null if there is none. */
+    public @Nullable EntryCursor cursorIfAny(Bounds bounds, long lsn) throws IOException {
+        QueueCursor cursor = root == null ? null : new QueueCursor(root, bounds, lsn);
+        return cursor != null && cursor.hasNext() ? cursor : null;
+    }
+
     /** Those of all the keys' last operations that were logged from {@code from} on. */
     public EntryCursor loggedSince(long from, long lsn) {
         QueueCursor all = new QueueCursor(root, Bounds.ALL, lsn);

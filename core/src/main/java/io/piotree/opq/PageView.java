@@ -98,7 +98,8 @@ record PageView(
     char[] slots(Bounds bounds, long lsn) {
         byte[] high = bounds.high();
         int next = bounds.low().length == 0 ? 0 : ceiling(bounds.low());
-        int end = high == null ? sorted : Math.max(next, ceiling(high));
+        // Most short ranges have nothing here.
+        int end = high == null ? sorted : next == sorted || compare(entry(next), high) >= 0 ? next : ceiling(high);
         char[] appended = appended(bounds, lsn);
         char[] slots = new char[end - next + appended.length];
         int count = 0;

@@ -34,15 +34,23 @@ final class QueueCursor implements EntryCursor {
         this.direction = bounds.descending() ? -1 : 1;
     }
 
-    @Override
-    public @Nullable Entry next() throws IOException {
-        while (page == null || next < 0 || next >= order.length) {
+    /** Once it has returned false, neither it nor {@link #next} is called again. */
+    boolean hasNext() throws IOException {
+        while (next < 0 || next >= order.length) {
             if (!nextPage()) {
-                return null;
+                return false;
             }
         }
+        return true;
+    }
+
+    @Override
+    public @Nullable Entry next() throws IOException {
+        if (!hasNext()) {
+            return null;
+        }
         int at = order[next];
-        copy = page.read(view -> view.show(at, copy, entry));
+        copy = requireNonNull(page).read(view -> view.show(at, copy, entry));
         next += direction;
         return entry;
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A memory budget's I/O memory: one aligned buffer, leased in pieces, and a few {@link LoneBuffers}. It is there only
- * while some data file is open. Safe across threads.
+ * while some data file is open, and only as far as leases have lately reached. Safe across threads.
  *
  * <p>Whoever finds no room completes the oldest transfer in flight, which ends its lease. So an idle cursor's
  * read-ahead holds nobody up, and no number of threads or cursors needs more memory.
@@ -24,6 +24,7 @@ public final class BufferPool {
     private final int grain;
     private final int grains;
     private final int loneCount;
+    private final Runnable whenGrown;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
     // All guarded by lock.
@@ -33,6 +34,10 @@ public final class BufferPool {
     private final List<BitSet> draining = new ArrayList<>();
 
     private int files;
+    /** No lease has gone past this grain since the last {@link #giveBackUnused}. */
+    private int reached;
+    /** The grains from here on take no memory. */
+    private volatile int resident;
     /** Closed while there are no files, so that a caller who comes too late is refused. */
     private volatile @Nullable AlignedBuffer buffer;
 
@@ -40,6 +45,12 @@ public final class BufferPool {
 
     /** Serves files whose tear unit is at most this. */
     public BufferPool(int bytes, int tearUnit) {
+        this(bytes, tearUnit, () -> {});
+    }
+
+    /** {@code whenGrown} hears, with no lock held, that it has taken back memory that it had given up. */
+    public BufferPool(int bytes, int tearUnit, Runnable whenGrown) {
+        this.whenGrown = whenGrown;
         this.grain = DataHeader.blockSizeFor(tearUnit);
         // They take an eighth at most, and only where that leaves room for the longest batches.
         this.loneCount = bytes < 2 << 20 ? 0 : bytes / 8 / LoneBuffers.BYTES;
@@ -47,6 +58,25 @@ public final class BufferPool {
         // At their full size, so that no lease is lost for want of heap.
         this.leased = new BitSet(grains);
         this.inFlight = new ArrayDeque<>(grains);
+        this.resident = grains;
+    }
+
+    /** How much of its memory it has given up for now. */
+    public long idleBytes() {
+        return (long) (grains - resident) * grain;
+    }
+
+    /** Gives up the memory that no lease has needed since the last call. */
+    public void giveBackUnused() {
+        lock.lock();
+        try {
+            if (files > 0 && reached < resident && buffer().giveBackFrom(reached * grain)) {
+                resident = reached;
+            }
+            reached = leased.length();
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Counts a file that will use the buffer. */
@@ -56,6 +86,7 @@ public final class BufferPool {
             if (files == 0) {
                 buffer = new AlignedBuffer(grains * grain);
                 lone = new LoneBuffers(loneCount);
+                resident = grains;
             }
             files++;
         } finally {
@@ -92,17 +123,24 @@ public final class BufferPool {
         if (needed > grains) {
             throw new IllegalArgumentException(bytes + " bytes exceed the I/O buffer");
         }
+        int first;
+        boolean grows;
         lock.lock();
         try {
-            int first;
             while ((first = Bitmaps.firstClear(leased, 0, grains, needed)) < 0) {
                 completeOrAwait();
             }
             leased.set(first, first + needed);
-            return first * grain;
+            reached = Math.max(reached, first + needed);
+            grows = reached > resident;
+            resident = grows ? reached : resident;
         } finally {
             lock.unlock();
         }
+        if (grows) {
+            whenGrown.run();
+        }
+        return first * grain;
     }
 
     void submitted(Transfer transfer) {

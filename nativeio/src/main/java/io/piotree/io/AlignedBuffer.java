@@ -12,6 +12,7 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ClosedChannelException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Zeroed memory off the heap that starts on a page. Closing gives it back as soon as the copies and the I/O under way
@@ -24,6 +25,7 @@ public final class AlignedBuffer implements AutoCloseable {
 
     private final ByteBuffer bytes;
     private final Uses uses;
+    private final @Nullable Abi mappedBy;
     // Found on first use, since only the native backends need JNA. A race stores the same value twice.
     private volatile long address;
 
@@ -35,6 +37,7 @@ public final class AlignedBuffer implements AutoCloseable {
         int length = Alignment.up(Math.max(1, capacity), unit) + unit - Pages.SIZE;
         Abi abi = Jna.loadedAbi();
         Pages pages = abi == null ? RecycledPages.take(length) : MappedPages.take(abi, length, this);
+        mappedBy = abi;
         uses = new Uses(pages::free);
         bytes = pages.bytes().alignedSlice(unit).slice(0, capacity).order(ByteOrder.nativeOrder());
     }
@@ -71,6 +74,18 @@ public final class AlignedBuffer implements AutoCloseable {
         enterToCopy();
         try {
             bytes.put(offset, from, start, length);
+        } finally {
+            leave();
+        }
+    }
+
+    /** Has the system take the pages from this one on until they are next used. Returns whether it has. */
+    public boolean giveBackFrom(int offset) {
+        if (mappedBy == null || !uses.tryEnter()) {
+            return false;
+        }
+        try {
+            return Linux.call(mappedBy.madvise(), address() + offset, capacity() - offset, Linux.MADV_DONTNEED, 0) == 0;
         } finally {
             leave();
         }

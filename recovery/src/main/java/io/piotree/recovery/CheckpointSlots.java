@@ -21,11 +21,13 @@ final class CheckpointSlots implements Closeable {
     /** The length of a new slot, and the room that a slot tries to keep beyond what it needs. */
     static final int SPARE = 64 << 10;
 
+    private static final int BUFFER_BYTES = 16 << 10;
+
     /** A checkpoint as it was read. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     record Found(byte[] bitmap, Decoder body) {}
 
-    private final AlignedBuffer buffer = new AlignedBuffer(LogLayout.GRAIN);
+    private final AlignedBuffer buffer;
     // The slot whose loss would matter less is written first.
     private DiskFile first;
     private DiskFile second;
@@ -38,6 +40,7 @@ final class CheckpointSlots implements Closeable {
     private final LongAdder bytesWritten = new LongAdder();
 
     CheckpointSlots(DiskFile a, DiskFile b) {
+        this.buffer = new AlignedBuffer(Math.max(BUFFER_BYTES, a.tearUnit()));
         first = a;
         second = b;
     }

@@ -21,7 +21,7 @@ final class Log implements Closeable {
     /** Returned in place of an LSN. */
     static final long NO_ROOM = -1;
 
-    private static final int BUFFER_BYTES = 64 << 10;
+    private static final int BUFFER_BYTES = 32 << 10;
     private static final int MAX_GROWTH = 4 << 20;
 
     private final DiskFile file;

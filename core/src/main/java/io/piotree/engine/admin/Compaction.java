@@ -30,7 +30,7 @@ public final class Compaction {
 
     /** Returns false if it has given way to a reader. */
     public boolean run() throws IOException {
-        flusher.checkpoint();
+        flusher.checkpointIntoLeaves();
         flusher.reclaimAll();
         mostRetired = retiredBytes()
                 + Math.min(4 * store.settings().stepBytes(), store.space().heldBytes() / 8);

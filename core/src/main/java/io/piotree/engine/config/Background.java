@@ -2,7 +2,6 @@ package io.piotree.engine.config;
 
 import io.piotree.io.os.Daemons;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Where work runs that is on no caller's thread. Safe across threads. */
@@ -39,13 +38,6 @@ public final class Background {
 
     public Executor flushes() {
         return flushes;
-    }
-
-    /** Whether a task may be waiting for one of those threads. A caller's executor may have any. */
-    public boolean isFlushWaiting() {
-        return !(this == SHARED
-                && flushes instanceof ThreadPoolExecutor pool
-                && pool.getQueue().isEmpty());
     }
 
     /** For batches of asynchronous gets, which must not queue behind flushes. */

@@ -194,7 +194,8 @@ final class Flush {
         for (Part part : parts) {
             Root root = store.commits().current().tree(part.tree()).root();
             EntryList entries = writer.withValuesOutside(part.entries());
-            BatchUpdate update = new BatchUpdate(store.flushNodes(), writer, appends, root, entries, depth);
+            BatchUpdate update = new BatchUpdate(
+                    store.flushNodes(), writer, appends, root, entries, depth, store.scanPrefixOf(part.tree()));
             update.plan(memoryLeft, store.settings().updateBytes());
             updates.add(update);
             for (int left = update.taken(); left < entries.size(); left++) {

@@ -1,7 +1,5 @@
 package io.piotree.engine.flush;
 
-import static java.util.Objects.requireNonNull;
-
 import io.piotree.engine.commit.Commits;
 import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.config.Background;
@@ -52,9 +50,13 @@ public final class FlushScheduler {
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private final AtomicReference<@Nullable FlushRange> deadRange = new AtomicReference<>();
 
+    /** The LSN of the open, or of the last checkpoint that emptied the buffers. */
+    private volatile long emptiedAt;
+
     public FlushScheduler(StoreParts store) {
         this.store = store;
         this.commits = store.commits();
+        this.emptiedAt = commits.current().lsn();
         this.pushdowns = new Pushdowns(store);
         this.cuts = new RangeCuts(store, pushdowns);
         this.sweep = new Sweep(store, pacer, cuts, pushdowns);
@@ -182,19 +184,35 @@ public final class FlushScheduler {
         }
     }
 
-    /** Moves every write so far into the leaves, and releases its log. Other flushes and writes go on meanwhile. */
+    /**
+     * Moves every write so far into the trees, and releases its log. Emptying the buffers too can rewrite the whole
+     * store, so that waits until half as much has been written. Other flushes and writes go on meanwhile.
+     */
     public void checkpoint() throws IOException {
+        boolean hasEarned = commits.current().lsn() - emptiedAt >= store.space().heldBytes() / 2;
+        checkpoint(hasEarned ? Flush.Aim.LEAVES : Flush.Aim.ROOM);
+    }
+
+    /** A checkpoint that empties the buffers in any case. */
+    public void checkpointIntoLeaves() throws IOException {
+        checkpoint(Flush.Aim.LEAVES);
+    }
+
+    private void checkpoint(Flush.Aim aim) throws IOException {
         store.health().checkWritable();
         commits.settle();
         long lsn = commits.current().lsn();
         while (store.hasQueuedBefore(lsn)) {
             exclusively(() -> orFail(() -> {
                 if (store.hasQueuedBefore(lsn)) {
-                    sweep.flushOldest(lsn, Flush.Aim.LEAVES);
+                    sweep.flushOldest(lsn, aim);
                 }
             }));
         }
-        pushAllDown();
+        if (aim == Flush.Aim.LEAVES) {
+            pushAllDown();
+            emptiedAt = lsn;
+        }
         exclusively(() -> orFail(() -> {
             store.checkpointAndRestart(false);
             store.trim();
@@ -409,9 +427,7 @@ public final class FlushScheduler {
     // Between steps, other stores get their turn on the threads.
     private void stepInBackground() {
         try {
-            while (step() && !requireNonNull(store.settings().background()).isFlushWaiting()) {
-                // Handing the next step to another thread would only cost its waking.
-            }
+            step();
         } catch (IOException | RuntimeException | Error e) {
             // The store has failed, which is logged, or could not read or find room. The next writer will see to it.
             return;

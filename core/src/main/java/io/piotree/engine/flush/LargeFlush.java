@@ -119,7 +119,7 @@ public final class LargeFlush {
     private EntryList update(EntryList entries) throws IOException {
         LeafAppends appends = new LeafAppends(store.flushNodes(), writer);
         BatchUpdate update =
-                new BatchUpdate(store.flushNodes(), writer, appends, root, entries, BatchUpdate.Depth.LEAVES);
+                new BatchUpdate(store.flushNodes(), writer, appends, root, entries, BatchUpdate.Depth.LEAVES, 0);
         Lock turn = store.memory().flushTurn();
         turn.lock();
         try {

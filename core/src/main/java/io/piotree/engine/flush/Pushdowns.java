@@ -134,7 +134,13 @@ final class Pushdowns {
         try (NodeWriter writer = store.nodeWriter(all)) {
             LeafAppends appends = new LeafAppends(store.flushNodes(), writer);
             BatchUpdate update = new BatchUpdate(
-                    store.flushNodes(), writer, appends, root, keys.upTo(parents), BatchUpdate.Depth.ONLY_PUSH);
+                    store.flushNodes(),
+                    writer,
+                    appends,
+                    root,
+                    keys.upTo(parents),
+                    BatchUpdate.Depth.ONLY_PUSH,
+                    store.scanPrefixOf(from.tree()));
             update.plan(store.settings().updateBytes(), store.settings().updateBytes());
             Edit edit = Flush.write(store, FlushStart.NOTHING, Map.of(from.tree(), update), appends, writer);
             store.endFlush(FlushStart.NOTHING, edit, writer.keep(), Set.of(), records -> {});

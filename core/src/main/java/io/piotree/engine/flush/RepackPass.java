@@ -17,7 +17,7 @@ import io.piotree.tree.node.Root;
 import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.ParallelRangeSearch;
 import io.piotree.tree.search.ScanContext;
-import io.piotree.tree.search.ScanLengths;
+import io.piotree.tree.search.ScanHistory;
 import io.piotree.tree.update.NodeWriter;
 import io.piotree.tree.update.Repack;
 import java.io.IOException;
@@ -108,7 +108,7 @@ public final class RepackPass {
     private byte[] lastKey(Root root) throws IOException {
         Bounds down = new Bounds(Keys.LEAST, null, true);
         EntryCursor entries = ParallelRangeSearch.open(
-                new ScanContext(store.flushNodes()), root, down, new ScanLengths(), BufferCosts.IGNORED);
+                new ScanContext(store.flushNodes()), root, down, new ScanHistory(), BufferCosts.IGNORED);
         try {
             Entry last = entries.next();
             return last == null ? Keys.LEAST : last.key();

@@ -66,6 +66,11 @@ public record StoreParts(
         return commits.current().catalogue().rootOf(tree);
     }
 
+    /** The length of the prefixes that the tree's scans are mostly for, or 0. */
+    int scanPrefixOf(int tree) {
+        return commits.current().tree(tree).scanHistory().prefixLength();
+    }
+
     boolean hasQueuedBefore(long lsn) {
         Version version = commits.current();
         return version.queueBytes() > 0 && version.oldestLsn() < lsn;

@@ -10,23 +10,13 @@ final class Balance {
 
     // Each as a part of the most that the OPQs may have.
     private static final double STEP = 1.0 / 8;
-    private static final double LEAST_QUEUE = 1.0 / 4;
+    private static final double LEAST_QUEUE = 1.0 / 8;
 
     private volatile double queue = 1;
-    private volatile boolean flushing = true;
 
     /** How much of the most that the OPQs may have they should have now. */
     double queue() {
         return queue;
-    }
-
-    /** Whether a flush's working memory is set aside. If not, the cache has it. */
-    boolean isFlushing() {
-        return flushing;
-    }
-
-    void startFlushing() {
-        flushing = true;
     }
 
     /**
@@ -45,6 +35,5 @@ final class Balance {
         } else if (savedByCache > MARGIN * savedByQueue) {
             queue = Math.max(LEAST_QUEUE, part - STEP);
         }
-        flushing = flushing && (flushRequests > 0 || savedByCache == 0);
     }
 }

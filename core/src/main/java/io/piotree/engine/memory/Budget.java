@@ -8,14 +8,11 @@ import static io.piotree.engine.memory.Portions.sharedBytes;
 import io.piotree.cache.SlabCache;
 import io.piotree.storage.BufferPool;
 import io.piotree.storage.Counters;
-import io.piotree.storage.DataHeader;
 import io.piotree.storage.SpaceMap;
 import io.piotree.tree.node.NodeCache;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
@@ -37,7 +34,7 @@ public final class Budget {
     private static final long LONGEST_PERIOD = 64 << 20;
 
     private final long bytes;
-    private final Map<Integer, BufferPool> buffers = new ConcurrentHashMap<>();
+    private final WorkingMemory working;
     private final Lock flushTurn = new ReentrantLock(true);
     private final SlabCache cache;
     private final boolean usesSpare;
@@ -55,6 +52,7 @@ public final class Budget {
     private final BitSet owners = new BitSet();
     private volatile @Nullable SlabCache spare;
     private volatile long balanceAt;
+    private volatile long giveBackAt;
     private double savedByCache;
 
     /** With {@code spare}, the machine's spare memory caches more, where it can. */
@@ -62,6 +60,7 @@ public final class Budget {
         this.bytes = bytes;
         this.cache = SlabCache.within(bytes, new CacheLimits());
         this.claims = new Claims(cache::fit);
+        this.working = new WorkingMemory(ioBytes(bytes), cache::fit);
         this.usesSpare = spare;
     }
 
@@ -81,8 +80,7 @@ public final class Budget {
     }
 
     public BufferPool buffers(int tearUnit) {
-        return buffers.computeIfAbsent(
-                DataHeader.blockSizeFor(tearUnit), grain -> new BufferPool(ioBytes(bytes), grain));
+        return working.pool(tearUnit);
     }
 
     /** The OPQ of a store that {@code follows} the load gives way to the cache when that would save more. */
@@ -108,10 +106,10 @@ public final class Budget {
     }
 
     private void checkRoomForStore() {
-        long most = Math.min(bytes / 2 / JOURNAL_BYTES, SlabCache.MAX_OWNERS);
+        long most = Math.min(bytes / Portions.LEAST_SHARE, SlabCache.MAX_OWNERS);
         if (shares.size() >= most) {
             throw new IllegalStateException("a memory budget of " + bytes + " bytes serves at most " + most
-                    + " open stores, one for each " + 2 * JOURNAL_BYTES + " bytes");
+                    + " open stores, one for each " + Portions.LEAST_SHARE + " bytes");
         }
     }
 
@@ -173,7 +171,7 @@ public final class Budget {
 
     /** The buffers that its stores share. */
     long bufferBytes() {
-        return (balance.isFlushing() ? 2L : 1L) * ioBytes(bytes);
+        return working.bytes();
     }
 
     /** What the OPQs and the reservations could yet take, if the cache gave up all. It is negative if they are over. */
@@ -182,10 +180,7 @@ public final class Budget {
     }
 
     void beforeUpdate() {
-        if (!balance.isFlushing()) {
-            balance.startFlushing();
-            cache.fit();
-        }
+        working.beforeUpdate();
     }
 
     /** One of several stores has queued this much more. */
@@ -202,6 +197,18 @@ public final class Budget {
 
     /** Strikes the balance, if that is due. The caller holds no lock. */
     void afterUse() {
+        // So taking the memory back costs little beside the reads that it has been filled by.
+        if (cache.bytesPut() >= giveBackAt && lock.tryLock()) {
+            try {
+                giveBackAt = cache.bytesPut() + ioBytes(bytes) / 2;
+                if (!cache.hasRoomFor(2 * ioBytes(bytes))) {
+                    working.giveBackUnused(
+                            shares.stream().mapToLong(Share::flushRequests).sum());
+                }
+            } finally {
+                lock.unlock();
+            }
+        }
         if (traffic() >= balanceAt && lock.tryLock()) {
             try {
                 balanceAt = traffic() + Math.min(bytes / 2, LONGEST_PERIOD);

@@ -3,7 +3,10 @@ package io.piotree.engine.memory;
 /** How a budget of so many bytes is cut up, before the load moves any of it. */
 public final class Portions {
     /** Each store's logs and checkpoints have buffers of their own. */
-    static final int JOURNAL_BYTES = 192 << 10;
+    static final int JOURNAL_BYTES = 80 << 10;
+
+    /** The least that a store needs of a budget that it shares. */
+    static final int LEAST_SHARE = 384 << 10;
 
     private Portions() {}
 

@@ -41,7 +41,7 @@ public final class Share implements Closeable {
     private volatile long allowedQueue;
     private volatile long balancedQueue;
     private double written;
-    private long flushRequests;
+    private long requestsTaken;
 
     Share(
             Budget budget,
@@ -179,11 +179,16 @@ public final class Share implements Closeable {
         written *= ofWritten;
     }
 
-    /** The reads and writes of its flushes, since the last call. A long write counts as several. */
-    long takeFlushRequests() {
+    /** The reads and writes of its flushes. A long write counts as several. */
+    long flushRequests() {
         long writes = counters.get(Counter.WRITES) + counters.get(Counter.BYTES_WRITTEN) / BYTES_A_REQUEST;
-        long requests = counters.get(Counter.FLUSH_READS) + writes - flushRequests;
-        flushRequests += requests;
+        return counters.get(Counter.FLUSH_READS) + writes;
+    }
+
+    /** The same, since the last call. */
+    long takeFlushRequests() {
+        long requests = flushRequests() - requestsTaken;
+        requestsTaken += requests;
         return requests;
     }
 

@@ -4,6 +4,7 @@ import io.piotree.engine.version.TreeState;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
+import io.piotree.entry.Stride;
 import io.piotree.io.DamagedFileException;
 import io.piotree.tree.node.Loss;
 import java.io.IOException;
@@ -42,6 +43,11 @@ final class LeafWalk implements EntryCursor {
             entry = stretch == null ? null : stretch.next();
         }
         return entry;
+    }
+
+    @Override
+    public @Nullable Stride stride(@Nullable Entry stop) {
+        return stretch == null ? null : stretch.stride(stop);
     }
 
     @Override

@@ -10,10 +10,20 @@ final class Pin extends Handles.Handle {
     private final AtomicReference<@Nullable Version> version;
     private final AtomicReference<@Nullable Runnable> whenEnded = new AtomicReference<>();
 
+    final Pins.Chain chain;
+
+    // Both guarded by the chain.
+    @Nullable
+    Pin previous;
+
+    @Nullable
+    Pin next;
+
     /** Takes over a pin of the version. */
     Pin(Pins readers, PinnedView owner, Version pinned, String what) {
         super(readers.handles(), owner, what);
         this.readers = readers;
+        this.chain = readers.chainOfThisThread();
         this.version = new AtomicReference<>(pinned);
     }
 
@@ -28,7 +38,8 @@ final class Pin extends Handles.Handle {
         Version pinned = version.getAndSet(null);
         if (pinned != null) {
             pinned.unpin();
-            readers.remove(this, pinned);
+            chain.remove(this);
+            readers.afterUnpin(pinned);
             runWhenEnded();
         }
         return pinned != null;

@@ -19,7 +19,7 @@ public final class PinnedView implements AutoCloseable {
     PinnedView(Pins readers, Health health, Version pinned, String what) {
         this.health = health;
         this.pin = new Pin(readers, this, pinned, what);
-        readers.add(pin);
+        pin.chain.add(pin);
     }
 
     /** The id that a tree of this name had, or one that stands for an empty tree. */

@@ -1,13 +1,53 @@
 package io.piotree.engine.read;
 
 import io.piotree.engine.version.Version;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The open snapshots and cursors. Safe across threads. */
+/** The open snapshots and cursors, in lists that threads seldom share. Safe across threads. */
 public final class Pins {
-    private final Set<Pin> open = ConcurrentHashMap.newKeySet();
+    private static final int LISTS = 4 * Runtime.getRuntime().availableProcessors();
+
+    /** Guarded by its monitor, as are the links of its pins. */
+    static final class Chain {
+        private @Nullable Pin first;
+
+        @SuppressWarnings("unused") // They keep neighbours off its line of the processor's cache.
+        private long p0, p1, p2, p3, p4, p5, p6;
+
+        synchronized void add(Pin pin) {
+            pin.next = first;
+            if (first != null) {
+                first.previous = pin;
+            }
+            first = pin;
+        }
+
+        synchronized void remove(Pin pin) {
+            if (pin.previous == null) {
+                first = pin.next;
+            } else {
+                pin.previous.next = pin.next;
+            }
+            if (pin.next != null) {
+                pin.next.previous = pin.previous;
+            }
+            // Or a cursor that is closed, and kept, would keep others.
+            pin.previous = null;
+            pin.next = null;
+        }
+
+        synchronized void addTo(List<Pin> all) {
+            for (Pin pin = first; pin != null; pin = pin.next) {
+                all.add(pin);
+            }
+        }
+    }
+
+    private final Chain[] chains = Stream.generate(Chain::new).limit(LISTS).toArray(Chain[]::new);
     private final Handles handles;
     private final Consumer<Version> whenUnpinned;
 
@@ -20,21 +60,28 @@ public final class Pins {
         return handles;
     }
 
-    void add(Pin pin) {
-        open.add(pin);
+    Chain chainOfThisThread() {
+        return chains[Math.floorMod(System.identityHashCode(Thread.currentThread()), LISTS)];
     }
 
-    void remove(Pin pin, Version version) {
-        open.remove(pin);
+    void afterUnpin(Version version) {
         whenUnpinned.accept(version);
     }
 
     public int count() {
         handles.releaseDropped();
-        return open.size();
+        return all().size();
     }
 
     public void endAll() {
-        open.forEach(Pin::end);
+        all().forEach(Pin::end);
+    }
+
+    private List<Pin> all() {
+        List<Pin> all = new ArrayList<>();
+        for (Chain chain : chains) {
+            chain.addTo(all);
+        }
+        return all;
     }
 }

@@ -19,7 +19,7 @@ import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.Helpers;
 import io.piotree.tree.search.ParallelRangeSearch;
 import io.piotree.tree.search.ScanContext;
-import io.piotree.tree.search.ScanLengths;
+import io.piotree.tree.search.ScanHistory;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
@@ -107,12 +107,12 @@ public final class ReadPath {
     public Scan scan(@Nullable PinnedView snapshot, int tree, Bounds bounds, @Nullable Overlay overlay)
             throws IOException {
         store.counters().add(Counter.SCANS, 1);
-        return scan(snapshot, tree, bounds, overlay, TreeState::scanLengths);
+        return scan(snapshot, tree, bounds, overlay, TreeState::scanHistory);
     }
 
     public Scan probe(@Nullable PinnedView snapshot, int tree, Bounds bounds, @Nullable Overlay overlay)
             throws IOException {
-        return scan(snapshot, tree, bounds, overlay, state -> new ScanLengths());
+        return scan(snapshot, tree, bounds, overlay, state -> new ScanHistory());
     }
 
     /** Takes over a pin. */
@@ -126,7 +126,7 @@ public final class ReadPath {
             int tree,
             Bounds bounds,
             @Nullable Overlay overlay,
-            Function<TreeState, ScanLengths> lengths)
+            Function<TreeState, ScanHistory> history)
             throws IOException {
         store.memory().afterRead();
         Version pinned = pin(snapshot);
@@ -134,11 +134,11 @@ public final class ReadPath {
         try {
             pinned.catalogue().checkNotDropped(tree);
             CursorMemory memory = store.memory().forCursor();
-            reader.whenEnded(memory::close);
+
             ScanContext context = new ScanContext(nodes, helpers, memory);
             Scan.Opener opener =
-                    (version, walk) -> sources(context, version, version.tree(tree), walk, overlay, lengths);
-            return new Scan(reader, lookup.values(), bounds, opener, deadRanges(tree, pinned.epoch()));
+                    (version, walk) -> sources(context, version, version.tree(tree), walk, overlay, history);
+            return new Scan(reader, memory, lookup.values(), bounds, opener, deadRanges(tree, pinned.epoch()));
         } catch (IOException | RuntimeException e) {
             reader.close();
             throw e;
@@ -151,18 +151,19 @@ public final class ReadPath {
             TreeState tree,
             Bounds walk,
             @Nullable Overlay overlay,
-            Function<TreeState, ScanLengths> lengths)
+            Function<TreeState, ScanHistory> history)
             throws IOException {
         Root root = tree.root();
         BufferCosts costs = flusher.bufferCosts(tree.id());
         Function<Bounds, @Nullable EntryCursor> prange = bounds ->
-                root == null ? null : ParallelRangeSearch.open(context, root, bounds, lengths.apply(tree), costs);
+                root == null ? null : ParallelRangeSearch.open(context, root, bounds, history.apply(tree), costs);
         EntryCursor plain = tree.ranges().isEmpty() && tree.losses().isEmpty() ? prange.apply(walk) : null;
         EntryCursor entries = plain != null
                 ? plain
                 : new LeafWalk(tree, walk, prange, store.data().path());
-        if (!tree.queue().isEmpty()) {
-            entries = MergeCursor.of(List.of(version.queued(tree.id(), walk), entries), walk.descending());
+        EntryCursor queued = tree.queue().cursorIfAny(walk, version.lsn());
+        if (queued != null) {
+            entries = MergeCursor.of(List.of(queued, entries), walk.descending());
         }
         if (overlay != null) {
             // To run ahead of a transaction would add to what it has read.

@@ -1,11 +1,12 @@
 package io.piotree.engine.read;
 
+import io.piotree.engine.memory.CursorMemory;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
-import io.piotree.recovery.Operation.Kind;
+import io.piotree.entry.Stride;
 import io.piotree.storage.OutsideValue;
 import io.piotree.tree.node.Shape;
 import io.piotree.tree.node.ValueReader;
@@ -26,14 +27,24 @@ public final class Scan implements AutoCloseable {
         EntryCursor open(Version version, Bounds bounds) throws IOException;
     }
 
+    /** Looking for a stride costs as much as a few steps, so a scan that is short, or merges much, seldom does. */
+    private static final int STEPS_BETWEEN_STRIDES = 4;
+
     private static final class Sources {
         final EntryCursor entries;
 
         @Nullable
         Entry current;
 
+        /** Where the next {@link #strideLeft} entries come from. */
+        EntryCursor stride;
+
+        int strideLeft;
+        int stepsToStride = STEPS_BETWEEN_STRIDES;
+
         Sources(EntryCursor entries) {
             this.entries = entries;
+            this.stride = entries;
         }
     }
 
@@ -47,14 +58,20 @@ public final class Scan implements AutoCloseable {
     private final AtomicReference<@Nullable Sources> sources = new AtomicReference<>();
     private @Nullable IOException failure;
 
-    Scan(PinnedView reader, ValueReader values, Bounds bounds, Opener opener, DeadRanges deadRanges)
+    Scan(
+            PinnedView reader,
+            CursorMemory memory,
+            ValueReader values,
+            Bounds bounds,
+            Opener opener,
+            DeadRanges deadRanges)
             throws IOException {
         this.reader = reader;
         this.values = values;
         this.bounds = bounds;
         this.opener = opener;
         this.deadRanges = deadRanges;
-        reader.whenEnded(clearing(sources));
+        reader.whenEnded(releasing(sources, memory));
         start(bounds);
     }
 
@@ -71,16 +88,27 @@ public final class Scan implements AutoCloseable {
     }
 
     public boolean next() throws IOException {
-        Sources open = sources.get();
+        Sources open = openSources();
+        Entry taken = null;
+        if (open != null && open.strideLeft > 0) {
+            // It reads nothing from the disk, and shows each entry in the view that is current already.
+            open.strideLeft--;
+            taken = open.stride.next();
+            if (taken != null && !taken.isDelete()) {
+                return true;
+            }
+        }
+        return step(open, taken);
+    }
+
+    /** Takes the next entry if that has been taken already. */
+    private boolean step(@Nullable Sources open, @Nullable Entry taken) throws IOException {
         Entry entry;
         try {
             if (failure != null) {
                 throw failure;
             }
-            entry = open == null ? null : open.entries.next();
-            if (open != null && entry != null && entry.kind() == Kind.DELETE) {
-                entry = skipDeletes(entry, open.entries);
-            }
+            entry = open == null ? null : nextPut(open, taken);
         } catch (IOException e) {
             // The walk cannot go on: that would skip what could not be read.
             failure = e;
@@ -101,6 +129,23 @@ public final class Scan implements AutoCloseable {
         return entry != null;
     }
 
+    private @Nullable Entry nextPut(Sources open, @Nullable Entry taken) throws IOException {
+        open.strideLeft = 0;
+        Entry entry = taken != null ? taken : open.entries.next();
+        if (entry != null && entry.isDelete()) {
+            entry = skipDeletes(entry, open.entries);
+        }
+        if (entry != null && --open.stepsToStride == 0) {
+            Stride stride = open.entries.stride(null);
+            if (stride != null) {
+                open.stride = stride.cursor();
+                open.strideLeft = stride.entries();
+            }
+            open.stepsToStride = open.strideLeft > STEPS_BETWEEN_STRIDES ? 1 : STEPS_BETWEEN_STRIDES;
+        }
+        return entry;
+    }
+
     public byte[] key() throws IOException {
         return entry().key();
     }
@@ -117,7 +162,7 @@ public final class Scan implements AutoCloseable {
     /** Copies the value if it fits, and returns its length. */
     public int value(byte[] into) throws IOException {
         Entry entry = entry();
-        if (entry.kind() == Kind.PUT_OUTSIDE) {
+        if (entry.isOutside()) {
             int length = values.lengthOf(entry);
             if (length <= into.length) {
                 System.arraycopy(value(), 0, into, 0, length);
@@ -133,7 +178,7 @@ public final class Scan implements AutoCloseable {
     public byte[] value() throws IOException {
         Entry entry = entry();
         try {
-            return entry.kind() == Kind.PUT_OUTSIDE ? outsideValue(entry) : entry.value();
+            return entry.isOutside() ? outsideValue(entry) : entry.value();
         } catch (IOException e) {
             reader.check();
             throw e;
@@ -165,8 +210,20 @@ public final class Scan implements AutoCloseable {
         reader.whenEnded(action);
     }
 
-    private static Runnable clearing(AtomicReference<@Nullable Sources> sources) {
-        return () -> sources.set(null);
+    private static Runnable releasing(AtomicReference<@Nullable Sources> sources, CursorMemory memory) {
+        return () -> {
+            sources.set(null);
+            memory.close();
+        };
+    }
+
+    /** Null once the reader has ended, so what is in memory needs no other check. */
+    private @Nullable Sources openSources() {
+        try {
+            return sources.get();
+        } finally {
+            Reference.reachabilityFence(reader);
+        }
     }
 
     private void dropSources() {
@@ -177,19 +234,20 @@ public final class Scan implements AutoCloseable {
     }
 
     private Entry entry() throws IOException {
-        Sources open = sources.get();
-        reader.check();
-        if (open == null || open.current == null) {
+        Sources open = openSources();
+        Entry current = open == null ? null : open.current;
+        if (current == null) {
+            reader.check();
             throw new IllegalStateException("the cursor is not on an entry: next() must return true first");
         }
-        return open.current;
+        return current;
     }
 
     private @Nullable Entry skipDeletes(Entry first, EntryCursor entries) throws IOException {
         byte[] start = first.key();
         int deletes = 1;
         Entry entry;
-        while ((entry = entries.next()) != null && entry.kind() == Kind.DELETE) {
+        while ((entry = entries.next()) != null && entry.isDelete()) {
             deletes++;
         }
         Bounds rest = bounds.startingAt(start);

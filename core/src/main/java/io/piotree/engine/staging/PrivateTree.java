@@ -11,7 +11,7 @@ import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.MultiPathSearch;
 import io.piotree.tree.search.ParallelRangeSearch;
 import io.piotree.tree.search.ScanContext;
-import io.piotree.tree.search.ScanLengths;
+import io.piotree.tree.search.ScanHistory;
 import io.piotree.tree.update.TreeLoader;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,7 @@ public record PrivateTree(NodeReader nodes, Root root, Bounds keys) {
     public EntryCursor cursor(Bounds bounds) {
         return keys.overlaps(bounds.low(), bounds.high())
                 ? ParallelRangeSearch.open(
-                        new ScanContext(nodes), root, bounds, new ScanLengths(LONGEST_BATCH), BufferCosts.IGNORED)
+                        new ScanContext(nodes), root, bounds, new ScanHistory(LONGEST_BATCH), BufferCosts.IGNORED)
                 : () -> null;
     }
 

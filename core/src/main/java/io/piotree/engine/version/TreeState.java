@@ -4,7 +4,7 @@ import io.piotree.opq.OperationQueue;
 import io.piotree.opq.QueuedRanges;
 import io.piotree.tree.node.Loss;
 import io.piotree.tree.node.Root;
-import io.piotree.tree.search.ScanLengths;
+import io.piotree.tree.search.ScanHistory;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * One named tree in one version: its leaves, if it has any, and the writes that are still to reach them.
  *
  * @param losses what damage has taken from its leaves
- * @param scanLengths the same in all versions
+ * @param scanHistory the same in all versions
  */
 public record TreeState(
         int id,
@@ -21,10 +21,10 @@ public record TreeState(
         List<Loss> losses,
         OperationQueue queue,
         QueuedRanges ranges,
-        ScanLengths scanLengths) {
+        ScanHistory scanHistory) {
     /** With nothing queued. */
     TreeState(int id, String name, @Nullable Root root) {
-        this(id, name, root, List.of(), OperationQueue.EMPTY, QueuedRanges.EMPTY, new ScanLengths());
+        this(id, name, root, List.of(), OperationQueue.EMPTY, QueuedRanges.EMPTY, new ScanHistory());
     }
 
     boolean hasQueued() {
@@ -32,14 +32,14 @@ public record TreeState(
     }
 
     TreeState withQueue(OperationQueue operations, QueuedRanges deleted) {
-        return new TreeState(id, name, root, losses, operations, deleted, scanLengths);
+        return new TreeState(id, name, root, losses, operations, deleted, scanHistory);
     }
 
     TreeState withRoot(@Nullable Root changed) {
-        return new TreeState(id, name, changed, losses, queue, ranges, scanLengths);
+        return new TreeState(id, name, changed, losses, queue, ranges, scanHistory);
     }
 
     TreeState withLosses(List<Loss> changed) {
-        return new TreeState(id, name, root, changed, queue, ranges, scanLengths);
+        return new TreeState(id, name, root, changed, queue, ranges, scanHistory);
     }
 }

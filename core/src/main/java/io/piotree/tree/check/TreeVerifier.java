@@ -22,6 +22,7 @@ import io.piotree.tree.node.Root;
 import io.piotree.tree.node.Run;
 import io.piotree.tree.node.Segment;
 import io.piotree.tree.node.SegmentRef;
+import io.piotree.tree.node.Sought;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -181,6 +182,11 @@ public final class TreeVerifier {
         } else {
             require(leaf.runsMayHold(hash), self, "a filter denies a key that its leaf's runs hold");
         }
+        Sought alone = Sought.ofRange(new Bounds(key, Keys.after(key), false));
+        require(
+                segment.isOfBase() ? leaf.inlineFilterMayHold(alone) : leaf.runsMayHold(alone),
+                self,
+                "a filter denies the prefix of a key that its runs hold");
         if (entry.kind() == Kind.PUT_OUTSIDE) {
             require(leaf.mayHoldOutsideValue(hash), self, "a filter denies an outside value that its leaf holds");
             OutsideValue value = OutsideValue.decode(entry.value(), data);

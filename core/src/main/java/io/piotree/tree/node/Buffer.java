@@ -50,8 +50,8 @@ public final class Buffer {
     }
 
     /** Likewise. */
-    public List<Leaf> runsThatMayHold(long hash) {
-        return runs().stream().filter(run -> run.inlineFilterMayHold(hash)).toList();
+    public List<Leaf> runsThatMayHold(Sought sought) {
+        return runs().stream().filter(run -> run.inlineFilterMayHold(sought)).toList();
     }
 
     /** What its keys and values come to. */

@@ -35,8 +35,14 @@ public final class Filter {
     }
 
     public static byte[] of(EntryList entries, int from, int to) {
-        byte[] filter = forKeys(to - from, WHOLE);
+        return of(entries, from, to, 0);
+    }
+
+    /** With their prefixes of this length too. */
+    public static byte[] of(EntryList entries, int from, int to, int prefixLength) {
+        byte[] filter = forKeys(itemsOf(entries, from, to, prefixLength), WHOLE);
         addAll(filter, 0, filter.length, entries, from, to);
+        addPrefixes(filter, 0, filter.length, entries, from, to, prefixLength);
         return filter;
     }
 
@@ -51,15 +57,42 @@ public final class Filter {
     }
 
     public static void addAll(byte[] bytes, int at, int length, EntryList entries, int from, int to) {
-        int slices = bytes[at];
-        int sliceBits = (length - 1) / slices * Byte.SIZE;
+        int sliceBits = sliceBitsOf(bytes[at], length);
         for (int i = from; i < to; i++) {
-            long point = Keys.hash(entries.array(), entries.offset(i), entries.keyLength(i));
-            for (int slice = 0; slice < slices; slice++, point *= STEP) {
-                int bit = slice * sliceBits + bitOf(point, sliceBits);
-                bytes[at + 1 + (bit >>> 3)] |= (byte) (1 << (bit & 7));
+            add(bytes, at, sliceBits, Keys.hash(entries.array(), entries.offset(i), entries.keyLength(i)));
+        }
+    }
+
+    /** Adds the prefixes of this length, for a {@link Sought} of a range. A length of 0 adds none. */
+    static void addPrefixes(byte[] bytes, int at, int length, EntryList entries, int from, int to, int prefixLength) {
+        int sliceBits = sliceBitsOf(bytes[at], length);
+        for (int i = from; prefixLength > 0 && i < to; i++) {
+            if (entries.keyLength(i) >= prefixLength) {
+                add(bytes, at, sliceBits, Keys.hash(entries.array(), entries.offset(i), prefixLength));
             }
         }
+    }
+
+    /** How many keys and prefixes these entries would add. */
+    public static int itemsOf(EntryList entries, int from, int to, int prefixLength) {
+        int items = to - from;
+        for (int i = from; prefixLength > 0 && i < to; i++) {
+            boolean isNew = i == from || entries.commonPrefix(i - 1, i) < prefixLength;
+            items += isNew && entries.keyLength(i) > prefixLength ? 1 : 0;
+        }
+        return items;
+    }
+
+    private static void add(byte[] bytes, int at, int sliceBits, long hash) {
+        long point = hash;
+        for (int slice = 0, slices = bytes[at]; slice < slices; slice++, point *= STEP) {
+            int bit = slice * sliceBits + bitOf(point, sliceBits);
+            bytes[at + 1 + (bit >>> 3)] |= (byte) (1 << (bit & 7));
+        }
+    }
+
+    private static int sliceBitsOf(int slices, int length) {
+        return (length - 1) / slices * Byte.SIZE;
     }
 
     /** A copy of its first few slices. */
@@ -83,7 +116,7 @@ public final class Filter {
         if (slices == 0 || slices >= length) {
             return Format1.mayHold(bytes, at + 1, length - 1, hash);
         }
-        int sliceBits = (length - 1) / slices * Byte.SIZE;
+        int sliceBits = sliceBitsOf(slices, length);
         long point = hash;
         int all = 1;
         // Three at a time, so that their misses of the processor's cache overlap.

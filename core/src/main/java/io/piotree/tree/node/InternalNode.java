@@ -14,8 +14,13 @@ public final class InternalNode {
     private final Run run;
 
     public InternalNode(Segment segment) {
-        this.bytes = segment.bytes();
-        this.run = segment.newestRun();
+        this(segment.newestRun());
+    }
+
+    /** It may be a slice, which then stands for a node with only those children. */
+    InternalNode(Run run) {
+        this.bytes = run.bytes();
+        this.run = run;
     }
 
     public int size() {

@@ -6,6 +6,7 @@ import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Extent;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * u24 where the runs start, u32 checksum of the filter before them, u24 bytes that compression has saved
  * u8 how many more runs, and u8 how many more deletes, it may take before it is shrunk
  * u8 1 if the runs have an outside value
+ * u8 length of the prefixes that the filter of the runs has for a {@link Sought}, or 0
  * u16 bytes of each of three filters, and then those: of the base if the extent has none, of the base's outside
  *     values, and of the runs
  * a {@link Run} from each base segment's fence to its u24 end and u32 checksum
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Leaf(NodeRef ref) {
     public static final int MAX_SEGMENTS = 59;
+    public static final int MAX_PREFIX = 255;
 
     private static final int BASE_LENGTH = NodeRef.BYTES;
     private static final int FILTER_CHECKSUM = BASE_LENGTH + 3;
@@ -40,7 +43,8 @@ public record Leaf(NodeRef ref) {
     private static final int APPENDS_LEFT = SAVED + 3;
     private static final int DELETES_LEFT = APPENDS_LEFT + 1;
     private static final int VALUES_IN_RUNS = DELETES_LEFT + 1;
-    private static final int INLINE_FILTER_BYTES = VALUES_IN_RUNS + 1;
+    private static final int PREFIX_LENGTH = VALUES_IN_RUNS + 1;
+    private static final int INLINE_FILTER_BYTES = PREFIX_LENGTH + 1;
     private static final int VALUES_FILTER_BYTES = INLINE_FILTER_BYTES + 2;
     private static final int RUNS_FILTER_BYTES = VALUES_FILTER_BYTES + 2;
     private static final int FILTERS = RUNS_FILTER_BYTES + 2;
@@ -59,6 +63,13 @@ public record Leaf(NodeRef ref) {
         entry[APPENDS_LEFT] = (byte) appends;
         entry[DELETES_LEFT] = (byte) deletes;
         return NodeRef.encode(entry, extent, valuesFilter.length > 0 ? NodeRef.VALUES : 0, base.length(), 0);
+    }
+
+    /** The entry for a buffer's run, whose filter has prefixes of this length. */
+    public static NodeRef describeRun(Extent extent, Base base, byte[] filter, int prefixLength, byte[] valuesFilter) {
+        NodeRef run = describe(extent, base, filter, valuesFilter, 0, 0);
+        run.bytes[run.start + PREFIX_LENGTH] = (byte) prefixLength;
+        return run;
     }
 
     static void addSegment(EntryList segments, byte[] fence, int end, int checksum) {
@@ -85,22 +96,29 @@ public record Leaf(NodeRef ref) {
         return entry;
     }
 
-    /** The entry once this run, which ends at {@code length}, is appended. The first run sets its filter's size. */
-    public NodeRef withRun(EntryList entries, int from, int to, byte[] run, int length, int expectedKeys) {
-        byte[] added = hasRuns() ? Keys.LEAST : Filter.forKeys(expectedKeys, Filter.FOR_RUNS);
-        int filterAt = runsFilterAt() - ref.start;
-        byte[] entry = new byte[ref.end - ref.start + added.length];
+    /** The entry once a filter is ready for its runs, of which it has none yet. */
+    public Leaf withRunsFilter(int expectedItems, int prefixLength) {
+        byte[] filter = Filter.forKeys(expectedItems, Filter.FOR_RUNS);
+        byte[] entry = new byte[ref.end - ref.start + filter.length];
         ByteBuffer.wrap(entry)
-                .put(ref.bytes, ref.start, filterAt)
-                .put(added)
+                .put(ref.bytes, ref.start, runsFilterAt() - ref.start)
+                .put(filter)
                 .put(ref.bytes, runsFilterAt(), ref.end - runsFilterAt());
+        entry[PREFIX_LENGTH] = (byte) prefixLength;
+        Bytes.putU16(entry, RUNS_FILTER_BYTES, filter.length);
+        return new Leaf(new NodeRef(entry));
+    }
+
+    /** The entry once this run, which ends at {@code length}, is appended. It must have a filter for its runs. */
+    public NodeRef withRun(EntryList entries, int from, int to, byte[] run, int length) {
+        int filterAt = runsFilterAt() - ref.start;
+        byte[] entry = ref.encoded();
         entry[APPENDS_LEFT] = (byte) (appendsLeft() - 1);
         entry[DELETES_LEFT] = (byte) (deletesLeft() - entries.count(Kind.DELETE, from, to));
         boolean values = entries.count(Kind.PUT_OUTSIDE, from, to) > 0;
         entry[VALUES_IN_RUNS] = (byte) (values || hasValuesInRuns() ? 1 : 0);
-        int filterBytes = u16(RUNS_FILTER_BYTES) + added.length;
-        Bytes.putU16(entry, RUNS_FILTER_BYTES, filterBytes);
-        Filter.addAll(entry, filterAt, filterBytes, entries, from, to);
+        Filter.addAll(entry, filterAt, u16(RUNS_FILTER_BYTES), entries, from, to);
+        Filter.addPrefixes(entry, filterAt, u16(RUNS_FILTER_BYTES), entries, from, to, prefixLength());
         int flags = ref.flags() | (values ? NodeRef.VALUES : 0);
         return NodeRef.encode(entry, ref.extent(), flags, length, Run.chain(ref.checksum(), run, 0, run.length));
     }
@@ -157,9 +175,19 @@ public record Leaf(NodeRef ref) {
         return Filter.mayHold(ref.bytes, ref.start + FILTERS, u16(INLINE_FILTER_BYTES), hash);
     }
 
+    /** For a buffer's run. */
+    public boolean inlineFilterMayHold(Sought sought) {
+        return inlineFilterMayHold(ByteBuffer.wrap(ref.bytes).order(ByteOrder.LITTLE_ENDIAN), ref.start, sought);
+    }
+
     /** The same, for an entry that starts at this offset. */
-    static boolean inlineFilterMayHold(ByteBuffer bytes, int at, long hash) {
-        return Filter.mayHold(bytes, at + FILTERS, bytes.getChar(at + INLINE_FILTER_BYTES), hash);
+    static boolean inlineFilterMayHold(ByteBuffer bytes, int at, Sought sought) {
+        return sought.passes(
+                bytes, at + FILTERS, bytes.getChar(at + INLINE_FILTER_BYTES), bytes.get(at + PREFIX_LENGTH) & 0xff);
+    }
+
+    public int prefixLength() {
+        return ref.bytes[ref.start + PREFIX_LENGTH] & 0xff;
     }
 
     public byte[] runsFilter() {
@@ -168,6 +196,11 @@ public record Leaf(NodeRef ref) {
 
     public boolean runsMayHold(long hash) {
         return hasRuns() && Filter.mayHold(ref.bytes, runsFilterAt(), u16(RUNS_FILTER_BYTES), hash);
+    }
+
+    public boolean runsMayHold(Sought sought) {
+        return hasRuns()
+                && sought.passes(ByteBuffer.wrap(ref.bytes), runsFilterAt(), u16(RUNS_FILTER_BYTES), prefixLength());
     }
 
     /** The base's filter, or null if the extent has none. */

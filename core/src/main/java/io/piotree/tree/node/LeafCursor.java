@@ -6,6 +6,7 @@ import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.MergeCursor;
+import io.piotree.entry.Stride;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -80,6 +81,14 @@ public final class LeafCursor implements EntryCursor {
             whenShadowed.accept(requireNonNull(old));
         }
         return order < 0 ? old : recent;
+    }
+
+    @Override
+    public @Nullable Stride stride(@Nullable Entry stop) {
+        if (newerMoves || segment == null) {
+            return null;
+        }
+        return segment.stride(nextNewer == null ? stop : nextNewer.orNearer(stop, sign));
     }
 
     private @Nullable Entry moveInBase() throws IOException {

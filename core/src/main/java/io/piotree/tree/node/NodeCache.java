@@ -4,6 +4,7 @@ import io.piotree.cache.Credit;
 import io.piotree.cache.Item;
 import io.piotree.cache.Lane;
 import io.piotree.cache.SlabCache;
+import io.piotree.entry.Bounds;
 import io.piotree.entry.Bytes;
 import io.piotree.entry.Entry;
 import io.piotree.storage.Extent;
@@ -32,6 +33,7 @@ public final class NodeCache {
     }
 
     private static final int HITS_A_PROMOTION = 64;
+    private static final int BYTES_A_MISS = 1024;
 
     private final SlabCache budgeted;
     private final @Nullable SlabCache spare;
@@ -39,6 +41,8 @@ public final class NodeCache {
     private final Credit credit = new Credit(4);
 
     private final FilterCache filters;
+    /** Not guarded: it only scatters the choice of what is admitted. */
+    private int misses;
 
     /** The owner is the store's number in the caches. {@code dataBytes} gives the size of all that they serve. */
     public NodeCache(SlabCache budgeted, @Nullable SlabCache spare, int owner, LongSupplier dataBytes) {
@@ -105,8 +109,50 @@ public final class NodeCache {
         return copy == null ? null : new InternalNode(new Segment(copy)).childFor(key);
     }
 
+    /** An internal node, or as much of it as a walk needs to start; or null if it is not cached. */
+    @Nullable
+    InternalNode startOf(SegmentRef node, Bounds walk) {
+        int stamp;
+        int length;
+        Run slice;
+        do {
+            stamp = budgeted.stamp();
+            Item item = budgeted.find(owner, keyOf(node), credit);
+            length = lengthOf(item, node);
+            slice = item != null && isNarrow(length) ? CachedRuns.startOf(item, length, walk) : null;
+        } while (!budgeted.isStill(stamp));
+        if (slice != null) {
+            return new InternalNode(slice);
+        }
+        byte[] copy = copyOf(node, length);
+        return copy == null ? null : new InternalNode(new Segment(copy));
+    }
+
+    /** As {@link Segment#addCursors}, but it returns false if the segment is not cached. */
+    boolean addCursors(SegmentRef ref, Bounds bounds, List<Run.Cursor> cursors) {
+        int before = cursors.size();
+        while (true) {
+            int stamp = budgeted.stamp();
+            Item item = budgeted.find(owner, keyOf(ref), credit);
+            int length = lengthOf(item, ref);
+            boolean added = item != null && isNarrow(length) && CachedRuns.addCursors(item, length, bounds, cursors);
+            boolean sound = budgeted.isStill(stamp);
+            if (added && sound) {
+                return true;
+            }
+            cursors.subList(before, cursors.size()).clear();
+            if (sound) {
+                byte[] copy = copyOf(ref, length);
+                if (copy != null) {
+                    new Segment(copy).addCursors(bounds, cursors);
+                }
+                return copy != null;
+            }
+        }
+    }
+
     /** As {@link Buffer#runsThatMayHold}, or null if the buffer's list is not cached. */
-    public @Nullable List<Leaf> runsThatMayHold(SegmentRef buffer, long hash) {
+    public @Nullable List<Leaf> runsThatMayHold(SegmentRef buffer, Sought sought) {
         int stamp;
         int length;
         List<Leaf> runs;
@@ -114,10 +160,10 @@ public final class NodeCache {
             stamp = budgeted.stamp();
             Item item = budgeted.find(owner, keyOf(buffer), credit);
             length = lengthOf(item, buffer);
-            runs = item != null && isNarrow(length) ? CachedRuns.runsThatMayHold(item, length, hash) : null;
+            runs = item != null && isNarrow(length) ? CachedRuns.runsThatMayHold(item, length, sought) : null;
         } while (!budgeted.isStill(stamp));
         byte[] copy = runs == null ? copyOf(buffer, length) : null;
-        return copy == null ? runs : new Buffer(new Segment(copy)).runsThatMayHold(hash);
+        return copy == null ? runs : new Buffer(new Segment(copy)).runsThatMayHold(sought);
     }
 
     /** As {@link Segment#find}. Unless the key is found, {@code found} may show anything. */
@@ -164,10 +210,18 @@ public final class NodeCache {
     /** Offers a segment that a caller needed. Where spare memory is short, the budget works as if there were none. */
     void admit(SegmentRef ref, byte[] segment) {
         putInSpare(ref, segment);
-        if (ref.isInternal()
-                || ((spare == null || spare.hasLost()) && (budgeted.hasRoomFor(segment.length) || credit.admits()))) {
+        if (isWorthItsRoom(ref, segment.length)) {
             putInBudget(ref, segment);
         }
+    }
+
+    private boolean isWorthItsRoom(SegmentRef ref, int length) {
+        if (budgeted.isFullOfNodes()) {
+            // One would only displace another. So a long one waits for more misses, as it must save more to pay.
+            return ref.isInternal() && Math.floorMod((++misses * 0x9e3779b9) >>> 8, length) < BYTES_A_MISS;
+        }
+        return ref.isInternal()
+                || ((spare == null || spare.hasLost()) && (budgeted.hasRoomFor(length) || credit.admits()));
     }
 
     /** Notes that the segment has had to be read. */

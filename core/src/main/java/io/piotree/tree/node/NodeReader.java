@@ -1,5 +1,6 @@
 package io.piotree.tree.node;
 
+import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataReader;
@@ -45,11 +46,38 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         return child != null ? child : new InternalNode(new Segment(admit(ref, null, Keep.ALWAYS))).childFor(key);
     }
 
+    /** An internal node, or only the child in it where a walk starts and the next that it would come to. */
+    public InternalNode startOf(NodeRef node, Bounds walk) throws IOException {
+        SegmentRef ref = node.segment();
+        InternalNode cached = cache.startOf(ref, walk);
+        return cached != null ? cached : new InternalNode(new Segment(admit(ref, null, Keep.ALWAYS)));
+    }
+
+    /** One for each run of these segments that has entries within the bounds. What is not cached is one batch. */
+    public List<Run.Cursor> cursors(List<SegmentRef> refs, Bounds bounds) throws IOException {
+        List<Run.Cursor> cursors = new ArrayList<>(2);
+        int next = 0;
+        for (; next < refs.size() && cache.addCursors(refs.get(next), bounds, cursors); next++) {
+            count(refs.get(next), true);
+        }
+        if (next == refs.size() - 1) {
+            count(refs.get(next), false);
+            new Segment(admit(refs.get(next), null, Keep.ALWAYS)).addCursors(bounds, cursors);
+        } else if (next < refs.size()) {
+            try (Segments read = stream(refs.subList(next, refs.size()), Keep.ALWAYS)) {
+                for (; next < refs.size(); next++) {
+                    read.next().addCursors(bounds, cursors);
+                }
+            }
+        }
+        return cursors;
+    }
+
     /** As {@link Buffer#runsThatMayHold}, for a node that may have no buffer. */
-    public List<Leaf> runsThatMayHold(NodeRef parent, long hash) throws IOException {
+    public List<Leaf> runsThatMayHold(NodeRef parent, Sought sought) throws IOException {
         NodeRef buffer = parent.buffer();
-        List<Leaf> runs = buffer == null ? List.of() : cache.runsThatMayHold(buffer.segment(), hash);
-        return runs != null ? runs : bufferOf(parent).runsThatMayHold(hash);
+        List<Leaf> runs = buffer == null ? List.of() : cache.runsThatMayHold(buffer.segment(), sought);
+        return runs != null ? runs : bufferOf(parent).runsThatMayHold(sought);
     }
 
     public Buffer bufferOf(NodeRef parent) throws IOException {

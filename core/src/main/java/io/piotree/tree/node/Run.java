@@ -6,6 +6,7 @@ import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
+import io.piotree.entry.Stride;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,9 @@ public final class Run {
 
     private final byte[] bytes;
     private final int start;
+    /** What the offsets count from. */
+    private final int base;
+
     private final int end;
     private final int count;
     private final int prefixLength;
@@ -55,6 +59,22 @@ public final class Run {
                 wide ? Bytes.getInt(bytes, end - TRAILER - Integer.BYTES) : Bytes.getU16(bytes, end - PREFIX_LENGTH);
         start = origin + Bytes.getU16(bytes, end - START);
         offsets = wide ? end - WIDE_TRAILER - Integer.BYTES * count : end - TRAILER - OFFSET * count;
+        base = start;
+    }
+
+    /**
+     * A <i>slice</i> of a narrow run, which can only be searched and walked: its prefix, some neighbouring entries of
+     * which the first had this offset, their offsets as they were, and as many spare bytes as a trailer has.
+     */
+    Run(byte[] slice, int prefixLength, int count, int firstOffset) {
+        this.bytes = slice;
+        this.prefixLength = prefixLength;
+        this.count = count;
+        start = 0;
+        base = prefixLength - firstOffset;
+        end = slice.length;
+        offsets = end - TRAILER - OFFSET * count;
+        wide = false;
     }
 
     /** Whether bytes that have not been checked yet end in a trailer that makes sense. */
@@ -148,6 +168,10 @@ public final class Run {
 
     int previousEnd() {
         return Bytes.getU16(bytes, end - PREVIOUS_END);
+    }
+
+    byte[] bytes() {
+        return bytes;
     }
 
     public int count() {
@@ -247,7 +271,11 @@ public final class Run {
         byte[] high = bounds.high();
         int from = bounds.low().length == 0 ? 0 : ceiling(bounds.low());
         int to = high == null ? count : ceilingFrom(from, high);
-        return new Cursor(bounds.descending() ? to - 1 : from, to - from, bounds.descending() ? -1 : 1);
+        return cursor(from, to, bounds.descending());
+    }
+
+    Cursor cursor(int from, int to, boolean descending) {
+        return new Cursor(descending ? to - 1 : from, to - from, descending ? -1 : 1);
     }
 
     /** What is wrong with the run, or null. Reads rely on the checksum alone; this is for a verify. */
@@ -279,7 +307,7 @@ public final class Run {
     }
 
     private int entryAt(int index) {
-        return start
+        return base
                 + (wide
                         ? Bytes.getInt(bytes, offsets + Integer.BYTES * index)
                         : Bytes.getU16(bytes, offsets + OFFSET * index));
@@ -330,14 +358,31 @@ public final class Run {
             return left <= 0;
         }
 
+        /** The length of the array that it walks. */
+        public int heldBytes() {
+            return bytes.length;
+        }
+
+        @Override
+        public Stride stride(@Nullable Entry stop) {
+            int entries = left;
+            if (stop != null && left > 0) {
+                int found = search(stop.key(), 0, stop.keyLength());
+                int below = found >= 0 ? found : -found - 1;
+                entries = Math.min(left, step > 0 ? below - index : index - below + (found >= 0 ? 0 : 1));
+            }
+            return new Stride(this, entries);
+        }
+
         @Override
         public @Nullable Entry next() {
             if (isDone()) {
                 return null;
             }
             int at = entryAt(index);
-            int suffixAt = suffixAt(at);
-            int suffixLength = suffixLength(at);
+            int first = Bytes.getInt(bytes, at);
+            int suffixAt = at + varintBytes(first);
+            int suffixLength = suffixLengthOf(first);
             int keyLength = prefixLength + suffixLength;
             if (key.length < keyLength + Long.BYTES) {
                 key = new byte[keyLength + 3 * Long.BYTES];
@@ -352,7 +397,7 @@ public final class Run {
             }
             int valueAt = suffixAt + suffixLength;
             entry.viewKey(key, 0, keyLength);
-            entry.viewValue(kindOf(bytes[at]), bytes, valueAt, valueEnd(index) - valueAt);
+            entry.viewValue(kindOf(first), bytes, valueAt, valueEnd(index) - valueAt);
             index += step;
             left--;
             return entry;

@@ -75,14 +75,20 @@ public record Segment(byte[] bytes) {
 
     /** {@code whenShadowed} sees the others. */
     EntryCursor cursor(Bounds bounds, Consumer<Entry> whenShadowed) {
-        List<EntryCursor> cursors = new ArrayList<>();
-        for (Run run : runs()) {
+        List<Run.Cursor> cursors = new ArrayList<>();
+        addCursors(bounds, cursors);
+        return MergeCursor.of(cursors, bounds.descending(), whenShadowed);
+    }
+
+    /** Adds one for each run that has entries within the bounds, newest first. */
+    void addCursors(Bounds bounds, List<Run.Cursor> cursors) {
+        for (int end = bytes.length; end > 0; ) {
+            Run run = new Run(bytes, 0, end);
             Run.Cursor cursor = run.cursor(bounds);
-            // Most runs have nothing within a short range.
             if (!cursor.isDone()) {
                 cursors.add(cursor);
             }
+            end = run.previousEnd();
         }
-        return MergeCursor.of(cursors, bounds.descending(), whenShadowed);
     }
 }

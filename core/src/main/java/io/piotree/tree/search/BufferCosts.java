@@ -12,6 +12,11 @@ public interface BufferCosts {
     /** What a lookup spends on the filters of a buffer that is half full. */
     int LOOKUP = 2;
 
+    /** Only a run's first segment is a read that the leaves would have spared a scan, and it shares a batch. */
+    static int ofScan(int runsRead) {
+        return LOOKUP + runsRead * READ / 2;
+    }
+
     BufferCosts IGNORED = (parent, key, cost) -> {};
 
     /** Takes a key that belongs under the parent, and that it may not keep. */

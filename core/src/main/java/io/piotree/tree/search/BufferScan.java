@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.Keys;
-import io.piotree.tree.node.Buffer;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.LeafCursor;
 import io.piotree.tree.node.Segment;
@@ -33,19 +32,18 @@ final class BufferScan implements AutoCloseable {
     private final Queue<Source> started;
     private final ReadAhead segments;
 
-    BufferScan(ScanContext context, Buffer buffer, Bounds bounds, ScanLengths lengths) {
+    BufferScan(ScanContext context, List<Leaf> runs, Bounds bounds, ReadAhead.Reach reach) {
         this.bounds = bounds;
         Comparator<Source> ascending = (a, b) -> Arrays.compareUnsigned(a.nextFence, b.nextFence);
         started = new PriorityQueue<>(bounds.descending() ? ascending.reversed() : ascending);
         long firsts = 0;
-        for (Leaf run : buffer.runs()) {
+        for (Leaf run : runs) {
             Source source = new Source(run);
             byBlock.put(run.ref().block(), source);
             unstarted.addLast(source);
             firsts += run.base(source.overlap.peek()).length();
         }
-        segments =
-                new ReadAhead(context, this::nextSegment, Math.max(firsts, lengths.expected()), lengths.longestBatch());
+        segments = new ReadAhead(context, this::nextSegment, reach.expecting(Math.max(firsts, reach.expected())));
     }
 
     /** One for each run, newest first. */

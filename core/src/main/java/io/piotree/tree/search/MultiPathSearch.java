@@ -16,6 +16,7 @@ import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.node.SegmentRef;
+import io.piotree.tree.node.Sought;
 import io.piotree.tree.search.LeafProbes.Probe;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -190,7 +191,7 @@ public final class MultiPathSearch implements AutoCloseable {
             nth += parents.get(nth) == leaf.parent ? 0 : 1;
             for (Key key : unplaced.subList(leaf.from, leaf.to)) {
                 long hash = Keys.hash(key.bytes(), 0, key.bytes().length);
-                List<Leaf> runs = buffers.get(nth).runsThatMayHold(hash);
+                List<Leaf> runs = buffers.get(nth).runsThatMayHold(Sought.ofKey(hash));
                 search(key.index(), new Places(key.bytes(), hash, parents.get(nth).ref, runs, new Leaf(leaf.ref)));
             }
         }

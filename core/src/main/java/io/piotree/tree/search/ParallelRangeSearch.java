@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
+import io.piotree.entry.Stride;
 import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.LeafCursor;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.node.SegmentRef;
+import io.piotree.tree.node.Sought;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,28 +29,34 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
     /** For each leaf: its runs, if it has any, and then those segments of its base that overlap the bounds. */
     private final ReadAhead segments;
 
-    private final ScanLengths lengths;
     private @Nullable LeafCursor leaf;
 
     /** All of a tree's entries within the bounds, deletes and what its buffers hold included. */
     public static EntryCursor open(
-            ScanContext context, Root root, Bounds bounds, ScanLengths lengths, BufferCosts costs) {
-        return root.ref().has(NodeRef.BUFFERS)
-                ? new Stretches(context, root, bounds, lengths, costs)
-                : new ParallelRangeSearch(context, root, bounds, lengths);
+            ScanContext context, Root root, Bounds bounds, ScanHistory history, BufferCosts costs) {
+        return new Stretches(context, root, bounds, history, costs);
     }
 
     /** It passes over buffers. */
-    ParallelRangeSearch(ScanContext context, Root root, Bounds bounds, ScanLengths lengths) {
+    ParallelRangeSearch(ScanContext context, Root root, Bounds bounds, ReadAhead.Reach reach) {
         this.bounds = bounds;
-        this.lengths = lengths;
         Children children = new Children(null, root.ref());
         for (int level = root.level(); level > 0; level--) {
-            levels.add(new ReadAhead(context, children::nextInternal, 1, lengths.longestBatch()));
+            levels.add(new ReadAhead(context, children::nextInternal, reach.expecting(1)));
             children = new Children(levels.get(levels.size() - 1), null);
         }
-        segments = new ReadAhead(context, new LeafSegments(children), lengths.expected(), lengths.longestBatch());
+        segments = new ReadAhead(context, new LeafSegments(children), reach);
         levels.add(segments);
+    }
+
+    /** What reads the leaves. */
+    ReadAhead segments() {
+        return segments;
+    }
+
+    @Override
+    public @Nullable Stride stride(@Nullable Entry stop) {
+        return leaf == null ? null : leaf.stride(stop);
     }
 
     /** Shows deletes too. */
@@ -68,7 +76,7 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
     /** Waits out the read-ahead. To be called once. */
     @Override
     public void close() {
-        lengths.record(segments.bytesUsed());
+
         levels.forEach(ReadAhead::close);
     }
 
@@ -120,6 +128,7 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
 
     private final class LeafSegments implements ReadAhead.Source {
         private final Overlap overlap = new Overlap(bounds);
+        private final Sought sought = Sought.ofRange(bounds);
         private final Children leaves;
         private @Nullable Leaf current;
 
@@ -136,7 +145,7 @@ public final class ParallelRangeSearch implements EntryCursor, AutoCloseable {
                 }
                 current = new Leaf(ref);
                 overlap.start(current.fences());
-                if (current.hasRuns()) {
+                if (current.runsMayHold(sought)) {
                     return current.runs();
                 }
             }

@@ -8,6 +8,7 @@ import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.node.SegmentRef;
+import io.piotree.tree.node.Sought;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,11 @@ final class Places {
         }
         long hash = Keys.hash(key, 0, key.length);
         return new Places(
-                key, hash, parent, parent == null ? List.of() : nodes.runsThatMayHold(parent, hash), new Leaf(ref));
+                key,
+                hash,
+                parent,
+                parent == null ? List.of() : nodes.runsThatMayHold(parent, Sought.ofKey(hash)),
+                new Leaf(ref));
     }
 
     /** The same, or null if the path leaves the cache. */
@@ -62,7 +67,7 @@ final class Places {
         }
         long hash = Keys.hash(key, 0, key.length);
         NodeRef buffer = parent == null ? null : parent.buffer();
-        List<Leaf> runs = buffer == null ? List.of() : cache.runsThatMayHold(buffer.segment(), hash);
+        List<Leaf> runs = buffer == null ? List.of() : cache.runsThatMayHold(buffer.segment(), Sought.ofKey(hash));
         return runs == null ? null : new Places(key, hash, parent, runs, new Leaf(ref));
     }
 

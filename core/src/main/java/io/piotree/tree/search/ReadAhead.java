@@ -31,6 +31,16 @@ final class ReadAhead implements AutoCloseable {
     /** How many of the largest batches may be in flight. */
     private static final int BATCHES = 3;
 
+    /** Little dearer than one block, and enough for most short scans. */
+    static final int CHEAP = 16 << 10;
+
+    /** How many bytes a scan is expected to use, and the most that one of its batches may have. */
+    record Reach(long expected, int longestBatch) {
+        Reach expecting(long bytes) {
+            return new Reach(bytes, longestBatch);
+        }
+    }
+
     interface Source {
         /** Null at the end, and from then on. */
         @Nullable
@@ -48,6 +58,7 @@ final class ReadAhead implements AutoCloseable {
     private final long expected;
     private long requested;
     private long used;
+    private int segmentsUsed;
 
     // The scan keeps the last segment that it was given, and a leaf's runs beside that.
     private int longestSegment;
@@ -59,13 +70,17 @@ final class ReadAhead implements AutoCloseable {
     /** The source's, kept until the scan gets that far. */
     private @Nullable IOException failure;
 
-    ReadAhead(ScanContext context, Source source, long expectedBytes, int longestBatch) {
-        this.longestBatch = longestBatch;
+    ReadAhead(ScanContext context, Source source, Reach reach) {
+        this.longestBatch = reach.longestBatch();
         this.nodes = context.nodes();
         this.helpers = context.helpers();
         this.memory = context.memory();
         this.source = source;
-        this.expected = expectedBytes;
+        this.expected = reach.expected();
+    }
+
+    int segmentsUsed() {
+        return segmentsUsed;
     }
 
     long bytesUsed() {
@@ -93,6 +108,7 @@ final class ReadAhead implements AutoCloseable {
     Segment next() throws IOException {
         SegmentRef ref = requireNonNull(upcoming());
         used += progressOf(ref);
+        segmentsUsed += Integer.signum(progressOf(ref));
         hold(ref);
         if (batches.isEmpty()) {
             byte[] cached = nodes.cache().get(ref);
@@ -156,14 +172,14 @@ final class ReadAhead implements AutoCloseable {
 
     private long nextBatchBytes() {
         if (memory.isShort()) {
-            return ScanLengths.CHEAP;
+            return CHEAP;
         }
         DataFile data = nodes.reader().data();
         long most = Math.min(longestBatch, Math.min(data.batchBytes() / 2, data.pioMax() * REQUEST_BYTES));
         long beyond = requested - expected;
         long wanted = beyond < 0
                 ? Math.min(-beyond, LONG_SCAN / 2 + requested)
-                : ScanLengths.CHEAP + Math.min(2 * beyond, LONG_SCAN + beyond / 8);
+                : CHEAP + Math.min(2 * beyond, LONG_SCAN + beyond / 8);
         return Math.min(most, wanted);
     }
 

@@ -4,37 +4,49 @@ import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.MergeCursor;
-import io.piotree.tree.node.Buffer;
+import io.piotree.entry.Stride;
 import io.piotree.tree.node.InternalNode;
+import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.node.Run;
+import io.piotree.tree.node.Sought;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * prange over a tree that has buffers, a stretch at a time. A stretch is either one parent, whose leaves are merged
- * with its buffer, or neighbouring nodes that have none. No buffer is read until the walk comes to it.
+ * A scan of one tree's nodes, a stretch at a time. A scan that is likely to be short starts with a stretch of
+ * {@linkplain FirstSegment one segment}. Any other is a prange: either of one parent, whose leaves are merged with its
+ * buffer, or of neighbouring nodes that have none. No buffer is read until the walk comes to it.
  */
 final class Stretches implements EntryCursor {
+    /** A cursor's own memory allows for this much. */
+    private static final int FEW_BYTES = 512;
+
     private final ScanContext context;
     private final Root root;
-    private final ScanLengths lengths;
+    private final Bounds bounds;
+    private final ScanHistory history;
     private final BufferCosts costs;
 
     private @Nullable Bounds rest;
     private @Nullable EntryCursor stretch;
+    private @Nullable ReadAhead leaves;
     private @Nullable BufferScan buffer;
-    private ScanLengths ofStretch;
-    private long used;
+    private int heldBytes;
 
-    Stretches(ScanContext context, Root root, Bounds bounds, ScanLengths lengths, BufferCosts costs) {
+    // Of the leaves' bases, by the stretches that have ended.
+    private long usedBytes;
+    private long usedSegments;
+
+    Stretches(ScanContext context, Root root, Bounds bounds, ScanHistory history, BufferCosts costs) {
         this.context = context;
         this.root = root;
+        this.bounds = bounds;
         this.rest = bounds;
-        this.lengths = lengths;
-        this.ofStretch = lengths;
+        this.history = history;
         this.costs = costs;
     }
 
@@ -50,9 +62,14 @@ final class Stretches implements EntryCursor {
     }
 
     @Override
+    public @Nullable Stride stride(@Nullable Entry stop) {
+        return stretch == null ? null : stretch.stride(stop);
+    }
+
+    @Override
     public void close() {
         endStretch();
-        lengths.record(used);
+        history.record(usedSegments > 1 ? usedBytes : 0, bounds.sharedPrefix());
     }
 
     private void endStretch() {
@@ -60,20 +77,54 @@ final class Stretches implements EntryCursor {
             buffer.close();
             buffer = null;
         }
+        if (leaves != null) {
+            usedBytes += leaves.bytesUsed();
+            usedSegments += leaves.segmentsUsed();
+            leaves = null;
+        }
         if (stretch != null) {
             stretch.close();
             stretch = null;
-            used += ofStretch.last();
         }
+        hold(0);
     }
 
     private EntryCursor open(Bounds walk) throws IOException {
+        boolean isShort = usedSegments == 0 && history.isShort();
+        if (isShort || walk.hasEnd()) {
+            FirstSegment first = new FirstSegment(context.nodes(), root, walk);
+            if (isShort || first.isWholeWalk()) {
+                rest = first.isWholeWalk() ? null : walk.after(first.keys());
+                return open(first);
+            }
+        }
+        return openRange(walk);
+    }
+
+    private EntryCursor open(FirstSegment first) throws IOException {
+        List<Run.Cursor> cursors = first.cursors(costs);
+        int bytes = 0;
+        for (Run.Cursor cursor : cursors) {
+            bytes += cursor.heldBytes();
+        }
+        hold(bytes > FEW_BYTES ? bytes : 0);
+        usedBytes += first.length();
+        usedSegments++;
+        return MergeCursor.of(cursors, bounds.descending());
+    }
+
+    private void hold(int bytes) {
+        if (bytes != heldBytes) {
+            context.memory().add(bytes - heldBytes);
+            heldBytes = bytes;
+        }
+    }
+
+    private EntryCursor openRange(Bounds walk) throws IOException {
         NodeRef ref = root.ref();
         Bounds keys = walk;
-        for (int level = root.level(); ; level--) {
-            if (level == 1) {
-                return open(new Root(ref, level), keys, context.nodes().bufferOf(ref), walk);
-            }
+        int level = root.level();
+        for (; level > 1 && ref.has(NodeRef.BUFFERS); level--) {
             InternalNode node = new InternalNode(context.nodes().read(ref.segment()));
             Overlap overlap = new Overlap(keys).start(node.fences());
             int first = overlap.nextIndex();
@@ -83,24 +134,28 @@ final class Stretches implements EntryCursor {
                     last = overlap.nextIndex();
                 }
                 keys = keys.within(node.keysOf(Math.min(first, last), Math.max(first, last)));
-                return open(new Root(ref, level), keys, Buffer.EMPTY, walk);
+                break;
             }
             keys = keys.within(node.keysOf(first, first));
             ref = node.child(first);
         }
+        rest = walk.after(keys);
+        return openRange(new Root(ref, level), keys);
     }
 
-    private EntryCursor open(Root top, Bounds keys, Buffer runs, Bounds walk) {
-        rest = walk.after(keys);
-        ofStretch = lengths.after(used);
+    private EntryCursor openRange(Root top, Bounds keys) throws IOException {
+        // A scan that has come far is likely to go as far again.
+        ReadAhead.Reach reach = history.reach(usedBytes, usedSegments > 1 ? usedBytes : 0);
         List<EntryCursor> newestFirst = new ArrayList<>();
-        if (runs.size() > 0) {
-            // Only a run's first segment is a read that the leaves would have spared, and it shares a batch.
-            costs.add(top.ref(), keys.low(), runs.size() * BufferCosts.READ / 2);
-            buffer = new BufferScan(context, runs, keys, ofStretch);
+        if (top.ref().buffer() != null) {
+            List<Leaf> runs = context.nodes().runsThatMayHold(top.ref(), Sought.ofRange(keys));
+            costs.add(top.ref(), keys.low(), BufferCosts.ofScan(runs.size()));
+            buffer = new BufferScan(context, runs, keys, reach);
             newestFirst.addAll(buffer.cursors());
         }
-        newestFirst.add(new ParallelRangeSearch(context, top, keys, ofStretch));
+        ParallelRangeSearch prange = new ParallelRangeSearch(context, top, keys, reach);
+        leaves = prange.segments();
+        newestFirst.add(prange);
         return MergeCursor.of(newestFirst, keys.descending());
     }
 }

@@ -50,6 +50,7 @@ public final class BatchUpdate {
     private final @Nullable Root root;
     private final EntryList entries;
     private final Depth depth;
+    private final int prefixLength;
 
     /** The parents of leaves that the plan reaches, in order. */
     private final List<Visit> reached = new ArrayList<>();
@@ -61,14 +62,16 @@ public final class BatchUpdate {
     private int taken;
     private long memory;
 
-    /** Takes at least one entry, with no key twice. */
+    /** Takes at least one entry, with no key twice. New runs' filters also get the prefixes of this length. */
     public BatchUpdate(
             NodeReader nodes,
             NodeWriter writer,
             LeafAppends appends,
             @Nullable Root root,
             EntryList entries,
-            Depth depth) {
+            Depth depth,
+            int prefixLength) {
+        this.prefixLength = prefixLength;
         this.nodes = nodes;
         this.writer = writer;
         this.parents = new Parents(nodes, writer);
@@ -95,7 +98,7 @@ public final class BatchUpdate {
         if (root.level() == 0) {
             memory += leaves.add(visits.get(0), false, true);
         } else {
-            planParents(firstThatFit(visits, memoryLeft), memoryLeft, new Buffering(writer, wholeMemory));
+            planParents(firstThatFit(visits, memoryLeft), memoryLeft, new Buffering(writer, wholeMemory, prefixLength));
         }
     }
 
@@ -172,11 +175,11 @@ public final class BatchUpdate {
     public void updateLeaves() throws IOException {
         for (Buffered each : toBuffer) {
             Visit parent = each.parent();
-            NodeRef list = writer.addToBuffer(each.buffer(), parent.entries, parent.from, parent.to);
+            NodeRef list = writer.addToBuffer(each.buffer(), parent.entries, parent.from, parent.to, prefixLength);
             Stream.ofNullable(parent.ref.buffer()).forEach(old -> writer.free(old.extent()));
             replacements.put(parent, List.of(new Child(parent.fence(), parent.ref.withBuffer(list), false)));
         }
-        leaves.write(replacements);
+        leaves.write(replacements, prefixLength);
     }
 
     /** Rewrites the paths above the leaves, and returns the new root. */

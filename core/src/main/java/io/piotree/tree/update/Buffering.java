@@ -19,8 +19,9 @@ import java.util.stream.Stream;
  * they are rewritten.
  *
  * @param memory what a flush has, and so what a pushdown must fit in
+ * @param prefixLength of the prefixes that a run's filter has
  */
-public record Buffering(NodeWriter writer, long memory) {
+public record Buffering(NodeWriter writer, long memory, int prefixLength) {
     /** A run and its list are two writes, and the leaves are still to be visited. */
     public static final int FEWEST_LEAVES = 3;
     /** Leaves that are brought so large a part of their size are worth shrinking now. */
@@ -51,7 +52,8 @@ public record Buffering(NodeWriter writer, long memory) {
         double part = LEAST_PART + (1 - LEAST_PART) * Integer.toUnsignedLong(parent.ref.block() * 0x9e3779b9) / 0x1p32;
         long bytes = buffer.bytes() + parent.bytes();
         NodeRef list = parent.ref.buffer();
-        int listLength = (list == null ? 0 : list.length()) + Filter.lengthFor(parent.to - parent.from, Filter.WHOLE);
+        int listLength = (list == null ? 0 : list.length())
+                + Filter.lengthFor(Filter.itemsOf(parent.entries, parent.from, parent.to, prefixLength), Filter.WHOLE);
         return buffer.size() + 1 <= part * Buffer.MAX_RUNS
                 && bytes <= part * (double) Math.min(all.bytes, memory * 2 / 3)
                 && buffer.deletes() + deletes <= all.keys / ENOUGH_DELETES

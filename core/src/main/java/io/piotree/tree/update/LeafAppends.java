@@ -5,6 +5,7 @@ import io.piotree.recovery.Operation.Kind;
 import io.piotree.recovery.UndoImage;
 import io.piotree.storage.Counter;
 import io.piotree.storage.DataFile;
+import io.piotree.tree.node.Filter;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeCache;
 import io.piotree.tree.node.NodeReader;
@@ -81,8 +82,8 @@ public final class LeafAppends {
         return new Tails(leaves);
     }
 
-    /** Prepares a leaf's run, and returns its new entry. */
-    NodeRef prepare(Visit visit, Tail tail) {
+    /** Prepares a leaf's run, and returns its new entry. Its first run sets what its filter is for. */
+    NodeRef prepare(Visit visit, Tail tail, int prefixLength) {
         byte[] shared = tail.shared();
         Leaf leaf = new Leaf(visit.ref);
         SegmentRef runs = leaf.runs();
@@ -96,8 +97,12 @@ public final class LeafAppends {
         writer.counters().add(shared.length == 0 ? Counter.ALIGNED_APPENDS : Counter.PACKED_APPENDS, 1);
 
         int room = Math.min(leaf.appendsLeft() * run.length, capacityOf(visit.ref) - start);
-        int expectedKeys = (visit.to - visit.from) * room / run.length;
-        NodeRef ref = leaf.withRun(visit.entries, visit.from, visit.to, run, start + run.length, expectedKeys);
+        Leaf ready = leaf.hasRuns()
+                ? leaf
+                : leaf.withRunsFilter(
+                        Filter.itemsOf(visit.entries, visit.from, visit.to, prefixLength) * room / run.length,
+                        prefixLength);
+        NodeRef ref = ready.withRun(visit.entries, visit.from, visit.to, run, start + run.length);
         NodeCache cache = nodes.cache();
         if (leaf.hasRuns()
                 ? cache.has(runs) || cache.hasRoomFor(runs.length() + run.length)

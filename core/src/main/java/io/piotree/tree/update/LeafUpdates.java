@@ -50,7 +50,7 @@ final class LeafUpdates {
     }
 
     /** Notes what takes the place of each. */
-    void write(Map<Visit, List<Child>> replacements) throws IOException {
+    void write(Map<Visit, List<Child>> replacements, int prefixLength) throws IOException {
         EntryList live = new EntryList();
         int shrunk = 0;
         List<NodeRef> whole = toShrink.stream().map(each -> each.leaf().ref).toList();
@@ -61,7 +61,7 @@ final class LeafUpdates {
                 if (shrunk < toShrink.size() && toShrink.get(shrunk).leaf() == leaf) {
                     replacements.put(leaf, shrink(leaf, toShrink.get(shrunk++).pushed(), read, live));
                 } else {
-                    NodeRef appended = appends.prepare(leaf, tails.next());
+                    NodeRef appended = appends.prepare(leaf, tails.next(), prefixLength);
                     replacements.put(leaf, List.of(new Child(leaf.fence(), appended, false)));
                 }
             }

@@ -12,26 +12,20 @@ import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Run;
 import io.piotree.tree.node.Shape;
 import java.io.IOException;
+import java.util.function.Function;
 
 /** A leaf, or a buffer's run, whose bytes are known, but not yet its place. */
 final class NewLeaf {
     private final NodeWriter writer;
     private final Base base;
-    private final byte[] inlineFilter;
-    private final byte[] valuesFilter;
-    private final int appends;
-    private final int deletes;
     private final int room;
+    private final Function<Extent, NodeRef> entry;
 
-    private NewLeaf(
-            NodeWriter writer, Base base, byte[] inlineFilter, byte[] values, int appends, int deletes, int room) {
+    private NewLeaf(NodeWriter writer, Base base, int room, Function<Extent, NodeRef> entry) {
         this.writer = writer;
         this.base = base;
-        this.inlineFilter = inlineFilter;
-        this.valuesFilter = values;
-        this.appends = appends;
-        this.deletes = deletes;
         this.room = room;
+        this.entry = entry;
     }
 
     static NewLeaf of(NodeWriter writer, EntryList entries, int from, int to, boolean withRoom) {
@@ -40,16 +34,23 @@ final class NewLeaf {
         // Fewer than its entries, so deletes never leave a leaf empty without shrinking it away.
         int deletes = Math.min((to - from) / 4, Shape.MANY_DELETES - 1);
         int room = withRoom ? shape.roomFor(base.length(), writer.data().tearUnit()) : base.length();
-        return new NewLeaf(writer, base, Keys.LEAST, valuesFilter(entries, from, to), Shape.MAX_APPENDS, deletes, room);
+        byte[] values = valuesFilter(entries, from, to);
+        return new NewLeaf(
+                writer,
+                base,
+                room,
+                extent -> Leaf.describe(extent, base, Keys.LEAST, values, Shape.MAX_APPENDS, deletes));
     }
 
     /** Every lookup under the parent probes its filter, which is therefore kept in the buffer's list. */
-    static NewLeaf forBuffer(NodeWriter writer, EntryList entries, int from, int to) {
+    static NewLeaf forBuffer(NodeWriter writer, EntryList entries, int from, int to, int prefixLength) {
         int evenly = Run.estimate(entries, from, to) / Leaf.MAX_SEGMENTS;
         int segmentSize = Math.max(writer.shape().segmentSize(), Integer.highestOneBit(2 * evenly));
         Base base = new Base(entries, from, to, segmentSize, writer.compressor(), Keys.LEAST);
+        byte[] filter = Filter.of(entries, from, to, prefixLength);
+        byte[] values = valuesFilter(entries, from, to);
         return new NewLeaf(
-                writer, base, Filter.of(entries, from, to), valuesFilter(entries, from, to), 0, 0, base.length());
+                writer, base, base.length(), extent -> Leaf.describeRun(extent, base, filter, prefixLength, values));
     }
 
     private static byte[] valuesFilter(EntryList entries, int from, int to) {
@@ -75,7 +76,7 @@ final class NewLeaf {
     NodeRef writeTo(Extent extent, boolean hot) throws IOException {
         // Unwritten room would cut the file into thousands of the file system's extents, which slows every request.
         writer.write(extent, base.toArray(writer.space().touch(extent) ? room : base.length()));
-        Leaf leaf = new Leaf(Leaf.describe(extent, base, inlineFilter, valuesFilter, appends, deletes));
+        Leaf leaf = new Leaf(entry.apply(extent));
         NodeCache cache = writer.cache();
         if (hot || cache.hasRoomFor(base.length())) {
             for (int i = 0; i < base.pieces().size(); i++) {

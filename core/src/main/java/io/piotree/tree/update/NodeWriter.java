@@ -76,8 +76,8 @@ public final class NodeWriter implements AutoCloseable {
     }
 
     /** Writes entries as one more run of a buffer, and returns the entry for its new list. */
-    NodeRef addToBuffer(Buffer buffer, EntryList entries, int from, int to) throws IOException {
-        NewLeaf run = NewLeaf.forBuffer(this, entries, from, to);
+    NodeRef addToBuffer(Buffer buffer, EntryList entries, int from, int to, int prefixLength) throws IOException {
+        NewLeaf run = NewLeaf.forBuffer(this, entries, from, to, prefixLength);
         counters.add(Counter.BUFFERED_RUNS, 1);
         EntryList list = buffer.with(run.writeTo(space.take(run.blocks()), false), entries, from, to);
         return writeInternal(list, 0, list.size(), NodeRef.IS_BUFFER);

@@ -4,12 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.piotree.cache.Item;
 import io.piotree.cache.SlabCache;
+import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
+import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
+import io.piotree.entry.MergeCursor;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.tree.node.NodeCache.Answer;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -51,6 +57,38 @@ class CachedRunsTest {
     }
 
     @Test
+    void aSliceHasWhatACopyHasWithinTheBounds() throws IOException {
+        for (long seed = 0; seed < 300; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            int runs = seed % 3 == 0 ? 1 + random.nextInt(4) : 1;
+            byte[] bytes = segment(random, runs);
+            SegmentRef ref = new SegmentRef(1, runs > 1 ? SegmentRef.APPENDED : 0, 0, bytes.length, (int) seed);
+            cache.put(ref, bytes);
+            Segment copy = new Segment(bytes);
+            Run run = copy.newestRun();
+            for (int i = 0; i < 50; i++) {
+                int from = random.nextInt(run.count());
+                byte[] high = run.key(Math.min(run.count() - 1, from + random.nextInt(6)));
+                Bounds bounds = new Bounds(
+                        i % 2 == 0 ? run.key(from) : key(random, seed),
+                        i % 5 == 0 ? null : i % 5 == 1 ? key(random, seed) : high,
+                        random.nextBoolean());
+                List<Run.Cursor> slices = new ArrayList<>();
+                assertThat(cache.addCursors(ref, bounds, slices)).isTrue();
+                assertThat(shown(MergeCursor.of(slices, bounds.descending()))).isEqualTo(shown(copy.cursor(bounds)));
+            }
+        }
+    }
+
+    private static List<String> shown(EntryCursor cursor) throws IOException {
+        List<String> entries = new ArrayList<>();
+        for (Entry entry = cursor.next(); entry != null; entry = cursor.next()) {
+            entries.add(entry.kind() + Arrays.toString(entry.key()) + Arrays.toString(entry.value()));
+        }
+        return entries;
+    }
+
+    @Test
     void onBytesThatHaveBeenOverwrittenItEndsAndThrowsNothing() {
         Set<Answer> answers = new HashSet<>();
         for (long seed = 0; seed < 3000; seed++) {
@@ -66,6 +104,9 @@ class CachedRunsTest {
             }
             answers.add(cache.find(ref, key, new Entry()));
             var unused = cache.childFor(ref, key);
+            Bounds bounds = new Bounds(key, seed % 3 == 0 ? null : key(random, seed), seed % 5 == 0);
+            cache.startOf(ref, bounds);
+            cache.addCursors(ref, bounds, new ArrayList<>());
         }
         assertThat(answers).containsExactlyInAnyOrder(Answer.values());
     }

@@ -29,7 +29,7 @@ import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.MultiPathSearch;
 import io.piotree.tree.search.ParallelRangeSearch;
 import io.piotree.tree.search.ScanContext;
-import io.piotree.tree.search.ScanLengths;
+import io.piotree.tree.search.ScanHistory;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -89,7 +89,9 @@ class NodeFuzzTest extends FuzzTarget {
                 byte[] run = Run.encode(added, 0, added.size(), start, start);
                 bytes = Arrays.copyOf(bytes, bytes.length + run.length);
                 System.arraycopy(run, 0, bytes, bytes.length - run.length, run.length);
-                ref = new Leaf(ref).withRun(added, 0, added.size(), run, bytes.length, 4);
+                Leaf leaf = new Leaf(ref);
+                ref = (leaf.hasRuns() ? leaf : leaf.withRunsFilter(8, 2))
+                        .withRun(added, 0, added.size(), run, bytes.length);
             }
             out.bytes(entries.key(0)).bytes(ref.encoded()).bytes(bytes);
         }
@@ -135,7 +137,7 @@ class NodeFuzzTest extends FuzzTarget {
         List<byte[]> keys = new ArrayList<>();
         Bounds all = new Bounds(Keys.LEAST, null, descending);
         EntryCursor range =
-                ParallelRangeSearch.open(new ScanContext(nodes), root, all, new ScanLengths(), BufferCosts.IGNORED);
+                ParallelRangeSearch.open(new ScanContext(nodes), root, all, new ScanHistory(), BufferCosts.IGNORED);
         for (Entry entry = range.next(); entry != null; entry = range.next()) {
             Entry found = new Entry();
             assertThat(MultiPathSearch.find(nodes, root, BufferCosts.IGNORED, entry.key(), found))

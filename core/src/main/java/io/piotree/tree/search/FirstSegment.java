@@ -1,0 +1,88 @@
+package io.piotree.tree.search;
+
+import io.piotree.entry.Bounds;
+import io.piotree.tree.node.InternalNode;
+import io.piotree.tree.node.Leaf;
+import io.piotree.tree.node.NodeReader;
+import io.piotree.tree.node.NodeRef;
+import io.piotree.tree.node.Root;
+import io.piotree.tree.node.Run;
+import io.piotree.tree.node.SegmentRef;
+import io.piotree.tree.node.Sought;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The segment of a leaf's base in which a walk starts. It is found as a lookup's is, by one descent that searches the
+ * nodes where they are cached, and for most short scans it is all that there is to read.
+ */
+final class FirstSegment {
+    private final NodeReader nodes;
+    private final Leaf leaf;
+    private final SegmentRef base;
+    private @Nullable NodeRef parent;
+    /** The part of the walk that belongs in the segment. */
+    private Bounds keys;
+
+    private boolean isWholeWalk = true;
+
+    FirstSegment(NodeReader nodes, Root root, Bounds walk) throws IOException {
+        this.nodes = nodes;
+        this.keys = walk;
+        NodeRef ref = root.ref();
+        for (int level = root.level(); level > 0; level--) {
+            parent = ref;
+            InternalNode node = nodes.startOf(ref, keys);
+            ref = node.child(narrowTo(node.fences()));
+        }
+        leaf = new Leaf(ref);
+        base = leaf.base(narrowTo(leaf.fences()));
+    }
+
+    Bounds keys() {
+        return keys;
+    }
+
+    boolean isWholeWalk() {
+        return isWholeWalk;
+    }
+
+    /** As it is stored. */
+    int length() {
+        return base.length();
+    }
+
+    /** Over all that has entries among its keys, newest first: the buffer's runs, the leaf's, and the segment. */
+    List<Run.Cursor> cursors(BufferCosts costs) throws IOException {
+        List<SegmentRef> refs = new ArrayList<>(2);
+        if (parent != null && parent.buffer() != null) {
+            Overlap overlap = new Overlap(keys);
+            for (Leaf run : nodes.runsThatMayHold(parent, Sought.ofRange(keys))) {
+                for (overlap.start(run.fences()); !overlap.isDone(); ) {
+                    refs.add(run.base(overlap.nextIndex()));
+                }
+            }
+            costs.add(parent, keys.low(), BufferCosts.ofScan(refs.size()));
+        }
+        if (leaf.hasRuns() && leaf.runsMayHold(Sought.ofRange(keys))) {
+            refs.add(leaf.runs());
+        }
+        refs.add(base);
+        return nodes.cursors(refs, keys);
+    }
+
+    /** Returns the index of the first fence that the walk comes under, and ends the keys where it would leave that. */
+    private int narrowTo(Run fences) {
+        Overlap overlap = new Overlap(keys).start(fences);
+        int index = overlap.nextIndex();
+        if (!overlap.isDone()) {
+            isWholeWalk = false;
+            keys = keys.descending()
+                    ? new Bounds(fences.key(index), keys.high(), true)
+                    : new Bounds(keys.low(), fences.key(index + 1), false);
+        }
+        return index;
+    }
+}
