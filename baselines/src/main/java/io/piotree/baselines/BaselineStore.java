@@ -58,6 +58,11 @@ final class BaselineStore implements IndexStore {
         return counts(file);
     }
 
+    @Override
+    public long memoryBytes() {
+        return forest.memoryBytes();
+    }
+
     static IoCounts counts(PageFile file) {
         return new IoCounts(file.reads(), 0, file.writes(), file.bytesRead(), file.bytesWritten(), 0);
     }

@@ -41,7 +41,11 @@ public enum IndexKind {
             case BTREE -> new BaselineStore(directory, options, file -> new BTreeForest(file, memory, false));
             case BLINK -> new BaselineStore(directory, options, file -> new BTreeForest(file, memory, true));
             case BFTL -> new BaselineStore(directory, options, file -> new Bftl(file, memory, options.c()));
-            case FDTREE -> new BaselineStore(directory, options, file -> new FdForest(file, memory, options.k()));
+            case FDTREE ->
+                new BaselineStore(
+                        directory,
+                        options,
+                        file -> new FdForest(file, memory, options.k(), options.headPages(), options.deamortized()));
         };
     }
 

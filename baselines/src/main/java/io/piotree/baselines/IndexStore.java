@@ -17,6 +17,9 @@ public interface IndexStore extends AutoCloseable {
     /** The I/O since it was opened. */
     IoCounts io();
 
+    /** What it holds of its budget now: every page with its bookkeeping, every table, and every buffer for I/O. */
+    long memoryBytes();
+
     /** How it reaches the disk, never {@link IoBackend#AUTO}. */
     IoBackend backend();
 

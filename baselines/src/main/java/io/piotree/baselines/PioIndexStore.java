@@ -48,6 +48,11 @@ final class PioIndexStore implements IndexStore {
     }
 
     @Override
+    public long memoryBytes() {
+        return store.statistics().memoryBytes();
+    }
+
+    @Override
     public IoBackend backend() {
         return store.statistics().backend();
     }

@@ -59,7 +59,13 @@ public final class Fixtures {
             case BTREE -> new BaselineStore(directory, options, file -> new BTreeForest(file, 4096L * tuning, false));
             case BLINK -> new BaselineStore(directory, options, file -> new BTreeForest(file, 4096L * tuning, true));
             case BFTL -> new BaselineStore(directory, options, file -> new Bftl(file, 24 << 10, tuning));
-            case FDTREE -> new BaselineStore(directory, options, file -> new FdForest(file, 6 << 10, 1 + tuning));
+            case FDTREE ->
+                new BaselineStore(
+                        directory,
+                        options,
+                        file -> tuning % 2 == 0
+                                ? new FdForest(file, 24 << 10, 1 + tuning, 8, true)
+                                : new FdForest(file, 9 << 10, 1 + tuning));
         };
     }
 

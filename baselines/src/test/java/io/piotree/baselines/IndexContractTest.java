@@ -54,6 +54,21 @@ class IndexContractTest {
 
     @ParameterizedTest
     @EnumSource
+    void eachUsesMostOfItsBudgetAndNoMore(IndexKind kind) {
+        try (IndexStore store = kind.open(directory, OPTIONS)) {
+            Index index = store.index("a");
+            Fixtures.loadEven(index, 200_000);
+            for (long i = 0; i < 3000; i++) {
+                index.put(Fixtures.key(i * 7919 % 400_000), Fixtures.key(i));
+                index.get(Fixtures.key(i * 104_729 % 400_000));
+            }
+            long budget = OPTIONS.memoryBudget();
+            assertThat(store.memoryBytes()).isBetween(budget * 3 / 4, budget);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void theLargestNodesHoldTheLargestEntries(IndexKind kind) {
         IndexOptions options = OPTIONS.withNodeSize(32 << 10);
         try (IndexStore store = kind.open(directory, options)) {

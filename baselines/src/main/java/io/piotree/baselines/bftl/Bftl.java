@@ -21,6 +21,7 @@ public final class Bftl implements Forest, NodeStore {
     final TranslationTable table;
     private final PageFile file;
     private final int c;
+    private final long memory;
     private final long reservationLimit;
     private final ReservationBuffer reservation;
     private final BufferPool pool;
@@ -28,6 +29,7 @@ public final class Bftl implements Forest, NodeStore {
     public Bftl(PageFile file, long memory, int c) {
         this.file = file;
         this.c = c;
+        this.memory = memory;
         reservationLimit = memory / 16;
         table = new TranslationTable(c, memory - reservationLimit);
         reservation = new ReservationBuffer(file.pageSize());
@@ -43,6 +45,11 @@ public final class Bftl implements Forest, NodeStore {
     public void flush() {
         pool.flush();
         commit();
+    }
+
+    @Override
+    public long memoryBytes() {
+        return memory - spareMemory() + pool.bytes();
     }
 
     @Override
@@ -101,7 +108,7 @@ public final class Bftl implements Forest, NodeStore {
     }
 
     private long spareMemory() {
-        return table.spareBytes() + reservationLimit - reservation.bytes();
+        return table.spareBytes() + reservationLimit - reservation.bytes() - file.loneBufferBytes();
     }
 
     // All removals come first, since only the state after the last unit is sure to fit.

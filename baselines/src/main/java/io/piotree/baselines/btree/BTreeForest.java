@@ -6,7 +6,10 @@ import io.piotree.baselines.pool.BufferPool;
 import io.piotree.baselines.pool.InPlaceNodes;
 import io.piotree.baselines.pool.NodeStore;
 
-/** B+-trees or B-link trees, updated in place through one pool, which has the whole budget. */
+/**
+ * B+-trees or B-link trees, updated in place through one pool, which has the whole budget but for the buffers of its
+ * reads.
+ */
 public final class BTreeForest implements Forest {
     private static final int MAX_PARTITIONS = 16;
     private static final int PAGES_PER_PARTITION = 64;
@@ -22,7 +25,7 @@ public final class BTreeForest implements Forest {
         nodes = new InPlaceNodes(file);
         long affordable = Math.max(1, memory / file.pageSize() / PAGES_PER_PARTITION);
         int partitions = concurrent ? (int) Math.min(MAX_PARTITIONS, affordable) : 1;
-        pool = new BufferPool(nodes, file.pageSize(), partitions, () -> memory);
+        pool = new BufferPool(nodes, file.pageSize(), partitions, () -> memory - file.loneBufferBytes());
     }
 
     @Override
@@ -33,5 +36,10 @@ public final class BTreeForest implements Forest {
     @Override
     public void flush() {
         pool.flush();
+    }
+
+    @Override
+    public long memoryBytes() {
+        return pool.bytes() + file.loneBufferBytes();
     }
 }

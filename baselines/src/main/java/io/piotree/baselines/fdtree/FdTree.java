@@ -1,9 +1,10 @@
 package io.piotree.baselines.fdtree;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.baselines.index.Index;
 import io.piotree.baselines.page.Cell;
 import io.piotree.baselines.page.Page;
-import io.piotree.baselines.page.SequentialWriter;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +22,14 @@ final class FdTree implements Index {
     // The head tree first. Never empty.
     private List<Level> levels;
 
+    private @Nullable Merge merge;
+    /** Takes the writes while a gradual merge reads the head tree. */
+    private @Nullable HeadTree incoming;
+
     FdTree(FdForest forest, RunSpace space) {
         this.forest = forest;
         this.space = space;
-        HeadTree head = new HeadTree(space.file.pageSize());
-        // It leads nowhere, but lets the head's pages start with a fence even while there is no run.
-        head.addFence(Cell.pointer(Cell.Tag.EXTERNAL_FENCE, Cell.EMPTY, 0));
-        levels = List.of(head);
+        levels = List.of(HeadTree.empty(space.file.pageSize()));
     }
 
     List<Level> levels() {
@@ -40,12 +42,17 @@ final class FdTree implements Index {
 
     @Override
     public byte @Nullable [] get(byte[] key) {
+        Page newest = incoming == null ? null : incoming.page(incoming.locate(key, true));
+        int found = newest == null ? -1 : newest.find(key);
+        if (newest != null && found >= 0) {
+            return valueOf(newest, found);
+        }
         int ordinal = head().locate(key, true);
         for (int level = 0; ; level++) {
             Page page = levels.get(level).page(ordinal);
             int slot = page.find(key);
             if (slot >= 0) {
-                return page.tag(slot) == Cell.Tag.FILTER ? null : page.value(slot);
+                return valueOf(page, slot);
             }
             if (level == levels.size() - 1) {
                 return null;
@@ -66,77 +73,63 @@ final class FdTree implements Index {
 
     @Override
     public void scan(byte[] low, byte @Nullable [] high, boolean descending, Visitor visitor) {
-        new LevelScan(head(), levels, low, high, descending).run(visitor);
+        new LevelScan(incoming, head(), levels, low, high, descending).run(visitor);
     }
 
     @Override
     public Loader loader() {
         return new FdLoader(forest, space, loaded -> {
+            forest.finishMerge();
             replace(levels.size(), loaded);
             forest.makeRoom();
         });
     }
 
-    /** Merges the head tree into the first run, and each run that this overfills into the next. */
-    void emptyHead() {
-        int level = 0;
-        do {
-            merge(level++);
-        } while (forest.isOverfull(levels.subList(0, level + 1)));
+    /** Starts to merge the head tree into the first run. If that is {@code gradual}, writes go on meanwhile. */
+    void startMerge(boolean gradual) {
+        if (gradual) {
+            incoming = HeadTree.empty(space.file.pageSize());
+            forest.headsGrew(1);
+        }
+        merge = new Merge(space, levels, 0, gradual);
+    }
+
+    /** The merge under way, if there is one. */
+    @Nullable
+    Merge merge() {
+        return merge;
+    }
+
+    /** Goes on with the merge. If it ends, and has overfilled its run, that is merged next. */
+    void advanceMerge(long cells) {
+        Merge running = requireNonNull(merge);
+        if (!running.advance(cells)) {
+            return;
+        }
+        int next = running.level + 1;
+        replace(Math.min(next + 1, levels.size()), running.finish());
+        merge = forest.isOverfull(levels.subList(0, next + 1)) ? new Merge(space, levels, next, false) : null;
+        if (merge == null && incoming != null) {
+            takeIn(incoming);
+            incoming = null;
+        }
+    }
+
+    private void takeIn(HeadTree written) {
+        forest.headsGrew(-written.pages());
+        for (LevelCursor cell = LevelCursor.forMerge(written); cell.valid(); cell.advance()) {
+            if (!cell.tag().isFence() && head().put(cell.page.cell(cell.slot))) {
+                forest.headsGrew(1);
+            }
+        }
     }
 
     private void write(Cell cell) {
-        if (head().put(cell)) {
-            forest.headsGrew(1);
-            forest.makeRoom();
-        }
+        forest.afterWrite((incoming == null ? head() : incoming).put(cell));
     }
 
-    /** Merges a level into the next, which it makes if need be. The levels above it hold only fences. */
-    private void merge(int level) {
-        boolean intoLast = level + 2 >= levels.size();
-        FenceLevels fences = new FenceLevels(space, level + 1);
-        SequentialWriter out = space.borrowWriter();
-        RunWriter writer = new RunWriter(space, out::write, fences);
-        LevelCursor newer = LevelCursor.forMerge(levels.get(level));
-        if (level + 1 < levels.size()) {
-            LevelCursor older = LevelCursor.forMerge(levels.get(level + 1));
-            for (; older.valid(); older.advance()) {
-                mergeUpTo(older, newer, writer, intoLast);
-            }
-        }
-        for (; newer.valid(); newer.advance()) {
-            carryDown(newer, writer, intoLast);
-        }
-        SortedRun run = writer.finish();
-        space.giveBack(out);
-        replace(Math.min(level + 2, levels.size()), fences.over(run));
-    }
-
-    /** Writes the newer cells that come before the older one, and then that one unless it is hidden. */
-    private static void mergeUpTo(LevelCursor older, LevelCursor newer, RunWriter writer, boolean intoLast) {
-        Cell.Tag tag = older.tag();
-        if (tag == Cell.Tag.INTERNAL_FENCE) {
-            return;
-        }
-        for (; newer.valid(); newer.advance()) {
-            int order = newer.compare(older);
-            if (order > 0 || (order == 0 && tag.isFence())) {
-                break;
-            }
-            if (order == 0 && !newer.tag().isFence()) {
-                return;
-            }
-            carryDown(newer, writer, intoLast);
-        }
-        writer.add(older.page, older.slot);
-    }
-
-    // The upper level's fences point into the run that is being replaced.
-    private static void carryDown(LevelCursor newer, RunWriter writer, boolean intoLast) {
-        if (newer.tag() == Cell.Tag.ENTRY || (newer.tag() == Cell.Tag.FILTER && !intoLast)) {
-            writer.add(newer.page, newer.slot);
-        }
+    private static byte @Nullable [] valueOf(Page page, int slot) {
+        return page.tag(slot) == Cell.Tag.FILTER ? null : page.value(slot);
     }
 
     private void replace(int count, List<Level> upper) {

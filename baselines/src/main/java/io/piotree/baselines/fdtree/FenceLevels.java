@@ -30,6 +30,10 @@ final class FenceLevels implements Consumer<Cell> {
         lowest.accept(fence);
     }
 
+    int headPages() {
+        return head.pages();
+    }
+
     /** The head tree, the levels of fences, and the run. */
     List<Level> over(SortedRun run) {
         List<Level> levels = new ArrayList<>(List.of(head));

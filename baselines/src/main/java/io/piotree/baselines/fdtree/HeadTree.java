@@ -22,6 +22,13 @@ final class HeadTree implements Level {
         this.pageSize = pageSize;
     }
 
+    /** One with no run below it. Its fence leads nowhere, but lets every page start with one. */
+    static HeadTree empty(int pageSize) {
+        HeadTree head = new HeadTree(pageSize);
+        head.addFence(Cell.pointer(Cell.Tag.EXTERNAL_FENCE, Cell.EMPTY, 0));
+        return head;
+    }
+
     /** Takes the fences in ascending order, the first with the least of all keys, before any other use. */
     void addFence(Cell fence) {
         if (leaves.isEmpty() || page(pages() - 1).used() + Page.sizeOf(fence) > FENCE_FILL * pageSize) {

@@ -24,7 +24,11 @@ final class LevelCursor extends Position {
 
     /** At the first cell. See {@link Level#forMerge}. */
     static LevelCursor forMerge(Level level) {
-        LevelCursor cursor = new LevelCursor(level.forMerge(), level.pages(), 0, false);
+        return fromStart(level, level.forMerge());
+    }
+
+    static LevelCursor fromStart(Level level, IntFunction<Page> pages) {
+        LevelCursor cursor = new LevelCursor(pages, level.pages(), 0, false);
         cursor.seek(Cell.EMPTY);
         return cursor;
     }

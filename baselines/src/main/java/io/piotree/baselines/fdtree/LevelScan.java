@@ -11,13 +11,25 @@ final class LevelScan {
     private final LevelCursor[] cursors;
     private final byte @Nullable [] end;
 
-    LevelScan(HeadTree head, List<Level> levels, byte[] low, byte @Nullable [] high, boolean descending) {
+    /** {@code incoming} is newer than the head, and leads to no level. */
+    LevelScan(
+            @Nullable HeadTree incoming,
+            HeadTree head,
+            List<Level> levels,
+            byte[] low,
+            byte @Nullable [] high,
+            boolean descending) {
         byte[] start = descending ? high : low;
         end = descending ? low : high;
-        cursors = new LevelCursor[levels.size()];
+        int first = incoming == null ? 0 : 1;
+        cursors = new LevelCursor[first + levels.size()];
+        if (incoming != null) {
+            cursors[0] = LevelCursor.forScan(incoming, incoming.locate(start, !descending), descending);
+            cursors[0].seek(start);
+        }
         int ordinal = head.locate(start, !descending);
-        for (int i = 0; i < cursors.length; i++) {
-            cursors[i] = LevelCursor.forScan(levels.get(i), ordinal, descending);
+        for (int i = first; i < cursors.length; i++) {
+            cursors[i] = LevelCursor.forScan(levels.get(i - first), ordinal, descending);
             Page page = cursors[i].page;
             if (i + 1 < cursors.length) {
                 ordinal = Level.pointerBefore(page, descending ? page.countBelow(high) : page.countUpTo(low));

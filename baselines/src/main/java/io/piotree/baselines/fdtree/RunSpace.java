@@ -32,8 +32,16 @@ final class RunSpace {
         int pageSize = file.pageSize();
         chunkPages = (int) Math.max(1, Math.min(MAX_CHUNK_BYTES, memory / 8 / CHUNKS_IN_MEMORY) / pageSize);
         readBuffer = file.buffer(chunkPages);
-        long shared = memory - (long) CHUNKS_IN_MEMORY * chunkPages * pageSize;
-        pool = new BufferPool(new InPlaceNodes(file), pageSize, 1, () -> shared - headBytes.getAsLong());
+        pool = new BufferPool(
+                new InPlaceNodes(file), pageSize, 1, () -> memory - bufferBytes() - headBytes.getAsLong());
+    }
+
+    long memoryBytes() {
+        return bufferBytes() + pool.bytes();
+    }
+
+    private long bufferBytes() {
+        return (long) CHUNKS_IN_MEMORY * chunkPages * file.pageSize() + file.loneBufferBytes();
     }
 
     /** Returns the number of its first page. */

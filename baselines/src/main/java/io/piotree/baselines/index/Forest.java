@@ -7,4 +7,7 @@ public interface Forest {
 
     /** Writes all that waits in memory. */
     void flush();
+
+    /** What they hold of their budget now. */
+    long memoryBytes();
 }

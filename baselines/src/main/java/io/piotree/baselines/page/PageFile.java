@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /** A baseline's one file, as numbered pages. Each request is direct, synchronous and counted. Safe across threads. */
@@ -23,6 +24,7 @@ public final class PageFile implements AutoCloseable {
     private final int pageSize;
     private final int stride;
     private final Queue<AlignedBuffer> idleBuffers = new ConcurrentLinkedQueue<>();
+    private final AtomicLong loneBufferBytes = new AtomicLong();
     private final LongAdder reads = new LongAdder();
     private final LongAdder writes = new LongAdder();
     private final LongAdder bytesRead = new LongAdder();
@@ -61,6 +63,11 @@ public final class PageFile implements AutoCloseable {
 
     public long bytesWritten() {
         return bytesWritten.sum();
+    }
+
+    /** What its buffers for single pages take: one for each thread that has had a request in flight at once. */
+    public long loneBufferBytes() {
+        return loneBufferBytes.get();
     }
 
     public AlignedBuffer buffer(int pages) {
@@ -130,7 +137,11 @@ public final class PageFile implements AutoCloseable {
 
     private AlignedBuffer borrow() {
         AlignedBuffer idle = idleBuffers.poll();
-        return idle == null ? buffer(1) : idle;
+        if (idle != null) {
+            return idle;
+        }
+        loneBufferBytes.addAndGet(stride);
+        return buffer(1);
     }
 
     private static void run(Io io) {

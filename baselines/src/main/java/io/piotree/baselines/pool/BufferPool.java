@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /**
  * The paper's buffer manager: LRU and write-back, with one synchronous request at a time for each thread. It is safe
@@ -55,6 +56,10 @@ public final class BufferPool {
 
     public void discard(int id) {
         partition(id).discard(id);
+    }
+
+    public long bytes() {
+        return Stream.of(partitions).mapToLong(LruPartition::size).sum() * (pageSize + FRAME_OVERHEAD);
     }
 
     public void trim() {

@@ -52,6 +52,10 @@ final class LruPartition {
         return frame;
     }
 
+    synchronized int size() {
+        return frames.size();
+    }
+
     synchronized void unpin(Frame frame) {
         frame.pins--;
     }

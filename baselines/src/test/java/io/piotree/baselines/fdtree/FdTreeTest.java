@@ -9,6 +9,7 @@ import io.piotree.baselines.History;
 import io.piotree.baselines.OnSmallPages;
 import io.piotree.baselines.page.Cell;
 import io.piotree.baselines.page.Page;
+import io.piotree.baselines.pool.BufferPool;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FdTreeTest extends OnSmallPages {
-    private static final int MEMORY = 4 << 10;
+    private static final int MEMORY = 8 * (512 + BufferPool.FRAME_OVERHEAD);
 
     @ParameterizedTest
     @ValueSource(ints = {2, 5, 1024})

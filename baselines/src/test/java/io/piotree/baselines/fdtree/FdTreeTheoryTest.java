@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FdTreeTheoryTest extends Theory {
     @Test
     void anFdTreeReadsOnePageOfEachRun() {
-        FdTree tree = new FdForest(file, 4 << 10, 16).plant();
+        FdTree tree = new FdForest(file, 8 * (PAGE + BufferPool.FRAME_OVERHEAD), 16).plant();
         Fixtures.loadEven(tree, ENTRIES);
         random.longs(OPERATIONS, 0, ENTRIES).forEach(i -> tree.put(key(2 * i + 1), key(i)));
         int runs = tree.levels().size() - 1;
@@ -26,16 +26,34 @@ class FdTreeTheoryTest extends Theory {
 
     @Test
     void anFdTreesPoolHasWhatItsHeadAndItsBuffersLeave() {
-        int memory = 1 << 20;
+        int memory = 2048 * (PAGE + BufferPool.FRAME_OVERHEAD);
         FdTree tree = new FdForest(file, memory, 4).plant();
         Fixtures.loadEven(tree, ENTRIES);
         random.longs(20_000, 0, ENTRIES).forEach(i -> tree.put(key(2 * i + 1), key(i)));
         assertThat(tree.levels()).hasSize(2);
-        double frames = (memory * 7.0 / 8 - tree.head().pages() * PAGE) / (PAGE + BufferPool.FRAME_OVERHEAD);
+        double frames = memory * 7.0 / 8 / (PAGE + BufferPool.FRAME_OVERHEAD)
+                - tree.head().pages();
 
         search(tree, OPERATIONS);
         assertThat(each(cost(() -> search(tree, OPERATIONS)).reads()))
                 .isCloseTo(1 - frames / tree.levels().get(1).pages(), within(0.02));
+    }
+
+    @Test
+    void aDeamortizedMergeWritesAboutAsMuchAndHoldsUpNoInsertForLong() {
+        long[] all = new long[2];
+        long[] worst = new long[2];
+        for (int gradual = 0; gradual < 2; gradual++) {
+            FdTree tree = new FdForest(file, 256 << 10, 8, 64, gradual == 1).plant();
+            for (int i = 0; i < ENTRIES; i++) {
+                long before = file.bytesWritten();
+                tree.put(key(random.nextLong()), key(i));
+                all[gradual] += file.bytesWritten() - before;
+                worst[gradual] = Math.max(worst[gradual], file.bytesWritten() - before);
+            }
+        }
+        assertThat(all[1]).isCloseTo(all[0], withinPercentage(20));
+        assertThat(worst[1]).isLessThan(worst[0] / 20);
     }
 
     /** An entry is rewritten about (k + 1) / 2 times in each level that it passes through, in large requests. */
@@ -43,7 +61,7 @@ class FdTreeTheoryTest extends Theory {
     @ValueSource(ints = {4, 8})
     void anFdTreeWritesEachEntryAboutHalfOfKTimesALevel(int k) {
         int inserts = 3 * ENTRIES;
-        FdTree tree = new FdForest(file, 128 << 10, k).plant();
+        FdTree tree = new FdForest(file, 256 * (PAGE + BufferPool.FRAME_OVERHEAD), k).plant();
         IoCounts cost = cost(() -> random.longs(inserts).forEach(i -> tree.put(key(i), key(i))));
 
         int runs = tree.levels().size() - 1;
@@ -53,7 +71,7 @@ class FdTreeTheoryTest extends Theory {
         assertThat(pagesWritten * PAGE / ENTRY_BYTES / inserts)
                 .isCloseTo(runs * (k / 0.7 + 1) / 2, withinPercentage(20));
         assertThat(pagesWritten / cost.writes())
-                .as("pages a write, of a chunk's 8")
+                .as("pages a write, of a chunk's 11")
                 .isGreaterThan(5);
     }
 }
