@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -70,6 +71,15 @@ final class ReplayCommand extends Subcommand {
             description = "The store's memory budget, in K, M or G. Default: 4M.")
     private long memory = 4 << 20;
 
+    @Mixin
+    private IndexParameters parameters = new IndexParameters();
+
+    @Option(
+            names = "--rehearsals",
+            paramLabel = "N",
+            description = "How many runs of an index may be thrown away while the JIT compiler is busy. Default: 15.")
+    private int rehearsals = TraceReplay.USUAL_REHEARSALS;
+
     @Option(
             names = "--dir",
             paramLabel = "D",
@@ -84,9 +94,11 @@ final class ReplayCommand extends Subcommand {
 
     @Override
     public Integer call() throws IOException {
+        BadInputException.requireWithin("the number of rehearsals", rehearsals, 0, 100);
+        IndexOptions options = parameters.over(IndexOptions.of(memory, backend));
         List<Setting> settings = indexes.stream()
                 .distinct()
-                .map(index -> new Setting(index, IndexOptions.of(memory, backend), threads))
+                .map(index -> new Setting(index, options, threads))
                 .toList();
         if (settings.isEmpty()) {
             throw new BadInputException("--index needs a name");
@@ -125,7 +137,7 @@ final class ReplayCommand extends Subcommand {
         String task = "Replaying on " + setting.index();
         try (Progress progress = new Progress(
                 streams().out(), task, trace.census().operations(), streams().terminal() && !json)) {
-            return Replay.of(trace, setting, scratch, done -> {
+            return Replay.of(trace, setting, rehearsals, scratch, done -> {
                 shutdown.check();
                 progress.stepTo(done);
             });

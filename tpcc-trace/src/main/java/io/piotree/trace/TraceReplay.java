@@ -20,6 +20,9 @@ import java.util.Map;
 
 /** A trace, read and checked once, to be replayed on any index any number of times. One thread at a time. */
 public final class TraceReplay implements Closeable {
+    /** Enough for the JIT compiler to finish with a trace of a few seconds, on two cores. */
+    public static final int USUAL_REHEARSALS = 15;
+
     private final Trace trace;
 
     /**
@@ -56,10 +59,16 @@ public final class TraceReplay implements Closeable {
      * @throws IllegalArgumentException if the directory is in use, or the index cannot take this many threads
      */
     public Result run(IndexKind index, IndexOptions options, int threads, Path directory) throws IOException {
+        return run(index, options, threads, 0, directory);
+    }
+
+    /** The same, after up to so many rehearsals: runs that are thrown away, since they kept the JIT compiler busy. */
+    public Result run(IndexKind index, IndexOptions options, int threads, int rehearsals, Path directory)
+            throws IOException {
         Setting setting = new Setting(index, options, threads);
         try (ShutdownGuard shutdown = new ShutdownGuard();
                 ScratchDirectory scratch = ScratchDirectory.claim(directory)) {
-            Outcome outcome = Replay.of(trace, setting, scratch, done -> shutdown.check());
+            Outcome outcome = Replay.of(trace, setting, rehearsals, scratch, done -> shutdown.check());
             Map<String, Double> byKind = new LinkedHashMap<>();
             Kind.AFTER_LOAD.forEach(
                     kind -> byKind.put(kind.label(), outcome.tally(kind).nanos() / 1e9));

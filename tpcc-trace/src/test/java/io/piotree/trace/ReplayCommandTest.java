@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,6 +19,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ReplayCommandTest {
+    private static final Map<String, Run> USUAL = new ConcurrentHashMap<>();
+
     @TempDir
     Path temp;
 
@@ -30,12 +34,49 @@ class ReplayCommandTest {
     }
 
     @Test
+    void theJsonHasWhatTheRunCost() throws IOException {
+        JsonNode json = Run.replay(Traces.write(temp, Traces.small()), "--json", "--threads=3", "--rehearsals=2")
+                .json();
+
+        assertThat(json.get("threads").intValue()).isEqualTo(3);
+        assertThat(json.get("rehearsals").intValue()).isBetween(0, 2);
+        assertThat(json.at("/memory/budget_bytes").longValue()).isEqualTo(4 << 20);
+        assertThat(json.at("/memory/used_bytes").longValue()).isBetween(1L, 4L << 20);
+        assertThat(json.at("/io/writes").longValue()).isPositive();
+        assertThat(json.at("/latency_ns/search/p50").longValue())
+                .isBetween(1L, json.at("/latency_ns/search/max").longValue());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "pio, --opq=16K",
+        "pio, --leaf=1K",
+        "btree, --node-size=16K",
+        "fdtree, --k=2",
+        "fdtree, --head-pages=40",
+        "fdtree, --deamortized",
+        "bftl, --c=1"
+    })
+    void eachParameterChangesTheWritesAndNoResult(String index, String parameter) throws IOException {
+        Run plain = USUAL.computeIfAbsent(index, unused -> Run.replay("--json", "--memory=1M", "--index=" + index));
+        Run changed = Run.replay("--json", "--memory=1M", "--index=" + index, parameter);
+
+        assertThat(changed.results()).isEqualTo(plain.results());
+        double ratio = changed.json().at("/io/bytes_written").doubleValue()
+                / plain.json().at("/io/bytes_written").doubleValue();
+        assertThat(Math.max(ratio, 1 / ratio)).isGreaterThan(1.1);
+    }
+
+    @Test
     void theReportHasEachKindAndTheBackend() throws IOException {
         Run run = Run.replay(Traces.write(temp, Traces.small()), "--backend", "portable");
 
         assertThat(run.out())
                 .contains(
-                        "portable (portable was asked for", "p99 us", "reads/op", "9 entries at the end; mismatches: 0")
+                        "portable (portable was asked for",
+                        "p99 us",
+                        "flush reads",
+                        "9 entries at the end; mismatches: 0")
                 .containsPattern("(?m)^search +4 .* 6$")
                 .containsPattern("(?m)^delete +2 .* -$")
                 .doesNotContain("Replaying");
@@ -122,6 +163,14 @@ class ReplayCommandTest {
         "--backend=spdk, --backend",
         "--index=hash, --index",
         "--threads=0, the number of threads must be from 1 to 256",
+        "--opq=1K, the OPQ size",
+        "--leaf=1G, the leaf size",
+        "--leaf=99999999999999999999G, the leaf size",
+        "--node-size=3000, the node size must be a power of two",
+        "--k=1, k must be from 2",
+        "--head-pages=1, pages must be from 2",
+        "--c=0, C must be from 1",
+        "--rehearsals=-1, the number of rehearsals",
         "--fast, Unknown option"
     })
     void aBadOptionIsRefused(String option, String message) {

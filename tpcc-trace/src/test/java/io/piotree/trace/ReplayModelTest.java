@@ -9,7 +9,6 @@ import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexOptions;
 import io.piotree.trace.format.Trace;
 import io.piotree.trace.format.TraceFiles;
-import io.piotree.trace.model.Kind;
 import io.piotree.trace.replay.Outcome;
 import io.piotree.trace.replay.Replay;
 import io.piotree.trace.replay.ScratchDirectory;
@@ -63,11 +62,7 @@ class ReplayModelTest {
         try (Trace trace =
                 TraceFiles.read("model", new ByteArrayInputStream(model.text().getBytes(UTF_8)))) {
             for (IndexKind index : IndexKind.values()) {
-                Outcome outcome = replayAndCheck(model, trace, index, 1);
-                // The last flush's reads are charged to one kind, so all three are asked.
-                assertThat(List.of(Kind.SEARCH, Kind.RANGE, Kind.RRANGE))
-                        .as("the kinds that found flushed entries in %s", index)
-                        .allMatch(kind -> outcome.tally(kind).reads() > 0);
+                replayAndCheck(model, trace, index, 1);
                 if (index.threadSafe()) {
                     replayAndCheck(model, trace, index, 7);
                 }
@@ -91,8 +86,7 @@ class ReplayModelTest {
         }
     }
 
-    private static Outcome replayAndCheck(ModelTrace model, Trace trace, IndexKind index, int threads)
-            throws IOException {
+    private static void replayAndCheck(ModelTrace model, Trace trace, IndexKind index, int threads) throws IOException {
         try (ScratchDirectory scratch = ScratchDirectory.temporary()) {
             Setting setting = new Setting(index, IndexOptions.of(BUDGET, IoBackend.AUTO), threads);
             Outcome outcome = Replay.of(trace, setting, scratch, done -> {});
@@ -105,7 +99,6 @@ class ReplayModelTest {
                     .as("written by %s", index)
                     .isGreaterThan(BUDGET);
             assertThat(outcome.run().io().reads()).as("read back by %s", index).isPositive();
-            return outcome;
         }
     }
 }

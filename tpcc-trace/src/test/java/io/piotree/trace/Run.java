@@ -10,6 +10,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -38,7 +39,12 @@ public record Run(int status, String out, String err) {
         StringWriter err = new StringWriter();
         Streams streams =
                 new Streams(new ByteArrayInputStream(input), new PrintWriter(out), new PrintWriter(err), terminal);
-        int status = Main.run(streams, arguments.map(Object::toString).toArray(String[]::new));
+        List<String> words = new ArrayList<>(arguments.map(Object::toString).toList());
+        // The tests keep the JIT compiler busy, so each would have them all.
+        if (words.indexOf("replay") == 0 && words.stream().noneMatch(word -> word.startsWith("--rehearsals"))) {
+            words.add(1, "--rehearsals=0");
+        }
+        int status = Main.run(streams, words.toArray(String[]::new));
         return new Run(status, out.toString(), err.toString());
     }
 
@@ -61,7 +67,8 @@ public record Run(int status, String out, String err) {
     }
 
     public JsonNode resultsWhateverItSaid() throws IOException {
-        return ((ObjectNode) json()).remove(List.of("index", "seconds", "backend"));
+        return ((ObjectNode) json())
+                .remove(List.of("index", "seconds", "backend", "threads", "rehearsals", "memory", "io", "latency_ns"));
     }
 
     public Run assertSucceeded() {

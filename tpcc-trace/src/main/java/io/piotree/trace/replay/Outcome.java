@@ -7,15 +7,19 @@ import java.util.stream.Stream;
 /**
  * What a replay found.
  *
+ * @param rehearsals the runs before it that were thrown away
  * @param load the load lines that open the trace, with their flush
  * @param run all the rest, with the final flush
+ * @param memoryBytes what the store held of its budget after the last operation
  */
 public record Outcome(
         Setting setting,
+        int rehearsals,
         Tallies tallies,
         Phase load,
         Phase run,
         long finalEntries,
+        long memoryBytes,
         String backend,
         String backendReason) {
 
@@ -32,7 +36,8 @@ public record Outcome(
                                 && tally(kind).tidSum().equals(other.tally(kind).tidSum()));
     }
 
-    public record Phase(long operations, long nanos, IoCounts io) {
+    /** It is {@code warm} if the JIT compiler was mostly idle. */
+    public record Phase(long operations, long nanos, boolean warm, IoCounts io) {
         public double seconds() {
             return nanos / 1e9;
         }

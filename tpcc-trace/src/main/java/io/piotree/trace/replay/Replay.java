@@ -3,6 +3,7 @@ package io.piotree.trace.replay;
 import io.piotree.baselines.IndexStore;
 import io.piotree.baselines.IoCounts;
 import io.piotree.baselines.index.Index;
+import io.piotree.instruments.threads.Stopwatch;
 import io.piotree.instruments.threads.Workers;
 import io.piotree.trace.format.Trace;
 import io.piotree.trace.model.Kind;
@@ -17,17 +18,16 @@ import java.util.stream.Stream;
 
 /** Applies a trace to an empty store, timing each operation and checking each read. */
 public final class Replay {
+
     private final IndexStore store;
     private final Setting setting;
     private final LongConsumer progress;
     private final List<Index> indexes;
     private final List<Player> players;
-    private final Dealer dealer;
+    private final Cutter cutter;
+    private long done;
     private long finalEntries;
-
-    // With one thread: the store's reads beyond chargedReads were made by operations of the current kind.
-    private Kind current = Kind.LOAD;
-    private long chargedReads;
+    private long memoryBytes;
 
     private Replay(Trace trace, IndexStore store, Setting setting, LongConsumer progress) throws IOException {
         this.store = store;
@@ -38,8 +38,7 @@ public final class Replay {
         this.players = Stream.generate(() -> new Player(indexes))
                 .limit(setting.threads())
                 .toList();
-        this.dealer = new Dealer(trace.operations(), progress);
-        this.chargedReads = store.io().reads();
+        this.cutter = new Cutter(trace.operations());
     }
 
     /**
@@ -48,69 +47,80 @@ public final class Replay {
      */
     public static Outcome of(Trace trace, Setting asked, ScratchDirectory scratch, LongConsumer progress)
             throws IOException {
+        return of(trace, asked, 0, scratch, progress);
+    }
+
+    /** The same. A run that kept the JIT compiler busy is only a rehearsal, unless there have been so many. */
+    public static Outcome of(
+            Trace trace, Setting asked, int mostRehearsals, ScratchDirectory scratch, LongConsumer progress)
+            throws IOException {
         Setting setting = asked.fitting(trace.census().longestEntry());
-        try (IndexStore store = setting.index().open(scratch.store(), setting.options())) {
-            return new Replay(trace, store, setting, progress).run();
-        } finally {
-            scratch.removeStore();
+        for (int rehearsals = 0; ; rehearsals++) {
+            try (IndexStore store = setting.index().open(scratch.store(), setting.options())) {
+                Outcome outcome = new Replay(trace, store, setting, progress).run(rehearsals);
+                if (rehearsals >= mostRehearsals || outcome.run().warm()) {
+                    return outcome;
+                }
+            } finally {
+                scratch.removeStore();
+            }
         }
     }
 
-    private Outcome run() {
-        Outcome.Phase load = measure(this::load);
-        Outcome.Phase run = measure(() -> Workers.run(players.size(), this::operate, dealer::stop));
-        chargeReads(Kind.LOAD);
+    private Outcome run(int rehearsals) {
+        Outcome.Phase load;
+        try (InitialLoad loader = new InitialLoad(indexes)) {
+            Player player = players.get(0);
+            load = measure(
+                    operation -> operation.kind() == Kind.LOAD,
+                    dealer -> dealer.playAll(step -> player.time(step, loader::add)),
+                    loader::commit);
+        }
+        Outcome.Phase run = measure(operation -> true, this::operate, () -> {});
         countEntries();
         Tallies tallies = new Tallies();
         players.forEach(player -> tallies.add(player.tallies()));
         String backend = store.backend().name().toLowerCase(Locale.ROOT);
-        return new Outcome(setting, tallies, load, run, finalEntries, backend, store.backendReason());
+        return new Outcome(
+                setting, rehearsals, tallies, load, run, finalEntries, memoryBytes, backend, store.backendReason());
     }
 
-    private Outcome.Phase measure(Runnable work) {
-        long doneBefore = dealer.dealt();
+    /** The clock stops while the trace is decoded, a quarter of the heap at a time. */
+    private Outcome.Phase measure(Predicate<Operation> wanted, Consumer<Dealer> play, Runnable end) {
+        long doneBefore = done;
         IoCounts ioBefore = store.io();
-        long start = System.nanoTime();
-        work.run();
-        store.flush();
-        long nanos = System.nanoTime() - start;
-        return new Outcome.Phase(dealer.dealt() - doneBefore, nanos, store.io().since(ioBefore));
-    }
-
-    private void load() {
-        try (InitialLoad load = new InitialLoad(indexes)) {
-            play(players.get(0), operation -> operation.kind() == Kind.LOAD, load::add);
-            load.commit();
+        Stopwatch clock = new Stopwatch();
+        long bytes = Runtime.getRuntime().maxMemory() / 4;
+        while (cutter.isNext(wanted)) {
+            Dealer dealer = new Dealer(cutter.cut(wanted, bytes), this::advance);
+            clock.time(() -> play.accept(dealer));
         }
-    }
-
-    private void operate(int thread) {
-        Player player = players.get(thread);
-        play(player, operation -> true, player::apply);
-    }
-
-    private void play(Player player, Predicate<Operation> wanted, Consumer<Step> action) {
-        dealer.playAll(wanted, step -> {
-            // Asking the store costs about as much as a cached operation, so it is done when the kind changes.
-            if (step.operation().kind() != current) {
-                chargeReads(step.operation().kind());
-            }
-            player.time(step, action);
+        memoryBytes = store.memoryBytes();
+        clock.time(() -> {
+            end.run();
+            store.flush();
         });
+        return new Outcome.Phase(
+                done - doneBefore, clock.nanos(), clock.wasWarm(), store.io().since(ioBefore));
     }
 
-    // The store does not say which thread waited for a read.
-    private void chargeReads(Kind next) {
-        if (players.size() == 1) {
-            long reads = store.io().reads();
-            players.get(0).tallies().of(current).addReads(reads - chargedReads);
-            chargedReads = reads;
-            current = next;
-        }
+    private void advance(int steps) {
+        done += steps;
+        progress.accept(done);
+    }
+
+    private void operate(Dealer dealer) {
+        Workers.run(
+                players.size(),
+                thread -> {
+                    Player player = players.get(thread);
+                    Consumer<Step> apply = player::apply;
+                    dealer.playAll(step -> player.time(step, apply));
+                },
+                dealer::stop);
     }
 
     private void countEntries() {
-        long done = dealer.dealt();
         for (Index index : indexes) {
             index.scan(new byte[0], null, false, entry -> {
                 finalEntries++;

@@ -10,7 +10,7 @@ public final class Tally {
 
     private final Histogram latencies = new Histogram(2);
     private long nanos;
-    private long reads;
+
     private long entries;
     private long tidSum;
     private BigInteger carried = BigInteger.ZERO;
@@ -20,7 +20,7 @@ public final class Tally {
     void add(Tally other) {
         latencies.add(other.latencies);
         nanos += other.nanos;
-        reads += other.reads;
+
         entries += other.entries;
         carried = carried.add(other.tidSum());
     }
@@ -28,10 +28,6 @@ public final class Tally {
     void addOperation(long latency) {
         latencies.recordValue(latency);
         nanos += latency;
-    }
-
-    void addReads(long requests) {
-        reads += requests;
     }
 
     void addEntry(long tid) {
@@ -54,10 +50,6 @@ public final class Tally {
 
     public long nanosAtPercentile(double percentile) {
         return latencies.getValueAtPercentile(percentile);
-    }
-
-    public long reads() {
-        return reads;
     }
 
     public long entries() {

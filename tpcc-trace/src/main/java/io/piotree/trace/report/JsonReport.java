@@ -3,6 +3,7 @@ package io.piotree.trace.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.piotree.baselines.IoCounts;
 import io.piotree.trace.model.Kind;
 import io.piotree.trace.replay.Outcome;
 import io.piotree.trace.replay.Tally;
@@ -36,5 +37,28 @@ public final class JsonReport {
         report.put("mismatches", outcome.tallies().mismatches());
         report.put("seconds", outcome.run().seconds());
         report.put("backend", outcome.backend());
+        report.put("threads", outcome.setting().threads());
+        report.put("rehearsals", outcome.rehearsals());
+        report.putObject("memory")
+                .put("budget_bytes", outcome.setting().options().memoryBudget())
+                .put("used_bytes", outcome.memoryBytes());
+        IoCounts io = outcome.run().io();
+        report.putObject("io")
+                .put("reads", io.reads())
+                .put("flush_reads", io.flushReads())
+                .put("writes", io.writes())
+                .put("bytes_read", io.bytesRead())
+                .put("bytes_written", io.bytesWritten())
+                .put("bytes_logged", io.logBytes());
+        ObjectNode latencies = report.putObject("latency_ns");
+        for (Kind kind : Kind.values()) {
+            Tally tally = outcome.tally(kind);
+            latencies
+                    .putObject(kind.label())
+                    .put("p50", tally.nanosAtPercentile(50))
+                    .put("p99", tally.nanosAtPercentile(99))
+                    .put("p999", tally.nanosAtPercentile(99.9))
+                    .put("max", tally.nanosAtPercentile(100));
+        }
     }
 }

@@ -23,12 +23,11 @@ final class Tables {
     }
 
     static Table kinds(Outcome outcome) {
-        Table table = new Table(
-                "kind", "operations", "seconds", "p50 us", "p99 us", "p99.9 us", "max us", "reads/op", "returned");
+        Table table = new Table("kind", "operations", "seconds", "p50 us", "p99 us", "p99.9 us", "max us", "returned");
         for (Kind kind : Kind.values()) {
             Tally tally = outcome.tally(kind);
             if (tally.operations() > 0) {
-                double reads = (double) tally.reads() / tally.operations();
+
                 table.add(
                         kind.label(),
                         Table.count(tally.operations()),
@@ -37,14 +36,12 @@ final class Tables {
                         Table.micros(tally.nanosAtPercentile(99)),
                         Table.micros(tally.nanosAtPercentile(99.9)),
                         Table.micros(tally.nanosAtPercentile(100)),
-                        outcome.setting().threads() == 1 ? Table.format("%.3f", reads) : "-",
                         kind.isRead() ? Table.count(tally.entries()) : "-");
             }
         }
         return table;
     }
 
-    // A flush serves inserts and deletes together, so its I/O can be charged only to a phase.
     static Table phases(Outcome outcome) {
         Table table = new Table(
                 "phase", "seconds", "reads", "flush reads", "writes", "MiB read", "MiB written", "MiB logged");
@@ -89,6 +86,8 @@ final class Tables {
         rows.put("MiB read", outcome -> Table.mebibytes(outcome.run().io().bytesRead()));
         rows.put("MiB written", outcome -> Table.mebibytes(outcome.run().io().bytesWritten()));
         rows.put("MiB logged", outcome -> Table.mebibytes(outcome.run().io().logBytes()));
+        rows.put("MiB in memory", outcome -> Table.mebibytes(outcome.memoryBytes()));
+        rows.put("rehearsals", outcome -> Table.count(outcome.rehearsals()));
         rows.put("entries at the end", outcome -> Table.count(outcome.finalEntries()));
         rows.put("mismatches", outcome -> Table.count(outcome.tallies().mismatches()));
         Table table = new Table(row(

@@ -64,20 +64,20 @@ class HandTest {
     @Timeout(60)
     void operationsOnOtherKeysRunAtTheSameTime() {
         int threads = 4;
-        List<Plain> plain = IntStream.range(0, threads * Dealer.HAND)
+        List<Plain> plain = IntStream.range(0, threads * Cutter.HAND)
                 .mapToObj(i -> i % 2 == 0 ? new Plain(true, 0, i, 0) : new Plain(false, 0, -5, 3))
                 .toList();
         Phaser together = new Phaser(threads);
 
         play(plain, threads, step -> together.arriveAndAwaitAdvance());
 
-        assertThat(together.getPhase()).isEqualTo(Dealer.HAND);
+        assertThat(together.getPhase()).isEqualTo(Cutter.HAND);
     }
 
     @Test
     void aHandDoesNotEndBetweenALookupAndItsUpdate() {
         // Each key is read and then written, and the first write stands alone, so the usual size would part a pair.
-        List<Plain> plain = IntStream.range(1, 50 * Dealer.HAND)
+        List<Plain> plain = IntStream.range(1, 50 * Cutter.HAND)
                 .mapToObj(i -> new Plain(i % 2 == 1, 0, i / 2, 0))
                 .toList();
         Thread[] playedBy = new Thread[plain.size()];
@@ -95,7 +95,7 @@ class HandTest {
     @Test
     @Timeout(60)
     void aFailureEndsEveryThreadAndIsThrown() {
-        List<Plain> oneKey = Collections.nCopies(100 * Dealer.HAND, new Plain(true, 0, 1, 0));
+        List<Plain> oneKey = Collections.nCopies(100 * Cutter.HAND, new Plain(true, 0, 1, 0));
 
         assertThatThrownBy(() -> play(oneKey, 4, step -> {
                     if (step.operation().place() == 40) {
@@ -130,7 +130,8 @@ class HandTest {
         Iterator<Operation> operations = IntStream.range(0, plain.size())
                 .mapToObj(i -> plain.get(i).at(i))
                 .iterator();
-        Dealer dealer = new Dealer(() -> operations.hasNext() ? operations.next() : null, done -> {});
-        Workers.run(threads, thread -> dealer.playAll(operation -> true, action), dealer::stop);
+        Cutter cutter = new Cutter(() -> operations.hasNext() ? operations.next() : null);
+        Dealer dealer = new Dealer(cutter.cut(operation -> true, Long.MAX_VALUE), steps -> {});
+        Workers.run(threads, thread -> dealer.playAll(action), dealer::stop);
     }
 }
