@@ -31,6 +31,9 @@ import picocli.CommandLine.Parameters;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class Experiments extends MeasuringCommand {
     private static final int MIN_ENTRIES = 10_000;
+    /** The rivals keep theirs on the heap, side by side. */
+    private static final int MAX_MEMORY_MIB = 128;
+
     private static final int MAX_ENTRIES = 2_000_000_000;
 
     /** The heap is touched at the start, or the first index to use it would pay for the kernel's page faults. */
@@ -50,6 +53,13 @@ public final class Experiments extends MeasuringCommand {
             showDefaultValue = Visibility.NEVER,
             description = "The size of each index: 2^25 by default, and 1e9 in the paper.")
     double entries = 1 << 25;
+
+    @Option(
+            names = "--memory",
+            paramLabel = "MiB",
+            description = "For figures 10 to 12. Else the paper's 16 in proportion to the entries, and at least 1.")
+    @Nullable
+    Integer memory;
 
     @Option(names = "--seconds", paramLabel = "S", description = "How long an index is timed at a point of reads.")
     double seconds = 2;
@@ -77,6 +87,9 @@ public final class Experiments extends MeasuringCommand {
     void check(Scratch scratch) throws IOException {
         if (!(entries >= MIN_ENTRIES && entries <= MAX_ENTRIES && seconds > 0 && seconds <= 3600)) {
             throw misuse("--entries must be from 1e4 to 2e9, and --seconds above 0 and at most 3600");
+        }
+        if (memory != null && (memory < 1 || memory > MAX_MEMORY_MIB)) {
+            throw misuse("--memory must be from 1 to " + MAX_MEMORY_MIB);
         }
         if (trace != null && !(Files.isRegularFile(trace) && Files.isReadable(trace))) {
             throw misuse("--trace " + trace + " is not a file that can be read");
@@ -110,7 +123,13 @@ public final class Experiments extends MeasuringCommand {
     }
 
     private Lab lab(Path scratch) {
-        return new Lab(scratch, (int) entries, seconds, trace, this::say);
+        return new Lab(
+                scratch,
+                (int) entries,
+                memory == null ? null : (Long) ((long) memory << 20),
+                seconds,
+                trace,
+                this::say);
     }
 
     private Map<String, Experiment> chosen() {

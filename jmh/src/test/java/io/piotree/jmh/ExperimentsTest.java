@@ -58,7 +58,7 @@ class ExperimentsTest {
                 entry("buffer-size", 15),
                 entry("range-size", 9),
                 entry("opq-size", 24),
-                entry("mixes", 25),
+                entry("mixes", 30),
                 entry("tpcc", 3),
                 entry("tpcc-threads", 12),
                 entry("io-unit", 12),

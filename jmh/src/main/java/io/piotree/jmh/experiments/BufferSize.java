@@ -4,7 +4,7 @@ import io.piotree.jmh.workload.IndexClient;
 import java.io.IOException;
 import java.util.List;
 
-/** Figure 9, section 4.1.1. */
+/** Figure 9, section 4.1.1. Its sizes are not scaled: unless there are very many entries, all would be the least. */
 final class BufferSize implements Experiment {
     @Override
     public List<Integer> points() {
@@ -24,7 +24,7 @@ final class BufferSize implements Experiment {
             Tuning tuning = lab.tuning(memory);
             // The paper tunes by formula 3, which knows nothing of the pool.
             List<Setup> setups = List.of(
-                    tuning.pio(0), tuning.bTreeByUtility(), tuning.bTree(0).named("B+-tree, formula 6"));
+                    Setup.pio(memory), tuning.bTreeByUtility(), tuning.bTree(0).named("B+-tree, formula 6"));
             try (Field field = new Field(lab, setups)) {
                 figure.plot(mib, "search", field.read(IndexClient::search));
             }

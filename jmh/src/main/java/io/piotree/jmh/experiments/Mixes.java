@@ -7,7 +7,6 @@ import java.util.Map;
 
 /** Figure 12, section 4.1.4. */
 final class Mixes implements Experiment {
-    private static final long MIN_MEMORY = 4 << 20;
 
     @Override
     public List<Integer> points() {
@@ -17,27 +16,24 @@ final class Mixes implements Experiment {
     /** An FD-tree's merge needs room for a second copy. */
     @Override
     public long diskBytes(Lab lab) {
-        return lab.diskBytes(7);
+        return lab.diskBytes(9);
     }
 
     @Override
     public Report run(Lab lab, List<Integer> points) throws IOException {
         Figure figure = new Figure(lab, "Figure 12. Time by mix of inserts and searches", "Inserts (%)");
         long operations = lab.data.entries() / 100;
-        // With fewer operations than the paper's, all 16 MiB would hold every insert, and nothing would be merged.
-        long memory = Math.max(MIN_MEMORY, Lab.MEMORY * lab.data.entries() / Lab.PAPERS_ENTRIES);
-        Tuning tuning = lab.tuning(memory);
+        Tuning tuning = lab.tuning(lab.memory);
         for (int percent : points) {
             Tuning.Mix mix = new Tuning.Mix(operations, percent / 100.0);
-            List<Setup> setups = new ArrayList<>(
-                    List.of(tuning.pio(mix.insertRatio()), tuning.bTree(mix.insertRatio()), tuning.bftl(mix)));
+            List<Setup> setups =
+                    new ArrayList<>(List.of(Setup.pio(lab.memory), tuning.bTree(mix.insertRatio()), tuning.bftl(mix)));
             setups.addAll(tuning.fdTrees(mix));
             try (Field field = new Field(lab, setups)) {
                 Map<Setup, Cost> costs = field.write(operations, client -> client.insertOrSearch(percent));
                 figure.plot(percent, "mix", field.flush(costs));
             }
         }
-        return figure.report(lab.data + ", bulk loaded, in " + (memory >> 10) + " KiB. Each index is tuned for the mix,"
-                + " and its time includes a last flush.");
+        return figure.report(lab.setting() + " Each rival is tuned for the mix. All times include a last flush.");
     }
 }

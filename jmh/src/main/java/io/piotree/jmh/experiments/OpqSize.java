@@ -5,12 +5,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** Figure 11, section 4.1.3. The largest OPQ is about all that the budget has beside the store's buffers. */
+/** Figure 11, section 4.1.3. The points are the paper's sizes, and are scaled with the entries, as the inserts are. */
 final class OpqSize implements Experiment {
-    /** An entry takes about 28 bytes of the OPQ, so this fills it about ten times. */
-    private static final int INSERTS_PER_KIB = 360;
-
-    private static final int MIN_INSERTS = 20_000;
+    private static final int ENTRIES_AN_INSERT = 200;
+    private static final int LEAST_OPQ = 4 << 10;
 
     @Override
     public List<Integer> points() {
@@ -24,11 +22,12 @@ final class OpqSize implements Experiment {
 
     @Override
     public Report run(Lab lab, List<Integer> points) throws IOException {
-        Figure figure = new Figure(lab, "Figure 11. Insert and search time by OPQ size", "OPQ (KiB)");
-        Setup bTree = lab.tuning(Lab.MEMORY).bTree(0.5);
+        Figure figure = new Figure(lab, "Figure 11. Insert and search time by OPQ size", "The paper's OPQ (KiB)");
+        Setup bTree = lab.tuning(lab.memory).bTree(0.5);
         for (int kib : points) {
-            long inserts = Math.min(Math.max(MIN_INSERTS, INSERTS_PER_KIB * kib), lab.data.entries() / 10);
-            try (Field field = new Field(lab, List.of(Setup.pio(Lab.MEMORY, (long) kib << 10), bTree))) {
+            long inserts = lab.data.entries() / ENTRIES_AN_INSERT;
+            long opq = Math.max(LEAST_OPQ, Math.min(lab.scaled((long) kib << 10), lab.memory / 16 * 11));
+            try (Field field = new Field(lab, List.of(Setup.pio(lab.memory, opq), bTree))) {
                 Map<Setup, Cost> writes = field.write(inserts, IndexClient::insert);
                 figure.plot(kib, "insert", field.flush(writes));
                 // An empty OPQ lends its memory to the cache, so it is filled again.
@@ -36,7 +35,7 @@ final class OpqSize implements Experiment {
                 figure.plot(kib, "search", field.read(IndexClient::search));
             }
         }
-        return figure.report(lab.data + ", bulk loaded, in 16 MiB. Inserts are of new, random keys, and include a last"
+        return figure.report(lab.setting() + " Inserts are of new, random keys, and include a last"
                 + " flush. Searches follow them, with the OPQ full.");
     }
 }

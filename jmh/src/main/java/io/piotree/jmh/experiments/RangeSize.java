@@ -22,11 +22,11 @@ final class RangeSize implements Experiment {
     public Report run(Lab lab, List<Integer> points) throws IOException {
         Figure figure = new Figure(lab, "Figure 10. Range search time by range size", "Entries in the range");
         List<Setup> setups = List.of(
-                lab.tuning(Lab.MEMORY).pio(0),
-                lab.tuning(Lab.MEMORY).bTreeByUtility(),
+                Setup.pio(lab.memory),
+                lab.tuning(lab.memory).bTreeByUtility(),
 
                 // Formula 3 is for point searches. A tree meant for ranges would have the largest nodes.
-                Setup.inPlace(IndexKind.BTREE, Lab.MEMORY, Collections.max(DeviceCosts.NODE_SIZES))
+                Setup.inPlace(IndexKind.BTREE, lab.memory, Collections.max(DeviceCosts.NODE_SIZES))
                         .named("B+-tree, 32 KiB"));
         List<Integer> sizes = points.stream()
                 .map(size -> Math.min(size, lab.data.entries()))
@@ -35,6 +35,6 @@ final class RangeSize implements Experiment {
         try (Field field = new Field(lab, setups)) {
             sizes.forEach(size -> figure.plot(size, "range", field.read(client -> client.range(size))));
         }
-        return figure.report(lab.data + ", bulk loaded, in 16 MiB. Each value in a range is copied out and checked.");
+        return figure.report(lab.setting() + " Each value in a range is copied out and checked.");
     }
 }

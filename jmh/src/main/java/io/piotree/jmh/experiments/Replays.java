@@ -6,7 +6,6 @@ import io.piotree.jmh.workload.WrongAnswerException;
 import io.piotree.trace.TraceReplay;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,7 @@ final class Replays implements AutoCloseable {
     private final TraceReplay trace;
     private final long memory;
     private final int rounds;
-    private final Set<IndexKind> warm = new HashSet<>();
+
     private final Set<Long> mismatches = new TreeSet<>();
 
     Replays(Lab lab) throws IOException {
@@ -48,13 +47,8 @@ final class Replays implements AutoCloseable {
         }
     }
 
-    /** The trace mostly reads, so the OPQ is small, as the paper's is. */
     Setup pio() {
-        return Setup.pio(memory, memory / 8);
-    }
-
-    Setup pioDefaults() {
-        return Setup.pio(memory).named("PIO B-tree, defaults");
+        return Setup.pio(memory);
     }
 
     /** The paper's node size, which is also the one with the fewest requests here. */
@@ -62,15 +56,13 @@ final class Replays implements AutoCloseable {
         return Setup.inPlace(kind, memory, DeviceCosts.PAGE);
     }
 
-    /** Each one's result in each round. The first replay of each kind is a rehearsal, for the JIT. */
+    /** Each one's result in each round. Where there are several, the first may follow rehearsals, for the JIT. */
     Map<Setup, List<TraceReplay.Result>> run(List<Setup> setups, int threads) throws IOException {
         Map<Setup, List<TraceReplay.Result>> results = new LinkedHashMap<>();
         for (int round = 0; round < rounds; round++) {
             for (Setup setup : setups) {
-                if (rounds > 1 && warm.add(setup.kind())) {
-                    replay(setup, threads);
-                }
-                results.computeIfAbsent(setup, unused -> new ArrayList<>()).add(replay(setup, threads));
+                int rehearsals = rounds > 1 && round == 0 ? TraceReplay.USUAL_REHEARSALS : 0;
+                results.computeIfAbsent(setup, unused -> new ArrayList<>()).add(replay(setup, threads, rehearsals));
             }
         }
         return results;
@@ -86,8 +78,9 @@ final class Replays implements AutoCloseable {
         trace.close();
     }
 
-    private TraceReplay.Result replay(Setup setup, int threads) throws IOException {
-        TraceReplay.Result result = trace.run(setup.kind(), setup.options(), threads, lab.directory.resolve("replay"));
+    private TraceReplay.Result replay(Setup setup, int threads, int rehearsals) throws IOException {
+        TraceReplay.Result result =
+                trace.run(setup.kind(), setup.options(), threads, rehearsals, lab.directory.resolve("replay"));
         // A trace itself may promise rows that are not there, but then every index must miss them.
         mismatches.add(result.mismatches());
         if (mismatches.size() > 1) {

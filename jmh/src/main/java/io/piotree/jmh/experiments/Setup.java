@@ -38,6 +38,12 @@ record Setup(String name, IndexKind kind, IndexOptions options, String parameter
                 "pages of " + kib(pageSize) + ", k = " + k);
     }
 
+    /** An FD-tree with the head and the merges that its authors give it. */
+    Setup asItsAuthors() {
+        return new Setup(
+                "FD-tree, deamortized", kind, options.withHeadPages(256).withDeamortized(true), parameters);
+    }
+
     Setup named(String other) {
         return new Setup(other, kind, options, parameters);
     }

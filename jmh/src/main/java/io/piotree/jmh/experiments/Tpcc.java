@@ -21,23 +21,19 @@ final class Tpcc implements Replays.OnTheTrace {
     public Report run(Lab lab, List<Integer> points) throws IOException {
         try (Replays replays = new Replays(lab)) {
             Setup bTree = replays.inPlace(IndexKind.BTREE);
-            List<Setup> ours = List.of(replays.pio(), replays.pioDefaults());
-            Map<Setup, List<TraceReplay.Result>> results = replays.run(List.of(ours.get(0), bTree, ours.get(1)), 1);
+            Setup pio = replays.pio();
+            Map<Setup, List<TraceReplay.Result>> results = replays.run(List.of(pio, bTree), 1);
+            Map<String, Double> ours = meanSeconds(requireNonNull(results.get(pio)));
             RatioChart chart = new RatioChart(TITLE, "How many times faster the PIO B-tree is than the B+-tree");
             List<List<Cell>> rows = new ArrayList<>();
             meanSeconds(requireNonNull(results.get(bTree))).forEach((work, theirs) -> {
-                List<Cell> row = new ArrayList<>(List.of(Cell.text(work), Cell.number(theirs)));
-                for (Setup setup : ours) {
-                    double seconds =
-                            meanSeconds(requireNonNull(results.get(setup))).getOrDefault(work, 0.0);
-                    row.addAll(List.of(Cell.number(seconds), Cell.ratio(theirs / seconds)));
-                    chart.add(work, setup.equals(ours.get(0)) ? "small OPQ" : "defaults", theirs / seconds);
-                }
-                rows.add(row);
+                double seconds = ours.getOrDefault(work, 0.0);
+                rows.add(List.of(
+                        Cell.text(work), Cell.number(theirs), Cell.number(seconds), Cell.ratio(theirs / seconds)));
+                chart.add(work, pio.parameters(), theirs / seconds);
             });
-            List<String> header = new ArrayList<>(List.of("Work", "B+-tree, " + bTree.parameters() + " (s)"));
-            ours.forEach(setup -> header.addAll(
-                    List.of("Ours, " + setup.parameters() + " (s)", "B+-tree over ours, " + setup.parameters())));
+            List<String> header =
+                    List.of("Work", "B+-tree, " + bTree.parameters() + " (s)", "Ours (s)", "B+-tree over ours");
             return new Report(new Table(TITLE, header, 1, rows, List.of(replays.method())), chart);
         }
     }

@@ -1,13 +1,15 @@
 package io.piotree.jmh.experiments;
 
-import io.piotree.StoreOptions;
 import io.piotree.baselines.IndexKind;
 import io.piotree.baselines.IndexOptions;
+import io.piotree.baselines.fdtree.FdForest;
 import io.piotree.jmh.device.DeviceCosts;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -50,12 +52,6 @@ record Tuning(DeviceCosts device, long entries, long memory) {
                         + insertRatio * write(options.nodeSize()));
     }
 
-    /** The store has a model of its own, after formula 10. */
-    Setup pio(double insertRatio) {
-        return Setup.pio(
-                memory, StoreOptions.defaults().withTuning(insertRatio, entries, 2 * Long.BYTES), "self-tuned");
-    }
-
     Setup bftl(Mix mix) {
         return cheapest(
                 DeviceCosts.NODE_SIZES.stream()
@@ -63,21 +59,25 @@ record Tuning(DeviceCosts device, long entries, long memory) {
                 options -> bftlCost(mix, options.nodeSize(), options.c()));
     }
 
-    /** The best setting, and the best with another page size: the model is too rough to choose between them. */
+    /**
+     * The best setting with the largest head; the best with another page size, since the model is too rough to choose
+     * between them; and the best as its authors have it, with a head of 256 pages and deamortized merges.
+     */
     List<Setup> fdTrees(Mix mix) {
-        Setup best = fdTree(mix, DeviceCosts.NODE_SIZES.stream());
-        Setup second = fdTree(
-                mix,
-                DeviceCosts.NODE_SIZES.stream()
-                        .filter(size -> size != best.options().nodeSize()));
-        return List.of(best, second.named("FD-tree, runner-up"));
+        Setup best = fdTree(mix, setup -> setup, size -> true);
+        Setup second =
+                fdTree(mix, setup -> setup, size -> size != best.options().nodeSize());
+        Setup authors = fdTree(mix, Setup::asItsAuthors, size -> true);
+        return List.of(best, second.named("FD-tree, runner-up"), authors);
     }
 
-    private Setup fdTree(Mix mix, Stream<Integer> pageSizes) {
+    private Setup fdTree(Mix mix, UnaryOperator<Setup> variant, Predicate<Integer> pageSizes) {
         return cheapest(
-                pageSizes.flatMap(
-                        size -> IntStream.rangeClosed(2, 10).mapToObj(i -> Setup.fdTree(memory, size, 1 << i))),
-                options -> fdTreeCost(mix, options.nodeSize(), options.k()));
+                DeviceCosts.NODE_SIZES.stream()
+                        .filter(pageSizes)
+                        .flatMap(size -> IntStream.rangeClosed(2, 10).mapToObj(i -> Setup.fdTree(memory, size, 1 << i)))
+                        .map(variant),
+                options -> fdTreeCost(mix, options));
     }
 
     /** The nodes on a search's path that are not in the pool. */
@@ -143,8 +143,11 @@ record Tuning(DeviceCosts device, long entries, long memory) {
     }
 
     // A level is taken at its mean size over the run. A merge's work in memory takes about as long as its I/O.
-    private double fdTreeCost(Mix mix, int size, int k) {
-        double head = 0.75 * memory;
+    private double fdTreeCost(Mix mix, IndexOptions options) {
+        int size = options.nodeSize();
+        int k = options.k();
+        double head = (double) size
+                * (double) Math.min(options.headPages(), FdForest.headPagesIn(memory, size, options.deamortized()));
         double data = entries * ENTRY;
         double shrink = SEPARATOR / size;
         int depth = 1;

@@ -18,7 +18,7 @@ class RawFlashTest {
     @Test
     void aSmallRunHasEveryRowAndRanksTheIndexesAsThePaperDoes() {
         Experiment.Report report =
-                new RawFlash().run(new Lab(directory, 30_000, 0.001, null, progress -> {}), List.of(10, 20));
+                new RawFlash().run(new Lab(directory, 30_000, null, 0.001, null, progress -> {}), List.of(10, 20));
         Map<String, String> files = new HashMap<>();
         report.tables().forEach((name, table) -> files.put(name + ".csv", table.csv()));
         report.tables().forEach((name, table) -> files.put(name + ".md", table.markdown()));

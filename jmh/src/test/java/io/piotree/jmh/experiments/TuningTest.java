@@ -29,7 +29,7 @@ class TuningTest {
                     .forEach(size ->
                             costs.put(new DeviceCosts.Access(direction, size, 1), fixed + perKib * size / 1024));
         }
-        return new Tuning(new DeviceCosts(costs, 0), entries, Lab.MEMORY);
+        return new Tuning(new DeviceCosts(costs, 0), entries, Lab.PAPERS_MEMORY);
     }
 
     @Test
