@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +54,21 @@ class ShortScanTest {
             PioTree tree = store.tree("t");
             assertThat(segmentsFor(store, group -> checkGroup(tree, group, group % 2 == 0)))
                     .isBetween(1.0, 1.15);
+        }
+    }
+
+    @Test
+    void aScanReadsLittleOfABufferWhoseEntriesAreNearlyAllForItsSegment() {
+        try (PioStore store = stepped(disk, OPTIONS.withMemoryBudget(16 << 20).withOpqSize(1 << 20))) {
+            PioTree tree = load(store);
+            IntStream.range(0, 3000).forEach(i -> put(tree, i % 100 == 0 ? i * 10 : 500));
+            store.checkpoint();
+            assertThat(count(store, Counter.BUFFERED_RUNS)).isPositive();
+        }
+        try (PioStore store = stepped(disk.readOnly(), OPTIONS)) {
+            assertThat(store.tree("t").ceiling(key(500)).getKey()).isEqualTo(model.ceilingKey(key(500)));
+            assertThat(store.statistics().cacheMisses()).isLessThan(5);
+            checkGroup(store.tree("t"), 500, true);
         }
     }
 

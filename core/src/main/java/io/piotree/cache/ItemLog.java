@@ -21,6 +21,9 @@ final class ItemLog {
     /** A lane with so many slabs is likely to fill another. */
     private static final int BULK = 4;
 
+    /** To give so little back, and fault it in again, would cost more than it could cache. */
+    private static final int FEW_PAGES = 2 * Pages.SIZE;
+
     private final SlabPool pool;
     private final Index index;
     private final boolean lends;
@@ -186,7 +189,7 @@ final class ItemLog {
             int end = Alignment.up(slab.used, Pages.SIZE);
             if (lends) {
                 slab.memory.lend();
-            } else if (slab.items > 0 && slab.resident - end > end / 16) {
+            } else if (slab.items > 0 && slab.resident - end > Math.max(end / 16, FEW_PAGES)) {
                 slab.memory.giveBackFrom(end);
                 setResident(slab, end);
             }

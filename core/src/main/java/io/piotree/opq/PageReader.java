@@ -21,7 +21,8 @@ final class PageReader {
                 if (page.isStill(view.stamp())) {
                     return result;
                 }
-            } catch (IndexOutOfBoundsException e) {
+            } catch (RuntimeException e) {
+                // Bytes that are being changed can make anything of an index or a length.
                 if (page.isStill(view.stamp())) {
                     throw e;
                 }

@@ -99,7 +99,9 @@ record PageView(
         byte[] high = bounds.high();
         int next = bounds.low().length == 0 ? 0 : ceiling(bounds.low());
         // Most short ranges have nothing here.
-        int end = high == null ? sorted : next == sorted || compare(entry(next), high) >= 0 ? next : ceiling(high);
+        int end = high == null
+                ? sorted
+                : next == sorted || compare(entry(next), high) >= 0 ? next : Math.max(next, ceiling(high));
         char[] appended = appended(bounds, lsn);
         char[] slots = new char[end - next + appended.length];
         int count = 0;

@@ -137,8 +137,13 @@ public final class BufferPool {
         } finally {
             lock.unlock();
         }
-        if (grows) {
-            whenGrown.run();
+        try {
+            if (grows) {
+                whenGrown.run();
+            }
+        } catch (RuntimeException | Error e) {
+            release(first * grain, bytes, null);
+            throw e;
         }
         return first * grain;
     }

@@ -1,6 +1,7 @@
 package io.piotree.opq;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
@@ -153,6 +154,33 @@ class OperationQueueTest {
     }
 
     /** Key k has the last number before the LSN that leaves k when divided by the number of keys. */
+    @Test
+    void whateverAReadThrowsWhileItsPageChangesItIsTriedAgain() throws IOException {
+        for (RuntimeException thrown : List.of(
+                new IndexOutOfBoundsException(), new NegativeArraySizeException(), new IllegalArgumentException())) {
+            try (Slabs slabs = new Slabs()) {
+                QueueEditor editor = new QueueEditor(slabs, 1, 8 << 10, 0);
+                Page page = Page.of(Operation.put(0, new byte[] {0}, new byte[1]), 0, editor);
+                PageReader reader = new PageReader(page);
+                int[] tries = {0};
+                int found = reader.read(view -> {
+                    if (tries[0]++ > 0) {
+                        return view.find(new byte[] {0}, 1);
+                    }
+                    for (int i = 1; page.isStill(view.stamp()); i++) {
+                        page.add(Operation.put(0, new byte[] {(byte) i}, new byte[1]), i, editor);
+                    }
+                    throw thrown;
+                });
+                assertThat(found).isNotNegative();
+                assertThatThrownBy(() -> reader.read(view -> {
+                            throw thrown;
+                        }))
+                        .isSameAs(thrown);
+            }
+        }
+    }
+
     private static void checkCounts(OperationQueue queue, long lsn) {
         try {
             EntryCursor cursor = queue.cursor(Bounds.ALL, lsn);

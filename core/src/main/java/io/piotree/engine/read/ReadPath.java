@@ -132,7 +132,10 @@ public final class ReadPath {
         Version pinned = pin(snapshot);
         PinnedView reader = open(pinned, "cursor");
         try {
-            pinned.catalogue().checkNotDropped(tree);
+            if (bounds.isEmpty()) {
+                // Any other looks its tree up.
+                pinned.catalogue().checkNotDropped(tree);
+            }
             CursorMemory memory = store.memory().forCursor();
 
             ScanContext context = new ScanContext(nodes, helpers, memory);

@@ -85,6 +85,13 @@ public final class Scan implements AutoCloseable {
     private void start(Bounds walk) throws IOException {
         Version version = reader.version();
         sources.set(walk.isEmpty() ? null : new Sources(opener.open(version, walk)));
+        try {
+            reader.check();
+        } catch (RuntimeException ended) {
+            // Its end may have dropped the sources before these were set.
+            dropSources();
+            throw ended;
+        }
     }
 
     public boolean next() throws IOException {

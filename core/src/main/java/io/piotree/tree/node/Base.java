@@ -18,6 +18,9 @@ public final class Base {
     /** A segment is at least this many times its fence, which bounds the parent's entry whatever the keys. */
     private static final int BYTES_PER_FENCE_BYTE = 8;
 
+    /** A segment has so many of these that more would compress no better, and only take longer to inflate. */
+    private static final int SHORT_ENTRY = 64;
+
     /** One segment. It is {@code stored} as its bytes or compressed, and ends at {@code end} in the leaf. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     public record Piece(byte[] fence, byte[] bytes, byte[] stored, int end, int checksum) {}
@@ -30,17 +33,19 @@ public final class Base {
     private int length;
 
     /**
-     * Takes at least one entry. The segment size is a power of two. Where entries have been compressing well a segment
-     * takes half as many again, which compress better and faster; more would slow a lookup in spare memory, which
-     * copies it. The filter may be of no bytes.
+     * Takes at least one entry. The segment size is a power of two. Where long entries have been compressing well a
+     * segment takes half as many again, which compress better and faster; more would slow a lookup in spare memory,
+     * which copies it. The filter may be of no bytes.
      */
     public Base(EntryList entries, int from, int to, int segmentSize, Compressor compressor, byte[] filter) {
         this.filter = filter;
         // The first fence means nothing, so it is what lets the others share the longest prefix.
         byte[] fence = Arrays.copyOf(entries.key(from), entries.commonPrefix(from, to - 1));
         List<Cut> cuts = new ArrayList<>();
+        boolean isLarger =
+                compressor.hasHalved() && entries.offset(to) - entries.offset(from) > (long) SHORT_ENTRY * (to - from);
         for (int first = from, inflated = 0, end; first < to; first = end) {
-            int room = compressor.hasHalved()
+            int room = isLarger
                     ? segmentSize + segmentSize / 2
                     : Alignment.up(inflated + segmentSize / 2, segmentSize) - inflated;
             end = cuts.size() + 1 == Leaf.MAX_SEGMENTS ? to : cut(entries, first, to, room);

@@ -9,6 +9,7 @@ import io.piotree.entry.Keys;
 import io.piotree.entry.Stride;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -358,9 +359,19 @@ public final class Run {
             return left <= 0;
         }
 
-        /** The length of the array that it walks. */
-        public int heldBytes() {
-            return bytes.length;
+        /** The length of the arrays that they walk. Those that share one are neighbours. */
+        public static int bytesHeldBy(List<Cursor> cursors) {
+            int held = 0;
+            byte[] last = Keys.LEAST;
+            for (Cursor cursor : cursors) {
+                held += cursor.array() == last ? 0 : cursor.array().length;
+                last = cursor.array();
+            }
+            return held;
+        }
+
+        private byte[] array() {
+            return bytes;
         }
 
         @Override

@@ -22,8 +22,9 @@ final class FirstSegment {
     private final NodeReader nodes;
     private final Leaf leaf;
     private final SegmentRef base;
+    private final List<SegmentRef> segments = new ArrayList<>(2);
     private @Nullable NodeRef parent;
-    /** The part of the walk that belongs in the segment. */
+    /** The part of the walk that belongs in the segment, and in one segment of each of the buffer's runs. */
     private Bounds keys;
 
     private boolean isWholeWalk = true;
@@ -39,6 +40,12 @@ final class FirstSegment {
         }
         leaf = new Leaf(ref);
         base = leaf.base(narrowTo(leaf.fences()));
+        if (parent != null && parent.buffer() != null) {
+            // One segment of each, however many of a run's entries are for these keys.
+            for (Leaf run : nodes.runsThatMayHold(parent, Sought.ofRange(keys))) {
+                segments.add(run.base(narrowTo(run.fences())));
+            }
+        }
     }
 
     Bounds keys() {
@@ -54,23 +61,19 @@ final class FirstSegment {
         return base.length();
     }
 
-    /** Over all that has entries among its keys, newest first: the buffer's runs, the leaf's, and the segment. */
+    /**
+     * Over all that has entries among its keys, newest first: the buffer's runs, the leaf's, and the segment. Call it
+     * once.
+     */
     List<Run.Cursor> cursors(BufferCosts costs) throws IOException {
-        List<SegmentRef> refs = new ArrayList<>(2);
         if (parent != null && parent.buffer() != null) {
-            Overlap overlap = new Overlap(keys);
-            for (Leaf run : nodes.runsThatMayHold(parent, Sought.ofRange(keys))) {
-                for (overlap.start(run.fences()); !overlap.isDone(); ) {
-                    refs.add(run.base(overlap.nextIndex()));
-                }
-            }
-            costs.add(parent, keys.low(), BufferCosts.ofScan(refs.size()));
+            costs.add(parent, keys.low(), BufferCosts.ofScan(segments.size()));
         }
         if (leaf.hasRuns() && leaf.runsMayHold(Sought.ofRange(keys))) {
-            refs.add(leaf.runs());
+            segments.add(leaf.runs());
         }
-        refs.add(base);
-        return nodes.cursors(refs, keys);
+        segments.add(base);
+        return nodes.cursors(segments, keys);
     }
 
     /** Returns the index of the first fence that the walk comes under, and ends the keys where it would leave that. */

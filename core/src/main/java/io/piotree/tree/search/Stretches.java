@@ -103,10 +103,7 @@ final class Stretches implements EntryCursor {
 
     private EntryCursor open(FirstSegment first) throws IOException {
         List<Run.Cursor> cursors = first.cursors(costs);
-        int bytes = 0;
-        for (Run.Cursor cursor : cursors) {
-            bytes += cursor.heldBytes();
-        }
+        int bytes = Run.Cursor.bytesHeldBy(cursors);
         hold(bytes > FEW_BYTES ? bytes : 0);
         usedBytes += first.length();
         usedSegments++;
