@@ -1,4 +1,4 @@
-/** Runs the clients of a workload side by side. It uses only the JDK. */
+/** Runs the clients of a workload side by side, and times them. It uses only the JDK. */
 @NullMarked
 package io.piotree.instruments.threads;
 
