@@ -16,6 +16,7 @@ import io.piotree.tree.node.SegmentRef;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +44,8 @@ public final class LeafSample {
     public static void walk(NodeReader nodes, Root root, Bounds range, Visitor visitor) throws IOException {
         List<Taken> taken = List.of(new Taken(root.asChildren().get(0), null, 1, root.ref()));
         for (int level = root.level(); level > 0; level--) {
-            taken = thinned(childrenOf(taken, level, nodes, range));
+            taken = thinned(
+                    childrenOf(taken, level, nodes, range), level == 1 ? LeafSample::sizeOfLeaf : NodeRef::length);
         }
         List<Buffer> buffers = nodes.buffersOf(taken.stream().map(Taken::parent).toList());
         List<List<SegmentRef>> inRuns = new ArrayList<>();
@@ -103,8 +105,13 @@ public final class LeafSample {
         return found;
     }
 
-    // One node stands for its group by length, which evens out how full they are.
-    private static List<Taken> thinned(List<Taken> all) {
+    /** Not its length on the disk, where a base is compressed and its runs are not. */
+    private static int sizeOfLeaf(NodeRef leaf) {
+        return new Leaf(leaf).inflatedLength();
+    }
+
+    // One node stands for its group by size, which evens out how full they are.
+    private static List<Taken> thinned(List<Taken> all, ToIntFunction<NodeRef> size) {
         int between = all.size() - 2;
         if (between <= NODES_A_LEVEL) {
             return all;
@@ -114,10 +121,9 @@ public final class LeafSample {
             List<Taken> group = all.subList(1 + between * i / NODES_A_LEVEL, 1 + between * (i + 1) / NODES_A_LEVEL);
             Taken middle = group.get(group.size() / 2);
             double bytes = group.stream()
-                    .mapToDouble(each -> each.weight * each.node.ref().length())
+                    .mapToDouble(each -> each.weight * size.applyAsInt(each.node.ref()))
                     .sum();
-            kept.add(new Taken(
-                    middle.node, middle.high, bytes / middle.node.ref().length(), middle.parent));
+            kept.add(new Taken(middle.node, middle.high, bytes / size.applyAsInt(middle.node.ref()), middle.parent));
         }
         kept.add(all.get(all.size() - 1));
         return kept;
