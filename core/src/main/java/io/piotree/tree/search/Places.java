@@ -1,7 +1,11 @@
 package io.piotree.tree.search;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.entry.Keys;
+import io.piotree.tree.node.Buffer;
 import io.piotree.tree.node.FilterCache;
+import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeCache;
 import io.piotree.tree.node.NodeReader;
@@ -39,19 +43,26 @@ final class Places {
 
     /** Follows a key's path, with one read a level at most. */
     static Places of(NodeReader nodes, Root root, byte[] key) throws IOException {
-        NodeRef parent = null;
-        NodeRef ref = root.ref();
-        for (int level = root.level(); level > 0; level--) {
-            parent = ref;
-            ref = nodes.childFor(parent, key);
-        }
         long hash = Keys.hash(key, 0, key.length);
-        return new Places(
-                key,
-                hash,
-                parent,
-                parent == null ? List.of() : nodes.runsThatMayHold(parent, Sought.ofKey(hash)),
-                new Leaf(ref));
+        if (root.level() == 0) {
+            return new Places(key, hash, null, List.of(), new Leaf(root.ref()));
+        }
+        NodeRef parent = root.ref();
+        for (int level = root.level(); level > 1; level--) {
+            parent = nodes.childFor(parent, key);
+        }
+        NodeRef list = parent.buffer();
+        NodeRef leaf =
+                list == null ? nodes.childFor(parent, key) : nodes.cache().childFor(parent.segment(), key);
+        if (leaf != null) {
+            return new Places(key, hash, parent, nodes.runsThatMayHold(parent, Sought.ofKey(hash)), new Leaf(leaf));
+        }
+        // One entry says where both lie, so they share a batch.
+        List<SegmentRef> both = List.of(parent.segment(), requireNonNull(list).segment());
+        try (NodeReader.Segments read = nodes.stream(both, NodeReader.Keep.ALWAYS)) {
+            Leaf found = new Leaf(new InternalNode(read.next()).childFor(key));
+            return new Places(key, hash, parent, new Buffer(read.next()).runsThatMayHold(Sought.ofKey(hash)), found);
+        }
     }
 
     /** The same, or null if the path leaves the cache. */
