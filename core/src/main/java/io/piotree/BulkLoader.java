@@ -2,7 +2,9 @@ package io.piotree;
 
 import io.piotree.engine.Engine;
 import io.piotree.engine.write.BulkLoad;
+import io.piotree.engine.write.Operations;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,15 @@ public final class BulkLoader implements AutoCloseable {
      *     own; the loader goes on without the entry
      */
     public void add(byte[] key, byte[] value) {
+        add(key, value, Operations.OF_THE_TREE);
+    }
+
+    /** The same, with a time to live that starts now. */
+    public void add(byte[] key, byte[] value, Duration timeToLive) {
+        add(key, value, Limits.timeToLive(timeToLive));
+    }
+
+    private void add(byte[] key, byte[] value, long timeToLive) {
         checkOpen();
         Limits.key(key);
         Limits.value(value);
@@ -40,7 +51,7 @@ public final class BulkLoader implements AutoCloseable {
                     "a bulk load needs ascending keys, and key " + (count + 1) + " is not above the one before it");
         }
         try {
-            load.add(key, value);
+            load.add(key, value, timeToLive);
         } catch (IOException e) {
             close();
             throw Failures.of(engine, e);

@@ -92,7 +92,7 @@ final class Concatenation<A, B> implements Codecs.TupleCodec<A, B> {
         byte[] head = head(first).clone();
         Codec<B> keyCodec = new FunctionCodec<>(
                 OptionalInt.empty(), second -> join(head, secondCodec.encode(second)), key -> second(key, head.length));
-        return TreeBytes.asMap(tree, keyCodec, valueCodec, KeyRange.prefix(head));
+        return new TreeBytes(requireNonNull(tree, "tree")).asMap(keyCodec, valueCodec, KeyRange.prefix(head));
     }
 
     private byte[] head(A first) {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.piotree.engine.Engine;
 import io.piotree.engine.read.Scan;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.Optional;
 
 /**
  * Walks a range of a tree as it stood when the cursor was made, whatever is written later. It starts before the first
@@ -57,7 +59,7 @@ public final class Cursor implements AutoCloseable {
     }
 
     /**
-     * A copy of the entry's value. A large one is read only now.
+     * A copy of the entry's value. A large one is read only now, and operands are merged only now.
      *
      * @throws IllegalStateException unless the last {@link #next} returned true
      */
@@ -87,6 +89,23 @@ public final class Cursor implements AutoCloseable {
     public int value(byte[] into) {
         try {
             return scan.value(into);
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
+    }
+
+    /**
+     * When the entry expires, if it does.
+     *
+     * @throws IllegalStateException unless the last {@link #next} returned true
+     */
+    public Optional<Instant> expiry() {
+        return Limits.instantOf(expiryMillis());
+    }
+
+    long expiryMillis() {
+        try {
+            return scan.expiry();
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }

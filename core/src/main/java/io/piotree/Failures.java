@@ -3,10 +3,12 @@ package io.piotree;
 import io.piotree.engine.Engine;
 import io.piotree.engine.commit.Commits.Action;
 import io.piotree.engine.commit.IoCall;
+import io.piotree.engine.feed.FeedGapException;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.LockedException;
 import io.piotree.io.NoSpaceException;
 import io.piotree.storage.OutOfRoomException;
+import io.piotree.tree.node.UnmergedException;
 import io.piotree.tree.node.UnreadableNodeException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -53,6 +55,10 @@ final class Failures {
             return new CorruptionException(damage);
         } else if (e instanceof OutOfRoomException) {
             return new DiskFullException(message, e);
+        } else if (e instanceof UnmergedException unmerged) {
+            return new MergeException(unmerged);
+        } else if (e instanceof FeedGapException) {
+            return new ReaderExpiredException(message, e);
         } else if (e instanceof LockedException) {
             return new StoreLockedException(message, e);
         }

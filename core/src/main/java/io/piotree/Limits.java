@@ -3,9 +3,13 @@ package io.piotree;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.piotree.entry.History;
+import io.piotree.entry.Tag;
 import io.piotree.recovery.Operation;
-import io.piotree.storage.OutsideValue;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** Refuses what is too large, by name. */
 final class Limits {
@@ -19,17 +23,32 @@ final class Limits {
         return key;
     }
 
-    static byte[][] keys(List<byte[]> keys) {
+    /** A key that is only looked for may be of any length. */
+    static byte[][] soughtKeys(List<byte[]> keys) {
         byte[][] checked = keys.toArray(new byte[0][]);
         for (byte[] key : checked) {
-            key(key);
+            requireNonNull(key, "key");
         }
         return checked;
     }
 
+    /** In whole milliseconds, rounded up; {@link Tag#NEVER} for one of thousands of years. */
+    static long timeToLive(Duration duration) {
+        if (requireNonNull(duration, "timeToLive").isNegative() || duration.isZero()) {
+            throw new IllegalArgumentException("a time to live must be positive, not " + duration);
+        }
+        return duration.toSeconds() >= Tag.NEVER / 1000
+                ? Tag.NEVER
+                : duration.plusNanos(999_999).toMillis();
+    }
+
+    static Optional<Instant> instantOf(long expiry) {
+        return expiry == Tag.NEVER ? Optional.empty() : Optional.of(Instant.ofEpochMilli(expiry));
+    }
+
     static byte[] value(byte[] value) {
         requireNonNull(value, "value");
-        check("value", value.length, OutsideValue.MAX_LENGTH, "256 MiB");
+        check("value", value.length, History.LONGEST_VALUE, "256 MiB");
         return value;
     }
 

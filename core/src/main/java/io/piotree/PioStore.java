@@ -3,13 +3,16 @@ package io.piotree;
 import io.piotree.engine.Engine;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.config.Settings;
+import io.piotree.engine.version.Catalogue;
+import io.piotree.engine.write.Trees;
 import io.piotree.io.Backend;
 import io.piotree.io.Disk;
 import io.piotree.io.local.LocalDisk;
-import io.piotree.recovery.Operation;
+import io.piotree.recovery.LogicalRedo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * An open store: a directory that holds named {@linkplain PioTree trees}. One process has it open at a time, or
@@ -32,7 +35,8 @@ public final class PioStore implements AutoCloseable {
 
     /**
      * Opens the store in this directory, recovering it if it was not closed. An absent or empty directory becomes a new
-     * store. One that holds other files is refused, and left as it is.
+     * store, {@linkplain StoreOptions#withCreateIfMissing by default}. One that holds other files is refused, and left
+     * as it is.
      *
      * @throws StoreLockedException if the store is already open
      * @throws CorruptionException if what recovery needs is damaged
@@ -56,12 +60,42 @@ public final class PioStore implements AutoCloseable {
 
     /**
      * The tree of this name, which is made, durably, on first use. A name is 1 to 255 bytes of UTF-8, and a store holds
-     * up to 4,096 trees.
+     * up to a million trees. One that exists keeps its options.
      *
      * @throws IllegalArgumentException if there is none and the store is read-only
      */
     public PioTree tree(String name) {
-        return Failures.call(engine, () -> new PioTree(engine, engine.tree(Limits.treeName(name)), name));
+        return Failures.call(engine, () -> new PioTree(engine, engine.trees().open(Limits.treeName(name), null), name));
+    }
+
+    /**
+     * The same, with these options in place of those that it had: for all its handles, and for later opens. A read-only
+     * store takes only the function of a tree that has a merger of yours.
+     */
+    public PioTree tree(String name, TreeOptions options) {
+        Trees.Wanted wanted = options.wanted();
+        return Failures.call(
+                engine, () -> new PioTree(engine, engine.trees().open(Limits.treeName(name), wanted), name));
+    }
+
+    /** The tree of this name, if there is one. It makes none. */
+    public Optional<PioTree> findTree(String name) {
+        int id = engine.trees().catalogue().find(Limits.treeName(name));
+        return id == Catalogue.NO_TREE ? Optional.empty() : Optional.of(new PioTree(engine, id, name));
+    }
+
+    /**
+     * Gives a tree's entries and options to another name, durably and as one step. Whatever that name held is removed,
+     * so this swaps in a tree that has been rebuilt. Handles of the new name show the entries at once, and those of the
+     * old are as if it had been dropped. It copies nothing, but first flushes the tree's queued writes, while its
+     * writers wait.
+     *
+     * @throws IllegalArgumentException if there is no tree {@code from}
+     */
+    public void renameTree(String from, String to) {
+        if (!Failures.call(engine, () -> engine.trees().rename(Limits.treeName(from), Limits.treeName(to)))) {
+            throw new IllegalArgumentException("there is no tree \"" + from + "\" to rename");
+        }
     }
 
     /**
@@ -76,7 +110,7 @@ public final class PioStore implements AutoCloseable {
 
     /** The names of the trees, sorted. */
     public List<String> treeNames() {
-        return engine.treeNames();
+        return engine.trees().catalogue().names();
     }
 
     /**
@@ -87,8 +121,8 @@ public final class PioStore implements AutoCloseable {
      */
     public void write(WriteBatch batch) {
         engine.checkOpen();
-        List<Operation> operations = batch.operationsFor(engine);
-        Failures.run(engine, () -> engine.write(operations));
+        LogicalRedo record = batch.recordFor(engine);
+        Failures.run(engine, () -> engine.write(record));
     }
 
     /**
@@ -111,6 +145,18 @@ public final class PioStore implements AutoCloseable {
 
     public Snapshot snapshot() {
         return new Snapshot(engine, engine.reads().snapshot());
+    }
+
+    /**
+     * Follows the batches that were committed after a position: that of a {@link Snapshot} or a {@link ChangeBatch}, or
+     * 0 in a new store. From the first call of this or of {@link Snapshot#position}, the store {@linkplain
+     * StoreOptions#withChangeRetention keeps its changes}.
+     *
+     * @throws ReaderExpiredException if it no longer has them all
+     * @throws IllegalArgumentException if it has never been at that position
+     */
+    public ChangeFeed changes(long position) {
+        return new ChangeFeed(engine, Failures.call(engine, () -> engine.feeds().from(position)), position);
     }
 
     /** Makes all earlier writes survive power loss. */

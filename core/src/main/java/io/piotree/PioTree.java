@@ -1,8 +1,11 @@
 package io.piotree;
 
 import io.piotree.engine.Engine;
+import io.piotree.engine.write.Operations;
+import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ConcurrentNavigableMap;
@@ -20,23 +23,54 @@ public final class PioTree extends TreeView {
     }
 
     /**
-     * Sets the key's value.
+     * Sets the key's value, with the tree's {@linkplain TreeOptions#withTimeToLive time to live} if it has one.
      *
      * @throws IllegalArgumentException if the key or the value is over its limit
      * @throws DiskFullException if the device has no room
      */
     public void put(byte[] key, byte[] value) {
-        write(List.of(Operation.put(id, Limits.key(key), Limits.value(value))));
+        write(toPut(key, value, Operations.OF_THE_TREE));
+    }
+
+    /**
+     * Sets the key's value for so long, by the store's {@linkplain StoreOptions#withClock clock}. After that no read
+     * returns it, not even through a snapshot, and its space comes back by itself.
+     *
+     * @param timeToLive positive, and rounded up to milliseconds; {@code ChronoUnit.FOREVER.getDuration()} for none
+     */
+    public void put(byte[] key, byte[] value, Duration timeToLive) {
+        write(toPut(key, value, Limits.timeToLive(timeToLive)));
+    }
+
+    /**
+     * Has the tree's {@link Merger} combine the key's value with an operand. It reads nothing, and conflicts with
+     * nothing. A key that is present keeps its expiry, and one that is absent gets the tree's time to live.
+     *
+     * @throws IllegalStateException if the tree has no merger
+     * @throws IllegalArgumentException if the key or the operand is over its limit, or a built-in merger cannot take it
+     */
+    public void merge(byte[] key, byte[] operand) {
+        write(toMerge(key, operand, Operations.OF_THE_TREE));
+    }
+
+    /** The same, with the time to live for a key that is absent. */
+    public void merge(byte[] key, byte[] operand, Duration timeToLive) {
+        write(toMerge(key, operand, Limits.timeToLive(timeToLive)));
+    }
+
+    /** Those that it has now. */
+    public TreeOptions options() {
+        return TreeOptions.of(engine.trees().catalogue().tree(id).rules());
     }
 
     /** Removes the key, if it is present. */
     public void delete(byte[] key) {
-        write(List.of(Operation.delete(id, Limits.key(key))));
+        write(Operation.delete(id, Limits.key(key)));
     }
 
     /** Sets the key's value unless it has one, as one step. Returns the value that it had, or null if it set it. */
     public byte @Nullable [] putIfAbsent(byte[] key, byte[] value) {
-        Operation put = Operation.put(id, Limits.key(key), Limits.value(value));
+        Operation put = toPut(key, value, Operations.OF_THE_TREE);
         return update(key, old -> old == null ? put : null);
     }
 
@@ -48,7 +82,7 @@ public final class PioTree extends TreeView {
      */
     public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] update) {
         Limits.key(key);
-        Operation change = update == null ? Operation.delete(id, key) : Operation.put(id, key, Limits.value(update));
+        Operation change = update == null ? Operation.delete(id, key) : toPut(key, update, Operations.OF_THE_TREE);
         return Arrays.equals(update(key, old -> Arrays.equals(old, expected) ? change : null), expected);
     }
 
@@ -80,8 +114,9 @@ public final class PioTree extends TreeView {
      *   <li>{@code setValue} writes to the tree on the entries of {@code entrySet}, and is not supported on others.
      * </ul>
      */
+    @Override
     public <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keyCodec, Codec<V> valueCodec) {
-        return TreeBytes.asMap(this, keyCodec, valueCodec, KeyRange.all());
+        return new TreeBytes(this).asMap(keyCodec, valueCodec, KeyRange.all());
     }
 
     /** Starts to take entries in ascending order, which is much faster than putting them. */
@@ -97,9 +132,21 @@ public final class PioTree extends TreeView {
         }
     }
 
+    Operation toPut(byte[] key, byte[] value, long timeToLive) {
+        return engine.operations().put(id, Limits.key(key), Limits.value(value), timeToLive);
+    }
+
+    Operation toMerge(byte[] key, byte[] operand, long timeToLive) {
+        return engine.operations().merge(id, Limits.key(key), Limits.value(operand), timeToLive);
+    }
+
+    private void write(Operation operation) {
+        write(List.of(operation));
+    }
+
     void write(List<Operation> operations) {
         try {
-            engine.write(operations);
+            engine.write(LogicalRedo.of(operations));
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }

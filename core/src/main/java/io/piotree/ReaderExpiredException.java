@@ -1,6 +1,6 @@
 package io.piotree;
 
-/** A reader has fallen behind what the store keeps for it. Snapshots, cursors and transactions never do. */
+/** A {@link ChangeFeed} has fallen behind what the store keeps for it. Snapshots, cursors and transactions never do. */
 public final class ReaderExpiredException extends StoreException {
     private static final long serialVersionUID = 1;
 

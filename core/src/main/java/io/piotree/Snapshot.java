@@ -28,6 +28,16 @@ public final class Snapshot implements AutoCloseable {
         return reader.treeNames();
     }
 
+    /**
+     * Its place in the {@linkplain PioStore#changes change feed}, which has exactly what it lacks. It first makes its
+     * own writes durable. Ask before you copy: a store may start to keep its changes only now.
+     *
+     * @throws ReaderExpiredException if the store does not have all the changes since
+     */
+    public long position() {
+        return Failures.call(engine, () -> engine.feeds().positionOf(reader));
+    }
+
     /** Cursors that were made from the snapshot carry on. Does nothing if it is closed already. */
     @Override
     public void close() {

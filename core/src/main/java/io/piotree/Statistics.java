@@ -4,7 +4,9 @@ import io.piotree.engine.Engine;
 import io.piotree.engine.Gauges;
 import io.piotree.storage.Counter;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** What a store has done since it was opened, and how it stands, at about one moment. Immutable. */
 @SuppressWarnings("EnumOrdinal") // An array, since callers may ask as often as they read.
@@ -43,12 +45,22 @@ public final class Statistics {
         return count(Counter.PUTS);
     }
 
+    /** The merges applied, likewise. */
+    public long merges() {
+        return count(Counter.MERGES);
+    }
+
+    /** The expired entries that rewrites of their leaves have removed. Those dropped unread do not count. */
+    public long expirations() {
+        return count(Counter.EXPIRED);
+    }
+
     /** The deletes of single keys applied, which include those of short ranges. */
     public long deletes() {
         return count(Counter.DELETES);
     }
 
-    /** The calls of {@link PioTree#deleteRange}. */
+    /** The ranges deleted, alone or in batches and transactions. */
     public long rangeDeletes() {
         return count(Counter.RANGE_DELETES);
     }
@@ -222,6 +234,16 @@ public final class Statistics {
     /** The part of the log of writes that is in use, which recovery would have to read. */
     public long logBytes() {
         return gauges.logBytes();
+    }
+
+    /** The part of the data file that is kept for the change feed. The latest changes are still in the log. */
+    public long feedBytes() {
+        return gauges.feedBytes();
+    }
+
+    /** The time that entries expire by, if the store has had a {@linkplain StoreOptions#withClock clock of its own}. */
+    public Optional<Instant> ownTime() {
+        return gauges.ownTime() < 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(gauges.ownTime()));
     }
 
     /** The length of the data file. */

@@ -2,6 +2,7 @@ package io.piotree;
 
 import static java.util.Objects.requireNonNull;
 
+import io.piotree.engine.admin.StoreDirectory;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.config.SelfTuning;
 import io.piotree.engine.config.Settings;
@@ -14,14 +15,16 @@ import io.piotree.storage.IoUnit;
 import io.piotree.tree.node.Shape;
 import io.piotree.tuning.Workload;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a store runs. Immutable: each {@code with} method returns a copy, or throws {@link IllegalArgumentException} for
- * a value outside its range. Any may differ from one open to the next, and only what {@linkplain #withTuning tuning}
- * chose is stored.
+ * a value outside its range. Any may differ from one open to the next, and only the change retention and what
+ * {@linkplain #withTuning tuning} chose are stored.
  *
  * <p>Most users set only the memory budget and the durability. The rest are the parameters of the PIO B-tree.
  */
@@ -71,6 +74,36 @@ public final class StoreOptions {
      */
     public StoreOptions withReadOnly(boolean readOnly) {
         return with(copy -> copy.readOnly = readOnly);
+    }
+
+    /**
+     * Whether an absent or empty directory becomes a new store, as it does by default. Otherwise the open throws {@link
+     * StoreException} and makes nothing, so a mistyped path or a volume that is not mounted cannot pass for an empty
+     * store.
+     */
+    public StoreOptions withCreateIfMissing(boolean create) {
+        return with(copy -> copy.createIfMissing = create);
+    }
+
+    /**
+     * What entries expire by, in place of the system's clock: for tests, or for event time. Any thread may read it at
+     * any time, even with the store's locks held. The store's time is the most that it has shown, and is stored, so it
+     * never goes back.
+     *
+     * <p>Once a store has had a clock of its own, its time stands still in an open that is given none. To go back to
+     * the system's, give {@link InstantSource#system}.
+     */
+    public StoreOptions withClock(InstantSource clock) {
+        return with(copy -> copy.clock = requireNonNull(clock, "clock"));
+    }
+
+    /**
+     * How many bytes of the latest changes the store keeps for its {@linkplain PioStore#changes feed}, from this open
+     * on; or 0 for no feed. It may keep a sixteenth more, and one batch. By default a store keeps what it did before,
+     * which is none until the feed is first used, and then 256 MiB.
+     */
+    public StoreOptions withChangeRetention(long bytes) {
+        return with(copy -> copy.changeRetention = within("the change retention", bytes, 0, MIB * MIB * KIB));
     }
 
     /** {@link Durability#SYNC} by default. */
@@ -173,6 +206,9 @@ public final class StoreOptions {
     }
 
     Disk disk(Path directory) throws IOException {
+        if (!values.createIfMissing && Files.notExists(directory.resolve(StoreDirectory.DATA))) {
+            throw new IOException(directory + " holds no piotree store, and this open was told to make none");
+        }
         Backend forced = values.backend == IoBackend.AUTO ? null : Backend.valueOf(values.backend.name());
         return values.readOnly ? LocalDisk.readOnly(directory, forced) : LocalDisk.writable(directory, forced);
     }
@@ -206,6 +242,8 @@ public final class StoreOptions {
                 values.pioMax,
                 values.ioUnit,
                 tuning,
+                values.clock,
+                values.changeRetention,
                 values.shared,
                 background);
         if (opq > settings.sharedBytes()) {
@@ -218,7 +256,9 @@ public final class StoreOptions {
     @Override
     public String toString() {
         return "StoreOptions[memoryBudget=" + values.memoryBudget + (values.shared == null ? "" : " (shared)")
-                + ", readOnly=" + values.readOnly + ", durability=" + values.durability + ", backend="
+                + ", readOnly=" + values.readOnly + ", createIfMissing=" + values.createIfMissing + ", clock="
+                + values.clock + ", changeRetention=" + values.changeRetention + ", durability=" + values.durability
+                + ", backend="
                 + values.backend + ", opqSize=" + values.opqSize + ", logSize=" + values.logSize + ", leafSize="
                 + values.leafSize + ", internalNodeSize=" + values.nodeSize + ", packedAppends=" + values.packedAppends
                 + ", compression=" + values.compression + ", speriod=" + values.speriod + ", bcnt=" + values.bcnt
@@ -246,6 +286,12 @@ public final class StoreOptions {
         Budget shared;
 
         boolean readOnly;
+        boolean createIfMissing = true;
+
+        @Nullable
+        InstantSource clock;
+
+        long changeRetention = Settings.AS_STORED;
         Durability durability = Durability.SYNC;
         IoBackend backend = IoBackend.AUTO;
         long opqSize = DERIVED;

@@ -1,11 +1,16 @@
 package io.piotree;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.engine.Engine;
+import io.piotree.engine.write.Operations;
 import io.piotree.engine.write.OptimisticTransaction;
 import io.piotree.entry.Bounds;
 import io.piotree.recovery.Operation;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ConcurrentNavigableMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +38,7 @@ public final class Transaction implements AutoCloseable {
     /** The key's value, or null if it is absent. */
     public byte @Nullable [] get(PioTree tree, byte[] key) {
         try {
-            return attempt.get(idOf(tree), Limits.key(key));
+            return attempt.get(idOf(tree), requireNonNull(key, "key"));
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }
@@ -41,7 +46,7 @@ public final class Transaction implements AutoCloseable {
 
     /** As {@link TreeView#getAll}. */
     public List<byte @Nullable []> getAll(PioTree tree, List<byte[]> keys) {
-        return Failures.call(engine, () -> attempt.getAll(idOf(tree), Limits.keys(keys)));
+        return Failures.call(engine, () -> attempt.getAll(idOf(tree), Limits.soughtKeys(keys)));
     }
 
     /** An ascending cursor, which sees the writes that the transaction has made so far and no later one. */
@@ -61,8 +66,36 @@ public final class Transaction implements AutoCloseable {
      * @throws DiskFullException if the device has no room; after either, the transaction goes on without this write
      */
     public void put(PioTree tree, byte[] key, byte[] value) {
-        add(Operation.put(
-                idOf(tree), Limits.key(key).clone(), Limits.value(value).clone()));
+        put(tree, key, value, Operations.OF_THE_TREE);
+    }
+
+    /** As {@link PioTree#put(byte[], byte[], Duration)}. The time starts now, and not at the commit. */
+    public void put(PioTree tree, byte[] key, byte[] value, Duration timeToLive) {
+        put(tree, key, value, Limits.timeToLive(timeToLive));
+    }
+
+    /** As {@link PioTree#merge}. The key counts as read only if the transaction goes on to read it. */
+    public void merge(PioTree tree, byte[] key, byte[] operand) {
+        merge(tree, key, operand, Operations.OF_THE_TREE);
+    }
+
+    /** The same, with the time to live for a key that is absent. */
+    public void merge(PioTree tree, byte[] key, byte[] operand, Duration timeToLive) {
+        merge(tree, key, operand, Limits.timeToLive(timeToLive));
+    }
+
+    /** Removes every key that the range has at the commit, but for those that the transaction writes later. */
+    public void deleteRange(PioTree tree, KeyRange range) {
+        Failures.run(engine, () -> attempt.deleteRange(idOf(tree), range.bounds(false)));
+    }
+
+    /**
+     * The tree within this transaction, as a map that {@link PioTree#asMap} describes. It has one user at a time. An
+     * iterator reads ahead, and all that counts as read.
+     */
+    public <K, V> ConcurrentNavigableMap<K, V> asMap(PioTree tree, Codec<K> keyCodec, Codec<V> valueCodec) {
+        idOf(tree);
+        return new TransactionBytes(this, tree).asMap(keyCodec, valueCodec, KeyRange.all());
     }
 
     /** Removes the key, if it is present. */
@@ -92,7 +125,16 @@ public final class Transaction implements AutoCloseable {
         attempt.close();
     }
 
-    private Cursor scan(PioTree tree, Bounds bounds) {
+    private void put(PioTree tree, byte[] key, byte[] value, long timeToLive) {
+        add(engine.operations()
+                .put(idOf(tree), Limits.key(key).clone(), Limits.value(value).clone(), timeToLive));
+    }
+
+    private void merge(PioTree tree, byte[] key, byte[] operand, long timeToLive) {
+        add(engine.operations().merge(idOf(tree), Limits.key(key).clone(), Limits.value(operand), timeToLive));
+    }
+
+    Cursor scan(PioTree tree, Bounds bounds) {
         return new Cursor(engine, Failures.call(engine, () -> attempt.scan(idOf(tree), bounds)));
     }
 

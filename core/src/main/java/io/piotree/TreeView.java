@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +34,14 @@ public sealed class TreeView permits PioTree {
         return name;
     }
 
-    /** The key's value, or null if it is absent. */
+    /**
+     * The key's value, or null if it is absent, as one that has expired or is over the limit is.
+     *
+     * @throws MergeException if it has operands that cannot be merged
+     */
     public final byte @Nullable [] get(byte[] key) {
         try {
-            return engine.reads().get(snapshot, id, Limits.key(key));
+            return engine.reads().get(snapshot, id, requireNonNull(key, "key"));
         } catch (IOException e) {
             throw Failures.of(engine, e);
         }
@@ -47,7 +52,7 @@ public sealed class TreeView permits PioTree {
      * together, so this is several times faster than a loop of {@link #get} when they are not cached.
      */
     public final List<byte @Nullable []> getAll(List<byte[]> keys) {
-        return Failures.call(engine, () -> engine.reads().getAll(snapshot, id, Limits.keys(keys)));
+        return Failures.call(engine, () -> engine.reads().getAll(snapshot, id, Limits.soughtKeys(keys)));
     }
 
     /**
@@ -59,12 +64,12 @@ public sealed class TreeView permits PioTree {
      * blocks delays the others by some milliseconds, so give those an executor of your own.
      */
     public final CompletableFuture<byte @Nullable []> getAsync(byte[] key) {
-        return getAsync(new byte[][] {Limits.key(key).clone()}, values -> values.get(0));
+        return getAsync(new byte[][] {requireNonNull(key, "key").clone()}, values -> values.get(0));
     }
 
     /** As {@link #getAll}, in the way of {@link #getAsync}. */
     public final CompletableFuture<List<byte @Nullable []>> getAllAsync(List<byte[]> keys) {
-        byte[][] copies = Limits.keys(keys);
+        byte[][] copies = Limits.soughtKeys(keys);
         Arrays.setAll(copies, i -> copies[i].clone());
         return getAsync(copies, values -> values);
     }
@@ -114,7 +119,15 @@ public sealed class TreeView permits PioTree {
         return scan(range.bounds(true));
     }
 
-    private Cursor scan(Bounds bounds) {
+    /**
+     * The tree as a map of objects, which {@link PioTree#asMap} describes. That of a snapshot refuses writes with
+     * {@link UnsupportedOperationException}.
+     */
+    public <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keyCodec, Codec<V> valueCodec) {
+        return new SnapshotBytes(this).asMap(keyCodec, valueCodec, KeyRange.all());
+    }
+
+    Cursor scan(Bounds bounds) {
         return new Cursor(engine, Failures.call(engine, () -> engine.reads().scan(snapshot, id, bounds)));
     }
 

@@ -49,7 +49,12 @@ final class CrashSimulation {
                 options = options.withLeafSize(256 << random.nextInt(5));
             }
             Setup setup = new Setup(base.durability, base.packed, base.alignment, tearUnit, options);
-            return random.nextInt(8) == 0 ? setup.loggingLargeValues() : setup;
+            Setup fed = random.nextInt(3) > 0 ? setup : setup.keepingChanges(random.nextBoolean() ? 1 << 30 : 16 << 10);
+            return random.nextInt(8) == 0 ? fed.loggingLargeValues() : fed;
+        }
+
+        Setup keepingChanges(long bytes) {
+            return new Setup(durability, packed, alignment, tearUnit, options.withChangeRetention(bytes));
         }
 
         /** With an OPQ that holds enough of them for that to pay. */
@@ -70,6 +75,8 @@ final class CrashSimulation {
         long faults;
         long readOnly;
         long beyondMending;
+        long feedsReplayed;
+        long feedsExpired;
         final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
 
         long count(Counter counter) {
@@ -240,10 +247,12 @@ final class CrashSimulation {
                 }
                 tally.readOnly++;
             }
-            store = Fixtures.stepped(start.disk(), setup.options);
+            TestClock clock = new TestClock();
+            store = Fixtures.stepped(start.disk(), setup.options.withClock(clock));
             check(store, promises::recovered);
+            checkFeed();
             tally.states += start.where().equals("new") ? 0 : 1;
-            script = new Script(store, start.disk(), promises, setup.durability, random, 0);
+            script = new Script(store, start.disk(), promises, setup.durability, random, 0).by(clock);
             boolean failed = !attemptAndMend(() -> history.accept(script));
             if (isOpen(store)) {
                 checkOpenStore(promises::seen);
@@ -254,6 +263,30 @@ final class CrashSimulation {
             }
             for (Counter counter : Counter.values()) {
                 tally.counts.merge(counter, Fixtures.count(store, counter), Long::sum);
+            }
+        }
+
+        /** Played from its start, the feed must give exactly what was recovered. */
+        private void checkFeed() {
+            if (store.engine().settings().changeRetention() <= 0 || faulted) {
+                return;
+            }
+            checking = true;
+            try (ChangeFeed feed = store.changes(0)) {
+                Replica replica = new Replica(Merger.APPEND);
+                replica.follow(feed);
+                long now = store.statistics().ownTime().orElseThrow().toEpochMilli();
+                try (Snapshot snapshot = store.snapshot()) {
+                    for (int tree = 0; tree < Contents.TREES; tree++) {
+                        Fixtures.assertHolds(
+                                snapshot.tree(Contents.name(0, tree)), replica.live(Contents.name(0, tree), now));
+                    }
+                }
+                tally.feedsReplayed++;
+            } catch (ReaderExpiredException e) {
+                tally.feedsExpired++;
+            } finally {
+                checking = false;
             }
         }
 

@@ -139,6 +139,34 @@ class CrashTest {
         IntStream.range(0, 12).forEach(i -> script.step());
     }
 
+    private static void operands(Script script) {
+        script.putRange(0, 0, 30, 1, 20);
+        script.put(0, 1, 9000);
+        for (int round = 0; round < 3; round++) {
+            for (int i = 0; i < 30; i++) {
+                script.append(0, i % 5 == 0 ? i : i % 2, 30);
+            }
+            script.step();
+            script.refill(0, 10 + round, 20);
+            script.follow();
+        }
+        script.renameTree(0, 1);
+        script.append(1, 0, 10);
+    }
+
+    private static void expiry(Script script) {
+        for (int key = 0; key < 60; key++) {
+            script.putForNow(key % 2, key, key == 7 ? 9000 : 30);
+        }
+        script.putRange(0, 0, 60, 6, 10);
+        script.append(0, 2, 10);
+        script.expire();
+        script.append(0, 2, 10);
+        for (int i = 0; i < 6; i++) {
+            script.step();
+        }
+    }
+
     private static final List<Consumer<Script>> SCRIPTS = List.of(
             CrashTest::appends,
             CrashTest::largeValues,
@@ -190,6 +218,39 @@ class CrashTest {
         assertThat(tally.count(Counter.OPERATIONS_REDONE)).isPositive();
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aCrashAtEveryIoOfMergesAndExpiryLeavesNoGapInTheFeed(Durability durability) {
+        Setup setup = Setup.of(durability, true, 512, 512).keepingChanges(1 << 30);
+        Tally tally = new Tally();
+        Stream.<Consumer<Script>>of(
+                        CrashTest::operands,
+                        CrashTest::expiry,
+                        CrashTest::largeValues,
+                        CrashTest::cuts,
+                        CrashTest::largeCommits)
+                .forEach(script -> new CrashSimulation(setup, 1, tally).runAtEveryIo(script));
+        assertThat(tally.feedsReplayed).isGreaterThan(300);
+        assertThat(tally.feedsExpired).isZero();
+        assertThat(List.of(Counter.REAP_STEPS, Counter.EXPIRED, Counter.ARCHIVE_STEPS))
+                .allMatch(counter -> tally.count(counter) > 0);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aFaultAtEveryIoOfMergesAndExpiryLeavesNoGapInTheFeed(Durability durability) {
+        Setup setup = Setup.of(durability, true, 512, 4096).keepingChanges(1 << 30);
+        Tally tally = new Tally();
+        for (Consumer<Script> script : List.<Consumer<Script>>of(CrashTest::operands, CrashTest::expiry)) {
+            int number = 1;
+            while (new CrashSimulation(setup, number, tally).runWithFault(number, Fault.EIO, script)) {
+                number++;
+            }
+        }
+        assertThat(tally.count(Counter.MENDS)).isGreaterThan(50);
+        assertThat(tally.feedsExpired).isZero();
+    }
+
     @Test
     void crashesAtRandomInLongHistories() {
         Tally tally = new Tally();
@@ -214,6 +275,9 @@ class CrashTest {
                 Counter.RECLAIM_STEPS,
                 Counter.COMPACTION_STEPS,
                 Counter.LEAF_MERGES,
+                Counter.MERGES,
+                Counter.REAP_STEPS,
+                Counter.ARCHIVE_STEPS,
                 Counter.INTERNAL_SPLITS)) {
             assertThat(tally.count(counter)).as(counter.name()).isPositive();
         }

@@ -33,13 +33,14 @@ class DocsTest {
                 import java.time.*;
                 import java.util.*;
                 import java.util.concurrent.*;
+                import java.util.concurrent.atomic.*;
                 import java.util.function.*;
                 import net.openhft.chronicle.bytes.*;
 
                 class Guide {
                     static final PioStore store = PioStore.open(Path.of("store"));
 
-                    public static void main(String[] arguments) {
+                    public static void main(String[] arguments) throws Exception {
                 """ + examples.stream().collect(Collectors.joining("}{", "{", "} store.close(); }}")));
         Path errors = directory.resolve("errors");
         Path output = directory.resolve("output");

@@ -55,6 +55,7 @@ class PackageOrderTest {
             "engine.memory",
             "engine.config",
             "engine.commit",
+            "engine.feed",
             "engine.flush",
             "engine.read",
             "engine.staging",

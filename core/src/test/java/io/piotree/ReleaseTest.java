@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.piotree.engine.admin.Salvage;
+import io.piotree.engine.version.TreeRules;
+import io.piotree.entry.History;
 import io.piotree.io.Backend;
 import io.piotree.io.Machine;
 import io.piotree.io.local.LocalDisk;
@@ -104,10 +106,10 @@ class ReleaseTest {
 
     private static final class Ignored implements Salvage.Listener {
         @Override
-        public void tree(String name) {}
+        public void tree(String name, TreeRules rules) {}
 
         @Override
-        public void entry(byte[] key, byte[] value) {}
+        public void entry(byte[] key, History value) {}
 
         @Override
         public void lost(byte[] low, byte[] high, String cause) {}

@@ -6,6 +6,8 @@ import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.piotree.engine.admin.Salvage;
+import io.piotree.engine.version.TreeRules;
+import io.piotree.entry.History;
 import io.piotree.recovery.FlushRange;
 import io.piotree.sim.SimulatedDisk;
 import java.io.IOException;
@@ -146,14 +148,14 @@ class SalvageTest {
         }
 
         @Override
-        public void tree(String name) {
+        public void tree(String name, TreeRules rules) {
             assertThat(name).isEqualTo("t");
         }
 
         @Override
-        public void entry(byte[] key, byte[] value) {
+        public void entry(byte[] key, History value) {
             assertThat(entries.ceilingKey(key)).isNull();
-            entries.put(key, value);
+            entries.put(key, value.value());
         }
 
         @Override

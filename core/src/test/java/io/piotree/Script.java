@@ -6,6 +6,7 @@ import io.piotree.Contents.Change;
 import io.piotree.engine.Gauges;
 import io.piotree.engine.config.Settings;
 import io.piotree.sim.SimulatedDisk;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -25,6 +26,9 @@ final class Script {
     private final Deque<Map.Entry<Snapshot, Contents>> snapshots = new ArrayDeque<>();
     private boolean stepping;
 
+    /** Null where writers share the store, since each would expire the others' entries. */
+    private TestClock clock;
+
     Script(
             PioStore store,
             SimulatedDisk disk,
@@ -38,6 +42,11 @@ final class Script {
         this.promises = promises;
         this.durability = durability;
         this.random = random;
+    }
+
+    Script by(TestClock own) {
+        clock = own;
+        return this;
     }
 
     /** Tree 1's values compress. */
@@ -84,6 +93,89 @@ final class Script {
                 deletesOf(tree, 0, Integer.MAX_VALUE),
                 Durability.SYNC,
                 () -> store.dropTree(Contents.name(writer, tree)));
+    }
+
+    void renameTree(int from, int to) {
+        handle(from);
+        List<Change> changes = new ArrayList<>(deletesOf(to, 0, Integer.MAX_VALUE));
+        changes.addAll(deletesOf(from, 0, Integer.MAX_VALUE));
+        promises.current()
+                .keys(from)
+                .forEach(key ->
+                        changes.add(new Change(to, key, promises.current().get(from, key))));
+        apply(changes, Durability.SYNC, () -> store.renameTree(Contents.name(writer, from), Contents.name(writer, to)));
+    }
+
+    /** An operand that was applied twice, or not at all, shows in the list. */
+    void append(int tree, int number, int length) {
+        PioTree handle =
+                store.tree(Contents.name(writer, tree), TreeOptions.defaults().withMerger(Merger.APPEND));
+        Change operand = toPut(tree, number, length);
+        byte[] list = Merger.APPEND.merge(promises.current().get(tree, operand.key()), operand.value());
+        apply(
+                List.of(new Change(tree, operand.key(), list)),
+                durability,
+                () -> handle.merge(operand.key(), operand.value()));
+    }
+
+    /** One batch that deletes a range, and then writes into it. */
+    void refill(int tree, int from, int to) {
+        PioTree handle = handle(tree);
+        Change put = toPut(tree, from, 20);
+        List<Change> changes = new ArrayList<>(deletesOf(tree, from, to));
+        changes.add(put);
+        WriteBatch batch = new WriteBatch()
+                .deleteRange(handle, KeyRange.between(put.key(), Fixtures.key(to)))
+                .put(handle, put.key(), put.value());
+        apply(changes, durability, () -> store.write(batch));
+    }
+
+    /** It lasts until {@link #expire}. */
+    void putForNow(int tree, int key, int valueLength) {
+        PioTree handle = handle(tree);
+        Change put = toPut(tree, key, valueLength);
+        apply(List.of(put), durability, () -> handle.put(put.key(), put.value(), Duration.ofMillis(1)));
+    }
+
+    /** Each process's clock starts at 0 again, so only the stored time keeps these entries from coming back. */
+    void expire() {
+        checkpoint();
+        List<Change> expiring = new ArrayList<>();
+        long last = 0;
+        for (int tree = 0; tree < Contents.TREES; tree++) {
+            try (Cursor cursor = handle(tree).scan(KeyRange.all())) {
+                while (cursor.next()) {
+                    if (cursor.expiry().isPresent()) {
+                        expiring.add(new Change(tree, cursor.key(), null));
+                        last = Math.max(last, cursor.expiry().get().toEpochMilli());
+                    }
+                }
+            }
+        }
+        // They would show the same.
+        while (!snapshots.isEmpty()) {
+            snapshots.removeFirst().getKey().close();
+        }
+        long then = last;
+        apply(expiring, Durability.DEFERRED, () -> clock.set(then));
+        expiring.forEach(gone -> assertThat(handle(gone.tree()).get(gone.key())).isNull());
+        sync();
+    }
+
+    /** What a feed has shown must survive, with no sync of the caller's. */
+    void follow() {
+        if (store.engine().settings().changeRetention() > 0) {
+            try (ChangeFeed feed = store.changes(0)) {
+                new Replica(Merger.APPEND).follow(feed);
+                promises.synced();
+            } catch (ReaderExpiredException e) {
+                // A simulation counts these when it has recovered.
+            }
+        }
+    }
+
+    private PioTree handle(int tree) {
+        return store.tree(Contents.name(writer, tree));
     }
 
     void compact() {
@@ -262,6 +354,18 @@ final class Script {
             largeBatch(tree, keys, 20_000);
         } else if (roll < 16) {
             batchInParts(tree, keys);
+        } else if (roll < 17) {
+            renameTree(tree, (tree + 1) % Contents.TREES);
+        } else if (roll < 19) {
+            refill(tree, key / 2, key / 2 + 1 + random.nextInt(keys));
+        } else if (roll < 35) {
+            append(tree, key % (roll < 30 ? 3 : keys), roll == 19 ? 3000 : random.nextInt(20));
+        } else if (roll < 36) {
+            follow();
+        } else if (roll < 38 && clock != null && !diskFills) {
+            expire();
+        } else if (roll < 50) {
+            putForNow(tree, key, roll == 49 ? 9000 : random.nextInt(40));
         } else if (roll < 90) {
             put(tree, key, random.nextInt(40));
         } else if (roll < 96) {

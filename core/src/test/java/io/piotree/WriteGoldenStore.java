@@ -10,6 +10,9 @@ import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
 import io.piotree.storage.DataHeader;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +25,11 @@ class WriteGoldenStore {
 
     @Test
     void write() throws IOException {
-        StoreOptions options = Fixtures.TINY.withOpqSize(32 << 10).withLeafSize(2048);
+        StoreOptions options = Fixtures.TINY
+                .withOpqSize(32 << 10)
+                .withLeafSize(2048)
+                .withClock(InstantSource.fixed(Instant.EPOCH))
+                .withChangeRetention(4096);
         try (PioStore store = Fixtures.stepped(disk, options.withPackedAppends(false))) {
             fill(store);
             touchLeaves(store, 1, 150);
@@ -47,6 +54,11 @@ class WriteGoldenStore {
             store.tree("cut").put(key(600), key(2));
             store.tree("dropped").put(key(1), key(1));
             store.dropTree("dropped");
+            store.tree("counts", TreeOptions.defaults().withMerger(Merger.ADD_LONGS))
+                    .merge(key(1), Codecs.LONG.encode(5L));
+            store.write(new WriteBatch()
+                    .deleteRange(store.tree("sessions"), KeyRange.from(key(90)))
+                    .put(store.tree("sessions"), key(95), key(1)));
             store.write(new WriteBatch()
                     .put(store.tree("values"), key(9), value(9, 10_000))
                     .delete(store.tree("values"), key(1))
@@ -62,6 +74,8 @@ class WriteGoldenStore {
 
     private static void fill(PioStore store) {
         store.tree("empty");
+        PioTree sessions = store.tree("sessions", TreeOptions.defaults().withTimeToLive(Duration.ofDays(1)));
+        IntStream.range(0, 100).forEach(i -> sessions.put(key(i), value(i, i == 7 ? 9000 : 40)));
         try (BulkLoader loader = store.tree("numbers").bulkLoader()) {
             for (int i = 0; i < 1000; i++) {
                 loader.add(key(i), value(i, 20 + i % 20));

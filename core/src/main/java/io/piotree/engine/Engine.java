@@ -12,25 +12,31 @@ import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.engine.memory.Budget;
 import io.piotree.engine.memory.Share;
+import io.piotree.engine.read.Feeds;
 import io.piotree.engine.read.Handles;
 import io.piotree.engine.read.Pins;
 import io.piotree.engine.read.ReadPath;
+import io.piotree.engine.staging.WriteCounts;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.CheckpointState;
 import io.piotree.engine.version.RetiredSpace;
 import io.piotree.engine.version.Version;
 import io.piotree.engine.write.BulkLoad;
 import io.piotree.engine.write.LargeCommits;
+import io.piotree.engine.write.Operations;
 import io.piotree.engine.write.OptimisticTransaction;
 import io.piotree.engine.write.RangeDeletes;
+import io.piotree.engine.write.Trees;
 import io.piotree.engine.write.Turns;
 import io.piotree.engine.write.WritePath;
 import io.piotree.entry.Bounds;
+import io.piotree.entry.Time;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import io.piotree.io.scratch.ScratchDisk;
 import io.piotree.io.scratch.ScratchException;
 import io.piotree.recovery.Journal;
+import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
 import io.piotree.storage.Counter;
 import io.piotree.storage.Counters;
@@ -39,7 +45,6 @@ import io.piotree.storage.DataHeader;
 import io.piotree.storage.LoggedValues;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.storage.SpaceMap;
-import io.piotree.tree.update.NodeWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -61,6 +66,9 @@ public final class Engine {
     private final Pins readers;
     private final ReadPath reads;
     private final RangeDeletes rangeDeletes;
+    private final Trees trees;
+    private final Operations operations;
+    private final Feeds feeds;
 
     private final ReentrantLock closeLock = new ReentrantLock();
     // Guarded by closeLock.
@@ -77,6 +85,9 @@ public final class Engine {
         large = new LargeCommits(store, flusher, mender);
         reads = new ReadPath(store, flusher, readers);
         rangeDeletes = new RangeDeletes(store, flusher, writer);
+        trees = new Trees(store, flusher, mender, large);
+        operations = new Operations(store.commits());
+        feeds = new Feeds(store, flusher, mender, reads);
     }
 
     public static Engine open(Disk disk, Settings settings) throws IOException {
@@ -87,12 +98,29 @@ public final class Engine {
             }
             StoreDirectory.createIfAbsent(disk, settings);
             Engine engine = recover(disk, lock, settings, false);
+            engine.storeOptions();
             engine.store.memory().whenShrunk(engine.flusher::scheduleIfDue);
             engine.flusher.scheduleIfDue();
             return engine;
         } catch (IOException | RuntimeException | Error e) {
             closeAfter(e, List.of(lock));
             throw e;
+        }
+    }
+
+    /** Makes those options durable that later opens go by. If that fails the store can still be read, and says why. */
+    private void storeOptions() {
+        long retention = settings().changeRetention();
+        Catalogue stored = store.commits().current().catalogue();
+        try {
+            if (retention != Settings.AS_STORED && retention != stored.feed().retention()) {
+                flusher.exclusively(() -> store.feed().retain(retention));
+            }
+            if (time().toStore().ownClock() != stored.time().ownClock()) {
+                flusher.exclusively(() -> flusher.orFail(store::checkpoint));
+            }
+        } catch (IOException e) {
+            store.health().warn("could not store its clock or its change retention", e);
         }
     }
 
@@ -183,27 +211,20 @@ public final class Engine {
         return store.largestWrite();
     }
 
-    /** Finds the tree, or makes it, durably. */
-    public int tree(String name) throws IOException {
-        int id;
-        while ((id = catalogue().find(name)) == Catalogue.NO_TREE) {
-            if (store.health().isReadOnly()) {
-                throw new IllegalArgumentException(
-                        "the store at " + disk.directory() + " has no tree \"" + name + "\", and is open read-only");
-            }
-            mender.ensureWritable();
-            flusher.exclusively(() -> addTree(name));
-        }
-        return id;
+    public Trees trees() {
+        return trees;
     }
 
-    private void addTree(String name) throws IOException {
-        if (catalogue().find(name) == Catalogue.NO_TREE) {
-            store.keepRoomForCheckpoint(1);
-            try (NodeWriter nothing = store.nodeWriter(true)) {
-                store.rearrange(catalogue().making(name), nothing);
-            }
-        }
+    public Operations operations() {
+        return operations;
+    }
+
+    public Feeds feeds() {
+        return feeds;
+    }
+
+    public Time time() {
+        return store.commits().time();
     }
 
     /** Returns false if there is no such tree. */
@@ -212,30 +233,18 @@ public final class Engine {
         return rangeDeletes.drop(name);
     }
 
-    public List<String> treeNames() {
-        return catalogue().names();
-    }
-
-    private Catalogue catalogue() {
-        checkOpen();
-        return store.commits().current().catalogue();
-    }
-
     public ReadPath reads() {
         return reads;
     }
 
-    /** Applies the operations as one. Their keys and values are within the limits. */
-    public void write(List<Operation> operations) throws IOException {
+    /** Applies the record as one. Its keys and values are within the limits. */
+    public void write(LogicalRedo record) throws IOException {
         checkOpen();
-        long bytes = 0;
-        for (Operation operation : operations) {
-            bytes += Settings.batchBytes(operation.key().length, operation.value().length);
-        }
-        if (bytes > Settings.MIN_BATCH_LIMIT && bytes > largestWrite()) {
-            large.write(operations);
-        } else if (!operations.isEmpty()) {
-            writer.write(operations, null);
+        WriteCounts counts = WriteCounts.of(record);
+        if (!counts.areFew() && !counts.fit(largestWrite(), false)) {
+            large.write(record);
+        } else if (!counts.isEmpty()) {
+            writer.write(record, counts, null);
         }
     }
 
@@ -312,6 +321,7 @@ public final class Engine {
 
     /** Does what the background would do next, if anything is due. */
     public boolean step() throws IOException {
+        flusher.lookForExpired();
         return flusher.step();
     }
 
@@ -340,7 +350,9 @@ public final class Engine {
                 store.journal().bytesWritten(),
                 store.journal().syncs(),
                 writer.stallNanos(),
-                readers.count());
+                readers.count(),
+                version.catalogue().feed().bytes(),
+                time().toStore().ownClock() ? time().now() : -1);
     }
 
     /** Throws only if a write that had returned may not be durable. The store is closed either way. */

@@ -2,7 +2,10 @@ package io.piotree.engine;
 
 import io.piotree.io.BackendChoice;
 
-/** How a store stands now, as against what it has counted. Sizes are in bytes. */
+/** How a store stands now, as against what it has counted. Sizes are in bytes.
+ *
+ * @param ownTime -1 if it goes by the system's clock
+ */
 public record Gauges(
         BackendChoice backend,
         long queueBytes,
@@ -18,4 +21,6 @@ public record Gauges(
         long logBytesWritten,
         long logSyncs,
         long stallNanos,
-        int readers) {}
+        int readers,
+        long feedBytes,
+        long ownTime) {}

@@ -26,6 +26,7 @@ record Replay(StoreParts store, FlushScheduler flusher) {
                 throw new OverBudgetException();
             }
         });
+        store.commits().afterRedo();
         store.counters().add(Counter.IMAGES_UNDONE, store.journal().imagesUndone());
         store.counters().add(Counter.OPERATIONS_REDONE, counts.replayed());
         store.counters().add(Counter.OPERATIONS_NOT_REDONE, counts.skipped());

@@ -14,6 +14,11 @@ public record Bounds(byte[] low, byte @Nullable [] high, boolean descending) {
         return new Bounds(low, null, false);
     }
 
+    /** It keeps the array. */
+    public static Bounds only(byte[] key) {
+        return new Bounds(key, Keys.after(key), false);
+    }
+
     public static Bounds of(FlushRange range) {
         return new Bounds(range.low(), range.high(), false);
     }

@@ -37,6 +37,15 @@ public final class Bytes {
         bytes[at + 2] = (byte) (value >>> 16);
     }
 
+    public static long getU48(byte[] bytes, int at) {
+        return getU24(bytes, at) | (long) getU24(bytes, at + 3) << 24;
+    }
+
+    public static void putU48(byte[] bytes, int at, long value) {
+        putU24(bytes, at, (int) value & 0xffffff);
+        putU24(bytes, at + 3, Math.toIntExact(value >>> 24));
+    }
+
     public static int getInt(byte[] bytes, int at) {
         return (int) INT.get(bytes, at);
     }

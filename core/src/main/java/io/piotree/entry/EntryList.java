@@ -1,5 +1,6 @@
 package io.piotree.entry;
 
+import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,10 @@ public final class EntryList {
         int at = append(entry.kind(), entry.keyLength(), entry.valueLength());
         entry.copyKey(bytes, at);
         entry.copyValue(bytes, at + entry.keyLength());
+    }
+
+    public void add(Operation operation) {
+        add(operation.kind(), operation.key(), operation.value());
     }
 
     public void add(Kind kind, byte[] key, byte[] value) {
@@ -100,6 +105,16 @@ public final class EntryList {
 
     public Kind kind(int i) {
         return Kind.of(keyLengthsAndKinds[i] & 3);
+    }
+
+    /** As {@link Entry#payloadLength}. */
+    public int payloadLength(int i) {
+        return valueLength(i) - Tag.lengthOn(keyLengthsAndKinds[i] & 3, valueLength(i));
+    }
+
+    /** As {@link Entry#expiry}. */
+    public long expiry(int i) {
+        return payloadLength(i) == valueLength(i) ? Tag.NEVER : Tag.expiryAt(bytes, starts[i + 1]);
     }
 
     public byte[] key(int i) {

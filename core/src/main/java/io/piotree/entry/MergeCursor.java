@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Merges cursors. Where several have a key, the newest wins, even if it is a delete. */
+/**
+ * Merges cursors. Where several have a key, the newest wins, even if it is a delete. Operands are laid over what they
+ * win against, which is in the right order only between two cursors.
+ */
 public final class MergeCursor implements EntryCursor {
     private final List<? extends EntryCursor> cursors;
     private final int sign;
@@ -77,6 +80,9 @@ public final class MergeCursor implements EntryCursor {
             } else {
                 order[hole++] = moving.age < other.age ? moving : other;
                 moving = moving.age < other.age ? other : moving;
+                if (order[hole - 1].entry.isOpen()) {
+                    order[hole - 1].entry.layOver(moving.entry.copy());
+                }
                 whenShadowed.accept(moving.entry);
 
                 hasEntry = moving.advance();

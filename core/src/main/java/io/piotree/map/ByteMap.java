@@ -16,6 +16,8 @@ public interface ByteMap {
 
         byte[] value();
 
+        long expiry();
+
         @Override
         void close();
     }
@@ -37,6 +39,9 @@ public interface ByteMap {
     void deleteRange(Bounds keys);
 
     Walk walk(Bounds keys);
+
+    /** Takes a walk's expiry. */
+    boolean hasPassed(long expiry);
 
     /** For a caller that will try until its {@link #compareAndSet} succeeds. */
     Turns.Turn turnAt(byte[] key);

@@ -21,7 +21,7 @@ public record Slice(ByteMap tree, Interval interval, boolean descending) {
 
     /** An entry as it was read. Its value is empty unless values were asked for. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-    record Row(byte[] key, byte[] value) {}
+    record Row(byte[] key, byte[] value, long expiry) {}
 
     Slice reversed() {
         return new Slice(tree, interval, !descending);
@@ -71,7 +71,7 @@ public record Slice(ByteMap tree, Interval interval, boolean descending) {
         List<Row> rows = new ArrayList<>();
         try (ByteMap.Walk cursor = tree.walk(interval.bounds(descending))) {
             for (long bytes = 0; rows.size() < most && bytes < MAX_CHUNK_BYTES && cursor.next(); ) {
-                Row row = new Row(cursor.key(), values ? cursor.value() : NOT_READ);
+                Row row = new Row(cursor.key(), values ? cursor.value() : NOT_READ, cursor.expiry());
                 rows.add(row);
                 bytes += (long) row.key.length + row.value.length;
             }
@@ -87,6 +87,10 @@ public record Slice(ByteMap tree, Interval interval, boolean descending) {
         private int at;
         private int nextChunk = FIRST_CHUNK;
         private boolean ended;
+
+        /** The next row has been promised, and is given even if it expires now. */
+        private boolean promised;
+
         private byte @Nullable [] removable;
 
         Chunks(Slice slice, boolean values, Function<Row, T> decoder) {
@@ -97,16 +101,25 @@ public record Slice(ByteMap tree, Interval interval, boolean descending) {
 
         @Override
         public boolean hasNext() {
-            if (at == chunk.size() && !ended) {
-                chunk = unread.read(nextChunk, values);
-                at = 0;
-                nextChunk = Math.min(4 * nextChunk, MAX_CHUNK);
-                ended = chunk.isEmpty();
-                if (!ended) {
-                    unread = unread.after(chunk.get(chunk.size() - 1).key, false);
+            while (!promised && !ended) {
+                if (at == chunk.size()) {
+                    readChunk();
+                } else {
+                    promised = !unread.tree.hasPassed(chunk.get(at).expiry);
+                    at += promised ? 0 : 1;
                 }
             }
-            return !ended;
+            return promised;
+        }
+
+        private void readChunk() {
+            chunk = unread.read(nextChunk, values);
+            at = 0;
+            nextChunk = Math.min(4 * nextChunk, MAX_CHUNK);
+            ended = chunk.isEmpty();
+            if (!ended) {
+                unread = unread.after(chunk.get(chunk.size() - 1).key, false);
+            }
         }
 
         @Override
@@ -114,6 +127,7 @@ public record Slice(ByteMap tree, Interval interval, boolean descending) {
             if (!hasNext()) {
                 throw new NoSuchElementException();
             }
+            promised = false;
             Row row = chunk.get(at++);
             // A codec may hand the row's own array to the caller.
             removable = row.key.clone();

@@ -34,11 +34,14 @@ final class Meters {
         counter("operations", null, "Keys looked up, written and deleted, ranges deleted, and cursors made")
                 .with("type", "get", Statistics::gets)
                 .with("type", "put", Statistics::puts)
+                .with("type", "merge", Statistics::merges)
                 .with("type", "delete", Statistics::deletes)
                 .with("type", "delete_range", Statistics::rangeDeletes)
                 .with("type", "scan", Statistics::scans);
         counter("conflicts", null, "Transactions and atomic updates that met a conflict")
                 .of(Statistics::conflicts);
+        counter("expirations", null, "Expired entries that rewrites have removed")
+                .of(Statistics::expirations);
         counter("cache.hits", null, "Gets and segments that memory answered")
                 .with("source", "queue", Statistics::queueHits)
                 .with("source", "records", Statistics::recordHits)
@@ -73,6 +76,8 @@ final class Meters {
         gauge("memory.spare", BYTES, "Spare memory that caches beyond the budget")
                 .of(Statistics::spareBytes);
         gauge("log.used", BYTES, "The log that recovery would have to read").of(Statistics::logBytes);
+        gauge("feed.size", BYTES, "The part of the data file kept for the change feed")
+                .of(Statistics::feedBytes);
         gauge("data.size", BYTES, "The length of the data file").of(Statistics::dataFileBytes);
         gauge("data.used", BYTES, "The part of the data file that is not free").of(Statistics::usedDataBytes);
         for (IoBackend backend : IoBackend.values()) {

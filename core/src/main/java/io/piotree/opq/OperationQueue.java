@@ -32,13 +32,18 @@ public final class OperationQueue {
         this.root = root;
     }
 
-    /** With this operation, which replaces any earlier one on its key. LSNs never go down. */
+    /** With this operation, which replaces any earlier one on its key unless it is a merge. LSNs never go down. */
     public OperationQueue add(Operation operation, long lsn, QueueEditor editor) {
         if (root == null) {
             return new OperationQueue(Page.of(operation, lsn, editor));
         }
         byte[] key = operation.key();
-        Page page = pageFor(key, root);
+        QueueNode leaf = leafFor(key, root);
+        if (leaf instanceof Chain chain) {
+            QueueNode successor = chain.add(operation, lsn, editor);
+            return successor == chain ? this : new OperationQueue(root.withPage(key, successor));
+        }
+        Page page = (Page) leaf;
         if (page.takes(operation)) {
             return page.add(operation, lsn, editor)
                     ? new OperationQueue(root.withPage(key, page.compactOrSplit(editor)))
@@ -46,7 +51,7 @@ public final class OperationQueue {
         }
         QueueNode halves = page.splitAt(key, editor);
         QueueNode top = halves == null ? root : root.withPage(key, halves);
-        return new OperationQueue(top.withPage(key, pageFor(key, top).beside(operation, lsn, editor)));
+        return new OperationQueue(top.withPage(key, ((Page) leafFor(key, top)).beside(operation, lsn, editor)));
     }
 
     /** Without what a flush took: the operations in the range that were logged before {@code lsn}. */
@@ -57,7 +62,12 @@ public final class OperationQueue {
 
     /** Shows the last operation on the key in {@code found}, or returns false. */
     public boolean find(byte[] key, long lsn, Entry found) throws IOException {
-        return root != null && pageFor(key, root).find(key, lsn, found);
+        QueueNode leaf = root == null ? null : leafFor(key, root);
+        if (leaf instanceof Chain chain && chain.newest().find(key, lsn, found)) {
+            chain.showOlder(found, lsn);
+            return true;
+        }
+        return leaf instanceof Page page && page.find(key, lsn, found);
     }
 
     /** The last operation on each key within the bounds, deletes included. */
@@ -97,11 +107,11 @@ public final class OperationQueue {
         return root == null ? null : root.firstKeyBefore(lsn, from);
     }
 
-    private static Page pageFor(byte[] key, QueueNode top) {
+    private static QueueNode leafFor(byte[] key, QueueNode top) {
         QueueNode node = top;
         while (node instanceof Branch branch) {
             node = branch.child(branch.childFor(key));
         }
-        return (Page) node;
+        return node;
     }
 }

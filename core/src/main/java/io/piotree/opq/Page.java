@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.Keys;
+import io.piotree.entry.Tag;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
 import io.piotree.slab.Block;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The queue's entries for one range of keys, laid out as {@link PageView} says. It takes appends, grows and is sorted
- * where it is, and a reader passes over what was logged after its version. Only dropping entries makes a new page. So
- * an entry never changes, and keeps its offset.
+ * where it is, and a reader passes over what was logged after its version. Only dropping or folding entries makes a new
+ * page. So an entry never changes, and keeps its offset.
  */
 public final class Page extends Block implements QueueNode {
     /** On the heap: this object, and its fence and share of the directory. */
@@ -88,8 +89,8 @@ public final class Page extends Block implements QueueNode {
     @Nullable
     QueueNode splitAt(byte[] key, QueueEditor editor) {
         PageView view = ownView();
-        char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
-        int below = view.order(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE).length;
+        char[] all = view.live(Bounds.ALL, Long.MAX_VALUE);
+        int below = view.live(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE).length;
         if (below == 0 || view.order(Bounds.from(Keys.after(key)), Long.MAX_VALUE).length == 0) {
             return null;
         }
@@ -102,15 +103,25 @@ public final class Page extends Block implements QueueNode {
     QueueNode beside(Operation operation, long lsn, QueueEditor editor) {
         byte[] key = operation.key();
         PageView view = ownView();
-        char[] below = view.order(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE);
-        char[] others = below.length > 0 ? below : view.order(Bounds.from(Keys.after(key)), Long.MAX_VALUE);
+        char[] below = view.live(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE);
+        char[] others = below.length > 0 ? below : view.live(Bounds.from(Keys.after(key)), Long.MAX_VALUE);
+        char[] earlier = view.live(Bounds.only(key), Long.MAX_VALUE);
         byte[] nearest = others.length == 0 ? key : view.keyAt(others[below.length > 0 ? below.length - 1 : 0]);
         Page rest = this;
-        if (view.find(key, Long.MAX_VALUE) >= 0) {
+        Page beneath = null;
+        if (earlier.length > 0) {
             rest = others.length == 0 ? null : copyOf(view, others, 0, others.length, 0, editor);
-            editor.retire(this);
+            if (Tag.isOperands(operation)) {
+                beneath = rest == null ? this : copyOf(view, earlier, 0, earlier.length, 0, editor);
+            }
+            if (beneath != this) {
+                editor.retire(this);
+            }
         }
-        Page own = of(operation, lsn, editor);
+        Page page = of(operation, lsn, editor);
+        QueueNode own = beneath == null
+                ? page
+                : new Chain(key.clone(), page, false, new Chain(key.clone(), beneath, true, null));
         if (rest == null) {
             return own;
         }
@@ -141,7 +152,7 @@ public final class Page extends Block implements QueueNode {
     public @Nullable QueueNode remove(FlushRange range, long lsn, QueueEditor editor) {
         PageView view = ownView();
         Bounds bounds = Bounds.of(range);
-        char[] all = view.order(Bounds.ALL, editor.lsn());
+        char[] all = view.live(Bounds.ALL, editor.lsn());
         int count = 0;
         for (char at : all) {
             if (view.lsnAt(at) >= lsn || !view.isWithin(at, bounds)) {
@@ -178,9 +189,9 @@ public final class Page extends Block implements QueueNode {
 
     private static byte @Nullable [] firstKeyBefore(PageView view, long lsn, byte[] from) {
         Bounds rest = Bounds.from(from);
-        char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
+        char[] all = view.live(Bounds.ALL, Long.MAX_VALUE);
         for (char at : all) {
-            if (view.lsnAt(at) < lsn && view.isWithin(at, rest)) {
+            if (view.firstLsnAt(at) < lsn && view.isWithin(at, rest)) {
                 return view.keyAt(at);
             }
         }
@@ -192,7 +203,7 @@ public final class Page extends Block implements QueueNode {
         return new PageReader(this).read(view -> {
             int at = view.find(key, lsn);
             if (at >= 0) {
-                view.show(at, Keys.LEAST, found);
+                view.show(at, lsn, Keys.LEAST, found);
             }
             return at >= 0;
         });
@@ -242,22 +253,37 @@ public final class Page extends Block implements QueueNode {
     }
 
     QueueNode compactOrSplit(QueueEditor editor) {
-        PageView view = ownView();
-        char[] all = view.order(Bounds.ALL, Long.MAX_VALUE);
+        Folded folded = Folded.of(ownView(), editor);
+        PageView view = folded.view();
+        char[] all = folded.offsets();
         int live = sizeOf(view, all, 0, all.length);
+        boolean isFull = live > editor.pageBytes() * 3 / 4;
+        int middle = isFull ? middleOf(view, all, live) : 0;
         int room = editor.roomAfterFilling();
         QueueNode successor;
-        if (all.length == 1 || live <= editor.pageBytes() * 3 / 4) {
-            successor = copyOf(view, all, 0, all.length, room, editor);
-        } else {
-            int middle = 1;
-            for (int left = sizeOf(view, all, 0, 1); left < live / 2 && middle < all.length - 1; middle++) {
-                left += sizeOf(view, all, middle, middle + 1);
-            }
+        if (middle > 0) {
             successor = split(view, all, middle, room, editor);
+        } else if (isFull && view.isOperands(all[0])) {
+            successor = new Chain(view.keyAt(all[0]), copyOf(view, all, 0, all.length, 0, editor), true, null);
+        } else {
+            successor = copyOf(view, all, 0, all.length, room, editor);
         }
         editor.retire(this);
         return successor;
+    }
+
+    /** The first entry of a key, as soon after half of the bytes as there is one; or 0 if all are of one key. */
+    private static int middleOf(PageView view, char[] all, int bytes) {
+        int middle = 0;
+        int left = 0;
+        for (int i = 1, before = 0; i < all.length && left < bytes / 2; i++) {
+            before += sizeOf(view, all, i - 1, i);
+            if (!view.isBeneath(all, i)) {
+                middle = i;
+                left = before;
+            }
+        }
+        return middle;
     }
 
     private static QueueNode split(PageView view, char[] all, int middle, int room, QueueEditor editor) {
@@ -271,7 +297,7 @@ public final class Page extends Block implements QueueNode {
         long oldest = Long.MAX_VALUE;
         long latest = 0;
         for (int i = from; i < to; i++) {
-            oldest = Math.min(oldest, view.lsnAt(offsets[i]));
+            oldest = Math.min(oldest, view.firstLsnAt(offsets[i]));
             latest = Math.max(latest, view.lsnAt(offsets[i]));
         }
         Page page = new Page(
@@ -282,7 +308,7 @@ public final class Page extends Block implements QueueNode {
         for (int i = from; i < to; i++) {
             int size = view.sizeAt(offsets[i]);
             bytes.put(page.offset() + end, view.bytes(), view.base() + offsets[i], size);
-            moved[i - from] = (char) end;
+            moved[i - from] = PageView.slotOf(end, i > from && view.isBeneath(offsets, i));
             end += size;
         }
         page.used = end;
@@ -300,7 +326,7 @@ public final class Page extends Block implements QueueNode {
         return size;
     }
 
-    private static byte[] fenceBetween(byte[] left, byte[] right) {
+    static byte[] fenceBetween(byte[] left, byte[] right) {
         return Arrays.copyOf(right, Keys.commonPrefix(left, 0, left.length, right, 0, right.length) + 1);
     }
 }

@@ -3,7 +3,10 @@ package io.piotree.opq;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.Keys;
+import io.piotree.entry.Operands;
+import io.piotree.entry.Tag;
 import io.piotree.recovery.Operation;
+import io.piotree.recovery.Operation.Kind;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -19,6 +22,10 @@ import java.util.Arrays;
  * An entry starts at an even offset, which is what the table holds, plus 1 if the entry before it there has its key.
  * The entries from {@code sortedEnd} on are the paper's append region, which is scanned. A <i>long</i> entry is alone
  * in its page, and its value ends where the page does.
+ *
+ *  <p>A key's last entry hides its others, unless it is operands. Several merges may have been folded into one entry.
+ *  That
+ * has the LSN of the last, and in place of an expiry how much earlier the first was logged.
  *
  * @param newestSorted no entry in the table was logged later
  */
@@ -81,6 +88,15 @@ record PageView(
 
     /** The offset of each key's last entry before this LSN, within the bounds, in ascending order. */
     char[] order(Bounds bounds, long lsn) {
+        return order(bounds, lsn, false);
+    }
+
+    /** The same, and after operands each older entry that they apply to. */
+    char[] live(Bounds bounds, long lsn) {
+        return order(bounds, lsn, true);
+    }
+
+    private char[] order(Bounds bounds, long lsn, boolean beneathToo) {
         char[] slots = slots(bounds, lsn);
         int count = 0;
         boolean wanted = true;
@@ -88,7 +104,7 @@ record PageView(
             wanted |= (slot & OLDER) == 0;
             if (wanted && (newestSorted < lsn || lsnAt(slot & ~OLDER) < lsn)) {
                 slots[count++] = (char) (slot & ~OLDER);
-                wanted = false;
+                wanted = beneathToo && isOperands(slot & ~OLDER);
             }
         }
         return count == slots.length ? slots : Arrays.copyOf(slots, count);
@@ -120,8 +136,71 @@ record PageView(
         return slots;
     }
 
-    /** Copies an entry's key and value into the array, or a longer one that it returns, and shows them there. */
-    byte[] show(int at, byte[] into, Entry entry) {
+    /**
+     * Copies a key's last entry before this LSN into the array, or a longer one that it returns, and shows it there.
+     * Operands come with all the earlier ones, and with what they apply to if that is here.
+     */
+    byte[] show(int at, long lsn, byte[] into, Entry entry) {
+        byte[] copy = show(at, into, entry);
+        if (isOperands(at)) {
+            char[] all = live(Bounds.only(entry.key()), lsn);
+            int merges = isOperands(all[all.length - 1]) ? all.length : all.length - 1;
+            byte[] stored = Operands.stored(operandsOf(all, 0, merges));
+            entry.viewValue(Kind.TAGGED.code(), stored, 0, stored.length);
+            if (merges < all.length) {
+                Entry older = new Entry();
+                show(all[merges], Keys.LEAST, older);
+                entry.layOver(older);
+            }
+        }
+        return copy;
+    }
+
+    /** One payload for these entries of operands, which are newest first. */
+    byte[] operandsOf(char[] offsets, int from, int to) {
+        int length = 0;
+        for (int i = from; i < to; i++) {
+            length += valueLengthAt(offsets[i]) - Tag.BYTES;
+        }
+        byte[] payload = new byte[length];
+        for (int i = from; i < to; i++) {
+            int own = valueLengthAt(offsets[i]) - Tag.BYTES;
+            length -= own;
+            bytes.get(base + offsets[i] + HEADER + keyLengthAt(offsets[i]), payload, length, own);
+        }
+        return payload;
+    }
+
+    boolean isOperands(int at) {
+        return (bytes.get(base + at + LENGTHS) & 3) == Kind.TAGGED.code()
+                && Tag.isOperands(bytes.get(base + endOf(at) - 1));
+    }
+
+    /** Whether the {@linkplain #live live} entry at this index has the key of the one before it. */
+    boolean isBeneath(char[] offsets, int index) {
+        return isOperands(offsets[index - 1]) && compare(offsets[index - 1], offsets[index]) == 0;
+    }
+
+    /** The slot for an entry at this offset. */
+    static char slotOf(int at, boolean isBeneath) {
+        return (char) (at | (isBeneath ? OLDER : 0));
+    }
+
+    /** When the first write that went into an entry was logged. */
+    long firstLsnAt(int at) {
+        return lsnAt(at) - (isOperands(at) ? bytes.getInt(base + endOf(at) - Tag.BYTES) : 0);
+    }
+
+    /** An entry for the operands that were logged from one LSN to another. */
+    static Operation folded(byte[] key, byte[] payload, long firstLsn, long lastLsn) {
+        return new Operation(Kind.TAGGED, 0, key, Tag.after(payload, Tag.Holds.OPERANDS, lastLsn - firstLsn));
+    }
+
+    private int endOf(int at) {
+        return at + HEADER + keyLengthAt(at) + valueLengthAt(at);
+    }
+
+    private byte[] show(int at, byte[] into, Entry entry) {
         int keyLength = keyLengthAt(at);
         int length = keyLength + valueLengthAt(at);
         byte[] copy = length <= into.length ? into : new byte[length];

@@ -21,6 +21,7 @@ final class QueueCursor implements EntryCursor {
     private @Nullable QueueNode root;
     private @Nullable Step path;
     private @Nullable PageReader page;
+    private @Nullable Chain chain;
     private char[] order = {};
     private int next;
 
@@ -50,7 +51,10 @@ final class QueueCursor implements EntryCursor {
             return null;
         }
         int at = order[next];
-        copy = requireNonNull(page).read(view -> view.show(at, copy, entry));
+        copy = requireNonNull(page).read(view -> view.show(at, lsn, copy, entry));
+        if (chain != null) {
+            chain.showOlder(entry, lsn);
+        }
         next += direction;
         return entry;
     }
@@ -96,7 +100,8 @@ final class QueueCursor implements EntryCursor {
             path = new Step(branch, index, path);
             node = branch.child(index);
         }
-        page = new PageReader((Page) node);
+        chain = node instanceof Chain pages ? pages : null;
+        page = new PageReader(chain != null ? chain.newest() : (Page) node);
         order = page.read(view -> view.order(bounds, lsn));
         next = bounds.descending() ? order.length - 1 : 0;
     }

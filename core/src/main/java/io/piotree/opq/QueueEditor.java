@@ -1,9 +1,11 @@
 package io.piotree.opq;
 
+import io.piotree.entry.Fold;
 import io.piotree.slab.Slabs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the one thread that changes the queues brings to each change: their memory, and the count of it. A change lasts
@@ -24,6 +26,8 @@ public final class QueueEditor {
     private long lsn = Long.MAX_VALUE;
     private long grownBy;
     private boolean roomy;
+    private @Nullable Fold fold;
+    private long flushLsn;
 
     /**
      * Sets how pages are kept.
@@ -42,6 +46,18 @@ public final class QueueEditor {
     /** Says whether the queues have memory to spare. Then pages that split get their full size at once. */
     public void setRoomy(boolean hasRoom) {
         roomy = hasRoom;
+    }
+
+    /** Takes the merger of the tree whose queue is changed next. */
+    public void foldWith(@Nullable Fold merger) {
+        if (fold != merger) {
+            fold = merger;
+        }
+    }
+
+    /** A flush is about to take what was logged before this LSN, which is the latest. */
+    public void beginFlush(long before) {
+        flushLsn = before;
     }
 
     /** How many have been published. */
@@ -75,6 +91,15 @@ public final class QueueEditor {
 
     long lsn() {
         return lsn;
+    }
+
+    boolean isFlushing(long logged) {
+        return logged < flushLsn;
+    }
+
+    @Nullable
+    Fold fold() {
+        return fold;
     }
 
     int speriod() {

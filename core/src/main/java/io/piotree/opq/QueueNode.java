@@ -4,8 +4,8 @@ import io.piotree.recovery.FlushRange;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A page of the queue, or a branch of its directory. It is never empty once published. */
-sealed interface QueueNode permits Page, Branch {
+/** A page of the queue, a chain of them, or a branch of its directory. It is never empty once published. */
+sealed interface QueueNode permits Page, Chain, Branch {
     /**
      * What takes its place once the key's page has been replaced. Either may be a {@linkplain Branch#isSplit split}
      * branch over two halves.

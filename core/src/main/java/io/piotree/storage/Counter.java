@@ -4,6 +4,7 @@ package io.piotree.storage;
 public enum Counter {
     GETS,
     PUTS,
+    MERGES,
     DELETES,
     RANGE_DELETES,
     SCANS,
@@ -32,6 +33,9 @@ public enum Counter {
 
     RANGE_CUTS,
     RECLAIM_STEPS,
+    REAP_STEPS,
+    EXPIRED,
+    ARCHIVE_STEPS,
     COMPACTION_STEPS,
     RELOCATION_STEPS,
     MIGRATION_STEPS,

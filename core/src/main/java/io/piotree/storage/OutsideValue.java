@@ -2,7 +2,10 @@ package io.piotree.storage;
 
 import io.piotree.compress.Compression;
 import io.piotree.entry.Bytes;
+import io.piotree.entry.History;
+import io.piotree.entry.Tag;
 import io.piotree.io.DamagedFileException;
+import io.piotree.recovery.Operation.Kind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -21,8 +24,6 @@ import java.util.zip.DataFormatException;
 public record OutsideValue(int block, int storedLength, int checksum, int length) {
     /** Of a reference to one that is not compressed. */
     public static final int BYTES = 12;
-
-    public static final int MAX_LENGTH = 256 << 20;
 
     /** If so much of its start does not compress, the rest is not tried. */
     private static final int SAMPLE = 4 << 10;
@@ -47,20 +48,26 @@ public record OutsideValue(int block, int storedLength, int checksum, int length
     }
 
     public static OutsideValue decode(byte[] reference, DataFile data) throws DamagedFileException {
-        if (reference.length == BYTES || reference.length == BYTES + Integer.BYTES) {
+        int untagged = reference.length - Tag.lengthOn(Kind.PUT_OUTSIDE.code(), reference.length);
+        if (untagged == BYTES || untagged == BYTES + Integer.BYTES) {
             int stored = Bytes.getInt(reference, 4);
-            int length = reference.length == BYTES ? stored : Bytes.getInt(reference, BYTES);
+            int length = untagged == BYTES ? stored : Bytes.getInt(reference, BYTES);
             OutsideValue value =
                     new OutsideValue(Bytes.getInt(reference, 0), stored, Bytes.getInt(reference, 8), length);
             if (value.block > 0
                     && stored > 0
                     && stored <= length
-                    && length <= MAX_LENGTH
+                    && length <= History.LONGEST
                     && value.extent(data).end() > 0) {
                 return value;
             }
         }
         throw data.damage(0, "an entry refers to an impossible value");
+    }
+
+    /** The bytes stored, of a reference that starts at this offset. */
+    public static int storedLengthAt(byte[] bytes, int at) {
+        return Bytes.getInt(bytes, at + Integer.BYTES);
     }
 
     public byte[] encode() {

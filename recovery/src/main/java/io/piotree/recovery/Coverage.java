@@ -40,7 +40,7 @@ final class Coverage {
         for (FlushRange range : record.ranges()) {
             addUncovered(range, lsn, ranges);
         }
-        return new LogicalRedo(operations, ranges);
+        return new LogicalRedo(operations, ranges, record.time());
     }
 
     private void addUncovered(FlushRange range, long lsn, List<FlushRange> into) {

@@ -166,17 +166,26 @@ public final class Journal implements Closeable {
         }
         // Otherwise a later checkpoint has landed, and it has the tail.
         if (failed.redoLog.isLastIn(toRedo)) {
+            // As one write, since the tail no longer tells apart those that it was made of.
+            long start = redoLog.head();
             tail.writeSince(toRedo.last().end(), record -> {
                 reserveValues(record, store, source);
-                Encoder body = record.encode();
-                if (!redoLog.ringHolds(LogRecord.framedLength(body))) {
-                    throw new LostWritesException("the log has no room for the writes that it lost");
-                } else if (redoLog.append(LogRecord.REDO, body, 0) == NO_ROOM) {
-                    throw new NoSpaceException(parts.redoFile.path());
-                }
+                logAgain(LogRecord.REDO_PART, record);
             });
+            if (redoLog.head() > start) {
+                logAgain(LogRecord.REDO_LAST_PART, LogicalRedo.of(List.of()));
+            }
             redoLog.sync(redoLog.head());
             toRedo = redoLog.layoutFrom(0).seal();
+        }
+    }
+
+    private void logAgain(int type, LogicalRedo record) throws IOException {
+        Encoder body = record.encode();
+        if (!redoLog.ringHolds(LogRecord.framedLength(body))) {
+            throw new LostWritesException("the log has no room for the writes that it lost");
+        } else if (redoLog.append(type, body, 0) == NO_ROOM) {
+            throw new NoSpaceException(parts.redoFile.path());
         }
     }
 
@@ -195,6 +204,15 @@ public final class Journal implements Closeable {
         try (LogReader log = new LogReader(parts.redoSource, toRedo)) {
             return Redo.run(log, coverage, target);
         }
+    }
+
+    /**
+     * Reads the synced writes that start from one LSN up to another. Any thread may, but must not believe the outcome
+     * if the log's {@link #start} has passed the first meanwhile.
+     */
+    public LoggedWrites read(long from, long to) throws IOException {
+        return new LoggedWrites(
+                new LogReader(parts.redoSource, redoLog.layoutFrom(from).seal()), to);
     }
 
     /** How many undo images this open wrote back. */

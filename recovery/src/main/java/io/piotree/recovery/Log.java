@@ -121,7 +121,7 @@ final class Log implements Closeable {
                         checksum(body, part));
             }
             put(
-                    last > 0 ? LogRecord.REDO_LAST_PART : type,
+                    last > 0 && type == LogRecord.REDO ? LogRecord.REDO_LAST_PART : type,
                     body.array(),
                     body.partStart(last),
                     body.length(),

@@ -167,6 +167,11 @@ final class LogReader implements AutoCloseable {
             if (offset < windowOffset || offset >= windowOffset + windowLength) {
                 windowOffset = Alignment.down(offset, LogLayout.GRAIN);
                 windowLength = (int) Math.min(window.capacity(), layout.capacity() - windowOffset);
+                if (layout.sealed() && from + length <= layout.last().end()) {
+                    // Past its end the file may be in use, and a direct read would have to wait for that to be written.
+                    long rest = offset - windowOffset + layout.last().end() - (from + done);
+                    windowLength = (int) Math.min(windowLength, Alignment.up(rest, file.tearUnit()));
+                }
                 int inFile = (int) Math.min(windowLength, fileSize - windowOffset);
                 if (file.readUpTo(windowOffset, window, 0, windowLength) < inFile) {
                     throw new IOException("a read of " + file.path() + " at offset " + windowOffset + " was cut short");

@@ -5,56 +5,89 @@ import io.piotree.recovery.Operation.Kind;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The paper's logical redo record: operations that are applied together, or else ranges that are deleted. */
-public record LogicalRedo(List<Operation> operations, List<FlushRange> ranges) {
-    /** In the place of an operation's kind. */
-    private static final int RANGE = 3;
+/**
+ * The paper's logical redo record: ranges that are deleted and then operations, all applied together.
+ *
+ * @param time the store's time has reached this. Unless it is 0 the record has nothing else.
+ */
+public record LogicalRedo(List<Operation> operations, List<FlushRange> ranges, long time) {
+    // What follows the kind of a tagged operation.
+    private static final int RANGE = 0;
+    private static final int OPERATION = 1;
+    private static final int TIME = 2;
 
     /** Recovery holds one record in memory at a time, so a batch is logged in parts of about this length. */
     private static final int PART_BYTES = 4 << 10;
 
     public static LogicalRedo of(List<Operation> operations) {
-        return new LogicalRedo(operations, List.of());
+        return of(List.of(), operations);
+    }
+
+    public static LogicalRedo of(List<FlushRange> ranges, List<Operation> operations) {
+        return new LogicalRedo(operations, ranges, 0);
     }
 
     public static LogicalRedo deleting(List<FlushRange> ranges) {
-        return new LogicalRedo(List.of(), ranges);
+        return of(ranges, List.of());
     }
 
+    public static LogicalRedo ofTime(long time) {
+        return new LogicalRedo(List.of(), List.of(), time);
+    }
+
+    public boolean isEmpty() {
+        return operations.isEmpty() && ranges.isEmpty();
+    }
+
+    /** The ranges have the first part to themselves, so that the LSN of the operations is later than theirs. */
     public Encoder encode() {
         int length = 0;
         for (Operation operation : operations) {
             length += Operation.OVERHEAD + operation.key().length + operation.value().length;
         }
         Encoder out = new Encoder(length);
+        for (FlushRange range : ranges) {
+            range.encodeKeys(head(out, range.tree(), Kind.TAGGED).number(RANGE));
+        }
+        int partBytes = 1;
         for (Operation operation : operations) {
-            out.cutAfter(PART_BYTES);
-            out.number((long) operation.tree() << 2 | operation.kind().code()).bytes(operation.key());
+            out.cutAfter(partBytes);
+            partBytes = PART_BYTES;
+            head(out, operation.tree(), operation.kind());
+            (operation.kind() == Kind.TAGGED ? out.number(OPERATION) : out).bytes(operation.key());
             if (operation.kind() != Kind.DELETE) {
                 out.bytes(operation.value());
             }
         }
-        for (FlushRange range : ranges) {
-            range.encodeKeys(out.number((long) range.tree() << 2 | RANGE));
-        }
-        return out;
+        return time == 0 ? out : head(out, 0, Kind.TAGGED).number(TIME).number(time);
+    }
+
+    /** Where its operations start, once this encoding of it lies at an LSN. */
+    public long lsnOfOperations(long lsn, Encoder encoded) {
+        return ranges.isEmpty() ? lsn : lsn + LogRecord.HEADER + encoded.partStart(1);
+    }
+
+    private static Encoder head(Encoder out, int tree, Kind kind) {
+        return out.number((long) tree << 2 | kind.code());
     }
 
     static LogicalRedo decode(Decoder in) throws DamagedFileException {
         List<Operation> operations = new ArrayList<>(1);
         List<FlushRange> ranges = new ArrayList<>();
+        long time = 0;
         while (in.hasMore()) {
             int head = in.number(Integer.MAX_VALUE);
-            if ((head & 3) == RANGE) {
-                ranges.add(FlushRange.decodeKeys(head >>> 2, in));
-            } else {
-                operations.add(decodeOperation(Kind.of(head & 3), head >>> 2, in));
+            Kind kind = Kind.of(head & 3);
+            switch (kind == Kind.TAGGED ? in.number(TIME) : OPERATION) {
+                case RANGE -> ranges.add(FlushRange.decodeKeys(head >>> 2, in));
+                case TIME -> time = in.number();
+                default -> operations.add(decodeOperation(kind, head >>> 2, in));
             }
         }
         if (!operations.isEmpty() && !ranges.isEmpty()) {
             throw in.damage("a record has both operations and ranges");
         }
-        return new LogicalRedo(operations, ranges);
+        return new LogicalRedo(operations, ranges, time);
     }
 
     private static Operation decodeOperation(Kind kind, int tree, Decoder in) throws DamagedFileException {

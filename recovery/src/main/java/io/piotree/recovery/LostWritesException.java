@@ -6,7 +6,7 @@ import java.io.IOException;
 public final class LostWritesException extends IOException {
     private static final long serialVersionUID = 1;
 
-    LostWritesException(String message) {
+    public LostWritesException(String message) {
         super(message);
     }
 }

@@ -21,10 +21,13 @@ public record Operation(Kind kind, int tree, byte[] key, byte[] value) {
         PUT(0),
         DELETE(1),
         /** The value lives outside the leaf, and the operation carries a reference to it. */
-        PUT_OUTSIDE(2);
+        PUT_OUTSIDE(2),
+        /**
+         * The value ends with a tag, which says when it expires or that it is operands. A reference may have one too.
+         */
+        TAGGED(3);
 
         private static final Kind[] BY_CODE = values();
-        public static final int MAX_CODE = 2;
 
         private final int code;
 

@@ -73,8 +73,10 @@ public final class Scavenger {
 
     /** Holds each part of a write back until its last, and drops a write that may have lost one. */
     private static final class WholeWrites {
+        private record Part(long lsn, long end, LogicalRedo record) {}
+
         private final Redo.Target target;
-        private final List<Operation> parts = new ArrayList<>();
+        private final List<Part> parts = new ArrayList<>();
         private boolean started;
         private boolean afterDamage;
 
@@ -88,14 +90,16 @@ public final class Scavenger {
             started = true;
             parts.clear();
             return (lsn, end, record, source) -> {
+                if (log.type() == LogRecord.REDO) {
+                    parts.clear();
+                    afterDamage = false;
+                }
+                parts.add(new Part(lsn, end, record));
                 if (log.type() == LogRecord.REDO_PART) {
-                    parts.addAll(record.operations());
                     return;
-                } else if (log.type() != LogRecord.REDO_LAST_PART) {
-                    target.redo(lsn, end, record, source);
-                } else if (!afterDamage) {
-                    parts.addAll(record.operations());
-                    target.redo(lsn, end, LogicalRedo.of(List.copyOf(parts)), source);
+                }
+                for (Part part : afterDamage ? List.<Part>of() : parts) {
+                    target.redo(part.lsn(), part.end(), part.record(), source);
                 }
                 parts.clear();
                 afterDamage = false;

@@ -49,7 +49,8 @@ class RecordBodiesFuzzTest extends FuzzTarget {
                 "both operations and ranges",
                 after(
                         LogRecord.REDO,
-                        new LogicalRedo(List.of(Operation.delete(0, key)), List.of(FlushRange.all(0))).encode()),
+                        LogicalRedo.of(List.of(FlushRange.all(0)), List.of(Operation.delete(0, key)))
+                                .encode()),
                 "key or value is too long",
                 after(LogRecord.REDO, Bodies.redo(List.of(Operation.delete(0, new byte[Operation.MAX_KEY + 1])))),
                 "value is too long",

@@ -2,7 +2,10 @@ package io.piotree.tool;
 
 import io.piotree.Cursor;
 import io.piotree.KeyRange;
+import io.piotree.MergeException;
 import io.piotree.PioStore;
+import io.piotree.PioTree;
+import io.piotree.TreeOptions;
 import io.piotree.io.local.LocalDisk;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -12,8 +15,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -67,16 +72,32 @@ final class DumpCommand extends StoreCommand {
 
     private void dump(PioStore store, List<String> names, OutputStream out) throws IOException {
         DumpWriter writer = new DumpWriter(out);
+        Optional<Instant> time = store.statistics().ownTime();
+        if (time.isPresent()) {
+            writer.clock(time.get());
+        }
         reading(store, () -> {
             for (String name : names) {
-                writer.tree(name);
-                try (Cursor cursor = store.tree(name).scan(KeyRange.all())) {
-                    while (cursor.next()) {
-                        writer.entry(cursor.key(), cursor.value());
-                    }
-                }
+                dump(store.tree(name), writer);
             }
         });
         writer.end();
+    }
+
+    private static void dump(PioTree tree, DumpWriter writer) throws IOException {
+        writer.tree(tree.name());
+        TreeOptions options = tree.options();
+        if (options.timeToLive().isPresent() || options.merger().isPresent()) {
+            writer.options(options);
+        }
+        try (Cursor cursor = tree.scan(KeyRange.all())) {
+            while (cursor.next()) {
+                try {
+                    writer.entry(cursor.key(), cursor.value(), cursor.expiry());
+                } catch (MergeException e) {
+                    writer.unmerged(cursor.key(), e.value(), e.operands(), cursor.expiry());
+                }
+            }
+        }
     }
 }

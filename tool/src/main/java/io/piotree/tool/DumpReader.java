@@ -7,7 +7,10 @@ import io.piotree.Codecs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.HexFormat;
+import java.util.Optional;
+import java.util.Set;
 import java.util.zip.CRC32;
 
 /** Reads what {@link DumpWriter} writes, in one pass and with memory for one entry. Each line is checked before use. */
@@ -18,6 +21,8 @@ final class DumpReader {
     /** More than a header, a kind of line or a checksum takes. */
     private static final int MAX_WORD = 32;
 
+    private static final Set<String> ENTRIES =
+            Set.of(DumpWriter.PUT, DumpWriter.EXPIRING, DumpWriter.BASE, DumpWriter.OPERAND);
     private static final String BYTE_ORDER_MARK = "\uFEFF";
 
     private final InputStream in;
@@ -65,11 +70,17 @@ final class DumpReader {
         while (true) {
             line++;
             String kind = new String(field("first field", MAX_WORD), US_ASCII);
-            if (kind.equals(DumpWriter.PUT) && inTree) {
-                byte[] key = field("key", MAX_KEY);
-                byte[] value = field("value", MAX_VALUE);
+            if (ENTRIES.contains(kind) && inTree) {
+                entry(kind, destination);
+            } else if (kind.equals(DumpWriter.OPTIONS) && inTree) {
+                long timeToLive = number("time to live");
+                String merger = new String(field("merger", MAX_WORD), US_ASCII);
                 endOfLine();
-                destination.entry(key, value);
+                destination.options(MergerName.parse(merger).options(timeToLive));
+            } else if (kind.equals(DumpWriter.CLOCK) && line == 2) {
+                long time = number("time");
+                endOfLine();
+                destination.clock(Instant.ofEpochMilli(time));
             } else if (kind.equals(DumpWriter.TREE)) {
                 byte[] name = field("name", MAX_KEY);
                 endOfLine();
@@ -82,6 +93,27 @@ final class DumpReader {
                 throw new IllegalArgumentException("expected " + (inTree ? "put, " : "") + "tree or end");
             }
         }
+    }
+
+    private void entry(String kind, Destination destination) throws IOException {
+        byte[] key = field("key", MAX_KEY);
+        byte[] value = field("value", MAX_VALUE);
+        long millis = kind.equals(DumpWriter.PUT) ? 0 : number("expiry");
+        endOfLine();
+        Optional<Instant> expiry = millis == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(millis));
+        switch (kind) {
+            case DumpWriter.BASE -> destination.base(key, value, expiry);
+            case DumpWriter.OPERAND -> destination.operand(key, value, expiry);
+            default -> destination.entry(key, value, expiry);
+        }
+    }
+
+    private long number(String what) throws IOException {
+        String digits = new String(field(what, MAX_WORD), US_ASCII);
+        if (!digits.matches("0|[1-9][0-9]{0,14}")) {
+            throw new IllegalArgumentException("the " + what + " is not a number of milliseconds");
+        }
+        return Long.parseLong(digits);
     }
 
     private void trailer() throws IOException {

@@ -34,8 +34,6 @@ final class GetCommand extends StoreCommand {
         byte[] value;
         try (PioStore store = openToRead()) {
             value = tree(store, tree).get(wanted);
-        } catch (IllegalArgumentException overTheLimit) {
-            throw new RefusedException(String.valueOf(overTheLimit.getMessage()));
         }
         if (value == null) {
             streams().complain("no such key");

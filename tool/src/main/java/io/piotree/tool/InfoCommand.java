@@ -4,6 +4,7 @@ import io.piotree.KeyRange;
 import io.piotree.PioStore;
 import io.piotree.PioTree;
 import io.piotree.Statistics;
+import io.piotree.TreeOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Locale;
@@ -24,6 +25,12 @@ final class InfoCommand extends StoreCommand {
                     .println("Data file  " + Words.size(statistics.dataFileBytes()) + ", with "
                             + Words.size(statistics.usedDataBytes()) + " in use");
             streams().println("All files  " + Words.size(allFiles()));
+            if (statistics.feedBytes() > 0) {
+                streams().println("Changes    " + Words.size(statistics.feedBytes()) + " kept for the feed");
+            }
+            if (statistics.ownTime().isPresent()) {
+                streams().println("Own clock  " + statistics.ownTime().get());
+            }
             streams().println("Backend    " + statistics.backendReason());
             streams().println("");
             streams().println(ROW.formatted("~Entries", "~Size", "Tree"));
@@ -32,10 +39,17 @@ final class InfoCommand extends StoreCommand {
                 String count = String.format(Locale.ROOT, "%,d", tree.approximateCount(KeyRange.all()));
                 streams()
                         .println(ROW.formatted(
-                                count, Words.size(tree.approximateSize(KeyRange.all())), Notation.name(name)));
+                                count,
+                                Words.size(tree.approximateSize(KeyRange.all())),
+                                Notation.name(name) + notesOn(tree.options())));
             }
         }
         return ExitStatus.OK;
+    }
+
+    private static String notesOn(TreeOptions options) {
+        return options.timeToLive().map(life -> "  time to live " + life).orElse("")
+                + (options.merger().isEmpty() ? "" : "  merger " + MergerName.of(options));
     }
 
     private long allFiles() throws IOException {

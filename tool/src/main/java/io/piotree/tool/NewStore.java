@@ -1,14 +1,27 @@
 package io.piotree.tool;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.BulkLoader;
+import io.piotree.Durability;
 import io.piotree.PioStore;
+import io.piotree.PioTree;
+import io.piotree.TreeOptions;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Fills a staged store with one bulk load for each tree. */
+/**
+ * Fills a staged store with one bulk load for each tree. Its clock stands at 0 meanwhile, so that expiries are exact.
+ */
 final class NewStore implements Destination, AutoCloseable {
     private final Staging staging;
     private final PioStore store;
@@ -16,11 +29,16 @@ final class NewStore implements Destination, AutoCloseable {
     /** Also read for progress, by another thread. */
     private final AtomicLong entries = new AtomicLong();
 
+    private InstantSource clock = InstantSource.system();
+    private @Nullable PioTree tree;
     private @Nullable BulkLoader loader;
+    private byte @Nullable [] lastUnmerged;
 
     NewStore(Staging staging) {
         this.staging = staging;
-        this.store = PioStore.open(staging.path(), StoreCommand.OPTIONS);
+        this.store = PioStore.open(
+                staging.path(),
+                StoreCommand.OPTIONS.withDurability(Durability.DEFERRED).withClock(InstantSource.fixed(Instant.EPOCH)));
     }
 
     @Override
@@ -29,16 +47,45 @@ final class NewStore implements Destination, AutoCloseable {
             throw new IllegalArgumentException("the tree " + Notation.name(name) + " comes twice");
         }
         endTree();
-        loader = store.tree(name).bulkLoader();
+        tree = store.tree(name);
+        loader = tree.bulkLoader();
+        lastUnmerged = null;
     }
 
     @Override
-    public void entry(byte[] key, byte[] value) {
-        if (loader == null) {
-            throw new IllegalStateException("an entry came before any tree");
-        }
-        loader.add(key, value);
+    public void clock(Instant time) {
+        clock = InstantSource.fixed(time);
+    }
+
+    @Override
+    public void options(TreeOptions options) {
+        store.tree(requireNonNull(tree).name(), options);
+    }
+
+    @Override
+    public void entry(byte[] key, byte[] value, Optional<Instant> expiry) {
+        requireNonNull(loader).add(key, value, lifeUntil(expiry));
         entries.incrementAndGet();
+    }
+
+    @Override
+    public void base(byte[] key, byte[] value, Optional<Instant> expiry) {
+        requireNonNull(tree).put(key, value, lifeUntil(expiry));
+    }
+
+    @Override
+    public void operand(byte[] key, byte[] operand, Optional<Instant> expiry) {
+        if (requireNonNull(tree).options().merger().isEmpty()) {
+            // It had one once, and the operands wait for another.
+            options(tree.options().withMerger(MergerName.OWN.options(0).merger().orElseThrow()));
+        }
+        tree.merge(key, operand, lifeUntil(expiry));
+        entries.addAndGet(Arrays.equals(key, lastUnmerged) ? 0 : 1);
+        lastUnmerged = key;
+    }
+
+    private static Duration lifeUntil(Optional<Instant> expiry) {
+        return expiry.map(time -> Duration.ofMillis(time.toEpochMilli())).orElse(ChronoUnit.FOREVER.getDuration());
     }
 
     long entries() {
@@ -52,6 +99,10 @@ final class NewStore implements Destination, AutoCloseable {
     void publish() throws IOException {
         endTree();
         store.close();
+        try (PioStore timed = PioStore.open(staging.path(), StoreCommand.OPTIONS.withClock(clock))) {
+            // It stores the time that it has last read.
+            var unused = timed.statistics().ownTime();
+        }
         staging.publish();
     }
 

@@ -1,8 +1,15 @@
 package io.piotree.tool;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.engine.admin.Salvage;
+import io.piotree.engine.version.TreeRules;
+import io.piotree.entry.History;
+import io.piotree.entry.Tag;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,14 +52,27 @@ final class SalvageCommand extends StoreCommand {
         }
 
         @Override
-        public void tree(String name) {
-            tree = name;
-            store.tree(name);
+        public void time(long millis) {
+            store.clock(Instant.ofEpochMilli(millis));
         }
 
         @Override
-        public void entry(byte[] key, byte[] value) {
-            store.entry(key, value);
+        public void tree(String name, TreeRules rules) {
+            tree = name;
+            store.tree(name);
+            store.options(MergerName.valueOf(rules.merging().name()).options(rules.timeToLive()));
+        }
+
+        @Override
+        public void entry(byte[] key, History history) throws IOException {
+            Optional<Instant> expiry = history.expiry() == Tag.NEVER
+                    ? Optional.empty()
+                    : Optional.of(Instant.ofEpochMilli(history.expiry()));
+            if (history.operands().isEmpty()) {
+                store.entry(key, requireNonNull(history.value()), expiry);
+            } else {
+                store.unmerged(key, history.value(), history.operands(), expiry);
+            }
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.piotree.tool;
 
 import io.piotree.Cursor;
 import io.piotree.KeyRange;
+import io.piotree.MergeException;
 import io.piotree.PioStore;
 import io.piotree.PioTree;
 import java.io.IOException;
@@ -55,15 +56,21 @@ final class ScanCommand extends StoreCommand {
             throw new RefusedException("--limit must not be negative");
         }
         KeyRange range = range();
+        int status = ExitStatus.OK;
         try (PioStore store = openToRead()) {
             PioTree chosen = tree(store, tree);
             try (Cursor cursor = reverse ? chosen.scanDescending(range) : chosen.scan(range)) {
                 for (long printed = 0; printed < limit && cursor.next(); printed++) {
-                    print(cursor.key(), keys ? null : cursor.value());
+                    try {
+                        print(cursor.key(), keys ? null : cursor.value());
+                    } catch (MergeException e) {
+                        streams().complain(option.notation().format(cursor.key()) + ": " + e.getMessage());
+                        status = ExitStatus.FAILED;
+                    }
                 }
             }
         }
-        return ExitStatus.OK;
+        return status;
     }
 
     private KeyRange range() {

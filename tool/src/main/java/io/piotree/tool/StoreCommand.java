@@ -30,11 +30,9 @@ abstract class StoreCommand extends Subcommand {
     /** The tree that an argument names. */
     final PioTree tree(PioStore store, String argument) {
         String name = Notation.parseName(argument);
-        if (!store.treeNames().contains(name)) {
-            throw new RefusedException(
-                    directory + " has no tree named " + Notation.name(name) + ": the info command lists its trees");
-        }
-        return store.tree(name);
+        return store.findTree(name)
+                .orElseThrow(() -> new RefusedException(directory + " has no tree named " + Notation.name(name)
+                        + ": the info command lists its trees"));
     }
 
     /** Runs work that reads about all of the store. */

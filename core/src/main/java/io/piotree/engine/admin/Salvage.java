@@ -1,17 +1,20 @@
 package io.piotree.engine.admin;
 
+import io.piotree.engine.commit.KeyRanges;
+import io.piotree.engine.version.TreeRules;
 import io.piotree.engine.version.TreeState;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
+import io.piotree.entry.History;
 import io.piotree.entry.Keys;
 import io.piotree.entry.MergeCursor;
+import io.piotree.entry.Time;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import io.piotree.io.local.LocalDisk;
-import io.piotree.recovery.Operation.Kind;
 import io.piotree.recovery.Scavenger;
 import io.piotree.storage.BufferPool;
 import io.piotree.storage.Counters;
@@ -19,12 +22,13 @@ import io.piotree.storage.DataFile;
 import io.piotree.storage.DataHeader;
 import io.piotree.storage.DataReader;
 import io.piotree.storage.IoUnit;
-import io.piotree.storage.OutsideValue;
 import io.piotree.tree.check.SalvageCursor;
 import io.piotree.tree.node.Loss;
 import io.piotree.tree.node.NodeCache;
 import io.piotree.tree.node.NodeReader;
+import io.piotree.tree.node.Resolver;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.node.ValueReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,9 +43,13 @@ import org.jspecify.annotations.Nullable;
 public final class Salvage {
     /** Hears of each tree, and then of its entries in ascending order, with its lost ranges among them. */
     public interface Listener {
-        void tree(String name) throws IOException;
+        /** First, if the store has a clock of its own. */
+        default void time(long millis) throws IOException {}
 
-        void entry(byte[] key, byte[] value) throws IOException;
+        void tree(String name, TreeRules rules) throws IOException;
+
+        /** It has a value, or operands that no merger here can apply to that, or both. */
+        void entry(byte[] key, History value) throws IOException;
 
         /** Some keys from {@code low} up to {@code high}, which is null for no end, may be missing. */
         void lost(byte[] low, byte @Nullable [] high, String cause) throws IOException;
@@ -55,13 +63,18 @@ public final class Salvage {
 
     private final DataReader reader;
     private final Listener listener;
+    private final Time time;
+
+    /** All that has been lost of the tree so far. */
+    private KeyRanges losses = new KeyRanges();
 
     /** Held back, so that its neighbours can join it. */
     private @Nullable Bounds lost;
 
     private String cause = "";
 
-    private Salvage(DataFile data, Listener listener) {
+    private Salvage(DataFile data, Listener listener, Time time) {
+        this.time = time;
         this.reader = DataReader.forCallers(data);
         this.listener = listener;
     }
@@ -87,9 +100,12 @@ public final class Salvage {
             for (String warning : state.warnings()) {
                 listener.warning(warning);
             }
-            Salvage salvage = new Salvage(data, listener);
+            if (state.time().ownClock()) {
+                listener.time(state.time().millis());
+            }
+            Salvage salvage = new Salvage(data, listener, new Time(null, state.time()));
             for (String name : state.version().catalogue().names()) {
-                listener.tree(name);
+
                 salvage.copy(state.version(), state.version().catalogue().find(name));
             }
         }
@@ -108,6 +124,8 @@ public final class Salvage {
 
     private void copy(Version version, int tree) throws IOException {
         TreeState state = version.tree(tree);
+        listener.tree(state.name(), state.rules());
+        losses = new KeyRanges();
         for (Loss loss : state.losses()) {
             lose(
                     loss.keys().low(),
@@ -127,20 +145,24 @@ public final class Salvage {
             };
             entries = MergeCursor.of(List.of(entries, undeleted), false);
         }
+        Resolver resolver = state.resolver(new ValueReader(reader, NodeCache.none()), time);
         for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
-            byte[] value = entry.kind() == Kind.DELETE ? null : valueOf(entry);
+            byte[] key = entry.key();
+            // Operands for a value that may be lost are part of that loss.
+            boolean isSound = !entry.isOpen() || state.ranges().hides(key) || !losses.holds(0, key);
+            History value = isSound && resolver.isLive(entry) ? valueOf(entry, resolver) : null;
             if (value != null) {
-                listener.entry(entry.key(), value);
+                listener.entry(key, value);
             }
         }
         report();
     }
 
-    private byte @Nullable [] valueOf(Entry entry) throws IOException {
+    private @Nullable History valueOf(Entry entry, Resolver resolver) throws IOException {
         try {
-            return entry.kind() == Kind.PUT
-                    ? entry.value()
-                    : OutsideValue.decode(entry.value(), reader.data()).read(reader);
+            History history = resolver.historyOf(entry);
+            resolver.checkNotLost(history);
+            return history;
         } catch (IOException e) {
             lose(entry.key(), Keys.after(entry.key()), e);
             return null;
@@ -148,6 +170,7 @@ public final class Salvage {
     }
 
     private void lose(byte[] low, byte @Nullable [] high, IOException why) throws IOException {
+        losses.add(0, new Bounds(low, high, false));
         if (lost != null && Arrays.equals(lost.high(), low)) {
             lost = new Bounds(lost.low(), high, false);
         } else {

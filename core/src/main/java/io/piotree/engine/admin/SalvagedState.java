@@ -5,6 +5,7 @@ import io.piotree.engine.version.CheckpointState;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.FlushEnd;
 import io.piotree.engine.version.Version;
+import io.piotree.entry.Time;
 import io.piotree.opq.QueueEditor;
 import io.piotree.recovery.Decoder;
 import io.piotree.recovery.LogicalRedo;
@@ -26,6 +27,7 @@ final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses,
     private final QueueEditor editor = new QueueEditor(slabs, 16, 8 << 10, 0);
     private final List<String> warnings = new ArrayList<>();
     private boolean flushLogIsDamaged;
+    private long time;
     private Version version = Version.opened(Catalogue.EMPTY, 0);
 
     SalvagedState(DataFile data) {
@@ -34,6 +36,11 @@ final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses,
 
     Version version() {
         return version;
+    }
+
+    Time.Stored time() {
+        Time.Stored saved = version.catalogue().time();
+        return new Time.Stored(Math.max(time, saved.millis()), saved.ownClock());
     }
 
     List<String> warnings() {
@@ -72,7 +79,8 @@ final class SalvagedState implements Recoverable, Redo.Target, Scavenger.Losses,
             }
         }
         version.catalogue().checkTreesOf(record, source);
-        version = version.after(record, lsn, end, editor);
+        version = version.after(record, lsn, lsn, end, editor);
+        time = Math.max(time, record.time());
     }
 
     @Override

@@ -9,6 +9,8 @@ import io.piotree.engine.version.Position;
 import io.piotree.engine.version.QueueMemory;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Entry;
+import io.piotree.entry.Tag;
+import io.piotree.entry.Time;
 import io.piotree.opq.QueueEditor;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
@@ -65,6 +67,7 @@ public final class Commits {
     private final Health health;
 
     private final DeadValues dead = new DeadValues();
+    private final Time time;
     private final ReentrantLock writeLock = new ReentrantLock();
     // All written under writeLock.
     private final QueueMemory pages;
@@ -76,6 +79,11 @@ public final class Commits {
     private final Deque<Write> awaitingSync = new ArrayDeque<>();
     private long awaitingBytes;
     private @Nullable KeyRanges fence;
+    private final Expiries expiries;
+    private boolean redone;
+
+    /** From here on the log has every write, and each value that those refer to is still there. */
+    private long keptFrom;
 
     public Commits(
             Settings settings, Journal journal, DataFile data, Share memory, Health health, Catalogue catalogue) {
@@ -88,6 +96,8 @@ public final class Commits {
         this.versions = new Versions(settings, memory, Version.opened(catalogue, journal.start()));
         this.pages = versions.pages();
         this.editor = pages.editor();
+        this.time = new Time(settings.clock(), catalogue.time());
+        this.expiries = new Expiries(time);
         memory.caches().records().serve(current().epoch());
     }
 
@@ -101,6 +111,55 @@ public final class Commits {
 
     public Journal journal() {
         return journal;
+    }
+
+    public Time time() {
+        return time;
+    }
+
+    /**
+     * What had expired by then can go from the leaves. During redo nothing can, since an operand may be still to come.
+     */
+    public long horizon() {
+        boolean mayHaveExpired = current().catalogue().hasExpiring() || expiries.earliest() != Tag.NEVER;
+        return mayHaveExpired ? withLock(() -> redone ? expiries.horizon(current()::oldestLsn) : 0) : 0;
+    }
+
+    /** The first to come of the writes since {@link #forgetEarliestExpiry}. */
+    public long earliestExpiry() {
+        return expiries.earliest();
+    }
+
+    public void forgetEarliestExpiry() {
+        locked(expiries::forgetEarliest);
+    }
+
+    /** Logs the time, so that what a reader has found expired stays so. A reader does not wait for that, nor fail. */
+    private void recordTime() {
+        if (!health.isWritable() || !writeLock.tryLock()) {
+            return;
+        }
+        try {
+            long now = time.toStore().millis();
+            if (health.isWritable() && journal.append(LogicalRedo.ofTime(now).encode(), false) != Journal.NO_ROOM) {
+                journal.write();
+                time.recorded(now);
+            }
+        } catch (IOException e) {
+            health.fail(e);
+        } finally {
+            writeLock.unlock();
+        }
+    }
+
+    /** The oldest LSN from which a change feed could start. */
+    public long keptFrom() {
+        return withLock(() -> keptFrom);
+    }
+
+    /** The log before this LSN has been released. */
+    public void released(long lsn) {
+        locked(() -> keptFrom = Math.max(keptFrom, lsn));
     }
 
     /** As {@link Versions#pin}, on a store that is open. */
@@ -190,10 +249,16 @@ public final class Commits {
     }
 
     private Outcome log(Write write) throws IOException {
+        if (write.isTagged) {
+            write.become(expiries.timed(write.untimed, current().catalogue()));
+        }
         try {
             write.lsn = journal.append(write.body, write.onlyDeletes);
             if (write.lsn == Journal.NO_ROOM) {
                 return Outcome.LOG_FULL;
+            }
+            if (write.isTagged) {
+                expiries.add(write.record, write.end());
             }
             write.keepValues();
             if (settings.commit() == Settings.Commit.SYNCED) {
@@ -256,18 +321,29 @@ public final class Commits {
 
     /** Enters a record that recovery has read. */
     public void redo(LogicalRedo record, long lsn, long end) throws IOException {
-        locked(() -> enter(record, lsn, end));
+        time.recorded(record.time());
+        locked(() -> {
+            expiries.add(record, end);
+            enter(record, lsn, lsn, end);
+        });
+    }
+
+    /** Recovery has read the last. */
+    public void afterRedo() {
+        locked(() -> redone = true);
+        released(current().lsn());
+        time.recordWith(this::recordTime);
     }
 
     private void enter(Write write) throws IOException {
-        enter(write.record, write.lsn, write.end());
+        enter(write.record, write.lsn, write.record.lsnOfOperations(write.lsn, write.body), write.end());
         write.entered = true;
     }
 
-    private void enter(LogicalRedo record, long lsn, long end) throws IOException {
-        values.add(record, lsn, data, dead);
+    private void enter(LogicalRedo record, long lsn, long operationsLsn, long end) throws IOException {
+        values.add(record, operationsLsn, data, dead);
         recent.add(record);
-        versions.publish(current().after(record, lsn, end, editor));
+        versions.publish(current().after(record, lsn, operationsLsn, end, editor));
     }
 
     /** Gives up the writes that await a sync. Recovery will find them or not. Call with the write lock. */
@@ -283,13 +359,16 @@ public final class Commits {
     public void recover(Journal successor, Catalogue catalogue) throws IOException {
         QueuedValues queued = new QueuedValues();
         Version[] version = {current().reopened(catalogue, successor.start())};
+        catalogue.takeMergersOf(current().catalogue());
+        expiries.forgetTimes();
         editor.begin(current().lsn());
         pages.abandonChange();
         try {
             successor.redo((lsn, end, record, source) -> {
                 catalogue.checkTreesOf(record, source);
                 queued.add(record, lsn, data, new DeadValues());
-                version[0] = version[0].after(record, lsn, end, editor);
+                version[0] = version[0].after(record, lsn, lsn, end, editor);
+                expiries.add(record, end);
             });
         } catch (IOException | RuntimeException | Error e) {
             pages.abandonChange();
@@ -300,8 +379,23 @@ public final class Commits {
         recent.addUnknown();
         journal = successor;
         values = queued;
+        keptFrom = version[0].lsn();
         versions.publish(version[0]);
         memory.caches().records().serve(current().epoch());
+    }
+
+    /** Reads the OPQ for a flush of it, after which no operand that it has seen is folded with a later one. */
+    public <T> T readToFlush(Versions.QueueRead<T> read) throws IOException {
+        Version version = withLock(() -> {
+            editor.beginFlush(current().lsn());
+            current().pinQueue();
+            return current();
+        });
+        try {
+            return read.from(version);
+        } finally {
+            version.unpinQueue();
+        }
     }
 
     /** The queued values that a flush covers. No later write adds to them. */
@@ -320,6 +414,8 @@ public final class Commits {
             Epoch ended = current().epoch();
             List<QueuedValues.Queued> taken = values.takenBy(flush);
             values.remove(taken);
+            keptFrom = taken.isEmpty() ? keptFrom : current().lsn();
+            expiries.forget(edit.dropped());
             flush.forEach(start -> start.ranges().forEach(range -> dead.remove(range, start.lsn())));
             versions.publish(current().after(flush, edit, editor));
             for (QueuedValues.Queued queued : taken) {

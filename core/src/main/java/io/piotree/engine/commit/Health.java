@@ -42,6 +42,10 @@ public final class Health {
         }
     }
 
+    public boolean isOpen() {
+        return !closed;
+    }
+
     public boolean isReadOnly() {
         return readOnly;
     }

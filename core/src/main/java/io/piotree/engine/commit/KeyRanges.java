@@ -82,7 +82,7 @@ public final class KeyRanges {
         return record.ranges().stream().anyMatch(this::overlaps);
     }
 
-    boolean holds(int tree, byte[] key) {
+    public boolean holds(int tree, byte[] key) {
         NavigableMap<byte[], Bounds> ranges = trees.get(tree);
         Map.Entry<byte[], Bounds> before = ranges == null ? null : ranges.floorEntry(key);
         return before != null && Keys.isBelow(key, before.getValue().high());

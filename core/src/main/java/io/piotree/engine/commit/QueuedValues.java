@@ -1,6 +1,7 @@
 package io.piotree.engine.commit;
 
 import io.piotree.engine.version.Position;
+import io.piotree.entry.Tag;
 import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
@@ -33,7 +34,7 @@ public final class QueuedValues {
     void add(LogicalRedo record, long lsn, DataFile data, DeadValues dead) throws DamagedFileException {
         for (Operation operation : record.operations()) {
             Deque<Queued> earlier = values.isEmpty() ? null : values.get(Position.of(operation));
-            if (earlier != null) {
+            if (earlier != null && !Tag.isOperands(operation)) {
                 dead.add(earlier.getLast().key(), earlier.getLast().value(), lsn);
             }
             if (operation.kind() == Kind.PUT_OUTSIDE) {

@@ -6,6 +6,8 @@ import io.piotree.engine.memory.Share;
 import io.piotree.engine.version.QueueMemory;
 import io.piotree.engine.version.Version;
 import java.io.IOException;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 
 /** The latest version, the pinning of it, and the account of its OPQ's memory. It changes under the write lock. */
 public final class Versions {
@@ -20,6 +22,9 @@ public final class Versions {
     private final QueueMemory pages;
     private final Reservation beyondTheQueue;
     private volatile Version current;
+
+    /** Opened by the next version, if anyone waits for one. */
+    private @Nullable CountDownLatch next;
 
     Versions(Settings settings, Share memory, Version first) {
         this.memory = memory;
@@ -65,10 +70,27 @@ public final class Versions {
         }
     }
 
+    /** What opens once there is a later version, or {@link #wake} is called. Call with the write lock. */
+    public CountDownLatch next() {
+        if (next == null) {
+            next = new CountDownLatch(1);
+        }
+        return next;
+    }
+
+    /** Likewise. */
+    public void wake() {
+        if (next != null) {
+            next.countDown();
+            next = null;
+        }
+    }
+
     void publish(Version version) {
         boolean flushed = version.epoch() != current.epoch();
         boolean resized = version.queueBytes() != current.queueBytes();
         current = version;
+        wake();
         if (pages.afterChange() > memory.keptPagesLimit() / 16 || flushed) {
             reclaim();
         } else if (resized) {
@@ -82,6 +104,7 @@ public final class Versions {
     }
 
     void close() {
+        wake();
         pages.close();
         beyondTheQueue.close();
     }

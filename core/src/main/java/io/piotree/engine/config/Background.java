@@ -10,6 +10,8 @@ public final class Background {
 
     private static final Executor TIMER = Daemons.delayed("piotree-timer", Callbacks.PATIENCE_MILLIS);
 
+    private static final Executor SECONDS = Daemons.delayed("piotree-expiry", 1000);
+
     /** For all the JVM's stores. A thread exists only while there is work, or soon after. */
     public static final Background SHARED = new Background(
             // Each store has only a task or two in these queues.
@@ -48,6 +50,11 @@ public final class Background {
     /** Starts at once, for work that has a limit of its own. */
     public Executor helpers() {
         return helpers;
+    }
+
+    /** Starts a short task in a second. */
+    public Executor inASecond() {
+        return SECONDS;
     }
 
     /** One of a few, in turn, so that the threads do not grow with the stores. */

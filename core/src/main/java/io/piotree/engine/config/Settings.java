@@ -2,6 +2,7 @@ package io.piotree.engine.config;
 
 import io.piotree.engine.memory.Budget;
 import io.piotree.engine.memory.Portions;
+import io.piotree.entry.Tag;
 import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.LogSizes;
 import io.piotree.recovery.Operation;
@@ -9,12 +10,15 @@ import io.piotree.storage.OutsideValue;
 import io.piotree.storage.Tuning;
 import io.piotree.tree.node.Shape;
 import io.piotree.tree.search.Helpers;
+import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A store's options with every default worked out.
  *
  * @param spare whether the machine's spare memory caches what the budget cannot
+ * @param clock null if none was given
+ * @param changeRetention {@link #AS_STORED} if none was given
  * @param shared the budget of {@code memoryBudget} bytes that it shares with other stores, or null for one of its own
  * @param background where flushes and their helpers run; null to do all on the callers' threads, and to have flushes
  *     wait for {@link io.piotree.engine.Engine#step} or for a writer that needs room
@@ -31,6 +35,8 @@ public record Settings(
         int pioMax,
         int ioUnit,
         SelfTuning tuning,
+        @Nullable InstantSource clock,
+        long changeRetention,
         @Nullable Budget shared,
         @Nullable Background background) {
     /** How far a write has got when it returns. */
@@ -40,6 +46,8 @@ public record Settings(
         LOGGED
     }
 
+    public static final long AS_STORED = -1;
+    public static final long USUAL_RETENTION = 256 << 20;
     public static final int MIN_QUEUE = 4 << 10;
     public static final int USUAL_BCNT = 20_000;
 
@@ -81,6 +89,8 @@ public record Settings(
                 pioMax,
                 ioUnit,
                 tuning,
+                clock,
+                changeRetention,
                 shared,
                 background);
     }
@@ -122,6 +132,14 @@ public record Settings(
     public static int batchBytes(int keyLength, int valueLength) {
         int stored = valueLength > Operation.MAX_INLINE_VALUE ? OutsideValue.BYTES : valueLength;
         return OPERATION_OVERHEAD + keyLength + stored;
+    }
+
+    /** Operands stay in the log, however long they are. */
+    public static int batchBytes(Operation operation) {
+        int length = operation.value().length;
+        return Tag.isOperands(operation)
+                ? batchBytes(operation.key().length, 0) + length
+                : batchBytes(operation.key().length, length);
     }
 
     public long batchLimit() {

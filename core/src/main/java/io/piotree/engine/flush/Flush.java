@@ -3,6 +3,7 @@ package io.piotree.engine.flush;
 import io.piotree.engine.memory.RecordCache;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.Position;
+import io.piotree.engine.version.TreeState;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
@@ -16,7 +17,6 @@ import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Counter;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.storage.OutsideValue;
-import io.piotree.tree.node.Loss;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.node.UnreadableNodeException;
 import io.piotree.tree.update.BatchUpdate;
@@ -50,13 +50,17 @@ final class Flush {
     record Result(Position next, int entries, long bytes) {}
 
     /** One tree's part: all that is queued in some ranges. */
-    private record Part(int tree, List<FlushRange> ranges, EntryList entries) {
+    private record Part(int tree, List<FlushRange> ranges, Intake intake) {
+        EntryList entries() {
+            return intake.entries();
+        }
+
         /** The ranges as far as these first entries reach. */
         List<FlushRange> rangesOf(int taken) {
-            if (taken == entries.size()) {
+            if (taken == entries().size()) {
                 return ranges;
             }
-            byte[] end = entries.key(taken);
+            byte[] end = entries().key(taken);
             return ranges.stream()
                     .filter(range -> Keys.isBelow(range.low(), end))
                     .map(range -> Keys.isBelow(end, range.high()) ? new FlushRange(tree, range.low(), end) : range)
@@ -70,7 +74,7 @@ final class Flush {
     private final List<Part> parts = new ArrayList<>();
     private boolean onlyDeletes = true;
     private int entriesLeft;
-    private int bytesLeft;
+    private long bytesLeft;
 
     /** Chooses up to {@code count} of the version's entries, from ranges that are in order and do not overlap. */
     Flush(StoreParts store, Version version, List<FlushRange> wanted, int count, Aim aim) throws IOException {
@@ -89,10 +93,10 @@ final class Flush {
     /** Returns whether it took all that is queued in the range. */
     private boolean choose(Version version, FlushRange range) throws IOException {
         Part last = parts.isEmpty() ? null : parts.get(parts.size() - 1);
+        TreeState tree = store.commits().current().tree(range.tree());
         Part part = last != null && last.tree() == range.tree()
                 ? last
-                : new Part(range.tree(), new ArrayList<>(), new EntryList());
-        List<Loss> losses = store.commits().current().tree(range.tree()).losses();
+                : new Part(range.tree(), new ArrayList<>(), new Intake(store, tree, tree.losses()));
         int before = part.entries().size();
         EntryCursor queue = version.queued(range.tree(), Bounds.of(range));
         Entry queued;
@@ -100,13 +104,10 @@ final class Flush {
                 && entriesLeft > 0
                 && bytesLeft > 0
                 && (aim != Aim.DELETES || queued.kind() == Kind.DELETE)) {
-            if (isLastingDelete(queued, losses)) {
-                part.entries().addLastingDelete(queued.key());
-            } else {
-                part.entries().add(queued);
-            }
+            bytesLeft += part.intake().bytes();
+            part.intake().add(queued);
+            bytesLeft -= part.intake().bytes();
             entriesLeft--;
-            bytesLeft -= queued.keyLength() + queued.valueLength() + OperationQueue.OVERHEAD;
             onlyDeletes &= queued.kind() == Kind.DELETE;
         }
         if (part.entries().size() > before) {
@@ -116,11 +117,6 @@ final class Flush {
             }
         }
         return queued == null;
-    }
-
-    /** Whether it is a delete of a key that may be lost, whose absence would prove nothing. */
-    static boolean isLastingDelete(Entry entry, List<Loss> losses) {
-        return entry.kind() == Kind.DELETE && !losses.isEmpty() && Loss.of(losses, entry.key()) != null;
     }
 
     int entries() {
@@ -193,13 +189,13 @@ final class Flush {
         BatchUpdate.Depth depth = aim == Aim.ROOM ? BatchUpdate.Depth.CHEAPEST : BatchUpdate.Depth.LEAVES;
         for (Part part : parts) {
             Root root = store.commits().current().tree(part.tree()).root();
-            EntryList entries = writer.withValuesOutside(part.entries());
+            EntryList entries = writer.withValuesOutside(part.intake().take(root, writer));
             BatchUpdate update = new BatchUpdate(
                     store.flushNodes(), writer, appends, root, entries, depth, store.scanPrefixOf(part.tree()));
             update.plan(memoryLeft, store.settings().updateBytes());
             updates.add(update);
             for (int left = update.taken(); left < entries.size(); left++) {
-                if (entries.kind(left) != part.entries().kind(left)) {
+                if (entries.kind(left) == Kind.PUT_OUTSIDE && part.entries().kind(left) != Kind.PUT_OUTSIDE) {
                     writer.freeValue(entries.value(left));
                 }
             }
@@ -214,7 +210,9 @@ final class Flush {
     private void updateRecords(RecordCache records, List<BatchUpdate> updates) {
         for (int i = 0; i < updates.size(); i++) {
             records.update(
-                    parts.get(i).tree(), parts.get(i).entries(), updates.get(i).taken());
+                    parts.get(i).tree(),
+                    updates.get(i).entries(),
+                    updates.get(i).taken());
         }
     }
 

@@ -38,6 +38,7 @@ public final class FlushScheduler {
     private final PageSwaps swaps;
     private final Pushdowns pushdowns;
     private final Upkeep upkeep;
+    private final Reaper reaper;
     // Fair, so that a stalled writer waits for one background step at most.
     private final ReentrantLock flushLock = new ReentrantLock(true);
     private final AtomicBoolean spaceMayBeFree = new AtomicBoolean();
@@ -65,6 +66,7 @@ public final class FlushScheduler {
         this.swaps = new PageSwaps(store);
 
         this.upkeep = new Upkeep(store, sweep);
+        this.reaper = new Reaper(store, upkeep, this::scheduleIfDue);
     }
 
     public void lock() {
@@ -136,18 +138,20 @@ public final class FlushScheduler {
     }
 
     public void afterWrite(long bytes) {
+        reaper.watch();
         if (store.settings().background() != null && isDue() && schedule()) {
             pacer.pace(bytes, Math.max(queueFill(), logFill()));
         }
     }
 
     public void scheduleIfDue() {
+        reaper.watch();
         if (isDue()) {
             schedule();
         }
     }
 
-    /** A scan has had to skip many deletes in this range. A flush clears them away. */
+    /** A read has had to skip many deletes in this range, or apply many operands. A flush clears them away. */
     public void reportDeadRange(FlushRange range) {
         deadRange.set(range);
         schedule();
@@ -168,6 +172,11 @@ public final class FlushScheduler {
             spaceMayBeFree.set(true);
             schedule();
         }
+    }
+
+    /** Does what the timer would, for a store that has no background. */
+    public void lookForExpired() {
+        reaper.look();
     }
 
     /** Does one flush or checkpoint if one is due. */
@@ -272,6 +281,12 @@ public final class FlushScheduler {
         scheduleIfDue();
     }
 
+    /** As {@link RangeCuts#move}. */
+    public void move(int tree, String name) throws IOException {
+        orFail(() -> cuts.move(tree, name));
+        sweep.unstick();
+    }
+
     void afterMending() {
         cuts.afterMending();
         reclaimer.afterMending();
@@ -297,6 +312,9 @@ public final class FlushScheduler {
     /** Does all that can win space: detached subtrees are freed, deletes reach the leaves, and the logs shrink. */
     public void winSpace() throws IOException {
         commits.settle();
+        for (reaper.look(); reaper.isDue(); ) {
+            orFail(reaper::step);
+        }
         for (int left = commits.current().queuedRanges(); left > 0 || reclaimer.isDue(); left--) {
             reclaim();
             cutSome();
@@ -334,7 +352,12 @@ public final class FlushScheduler {
     private boolean isDue() {
         boolean winsSpace =
                 commits.current().queuedRanges() > 0 || reclaimer.isDue() || spaceMayBeFree.get() || swaps.isDue();
-        return (isFlushDue() || winsSpace || pushdowns.isDue() || upkeep.isDue())
+        return (isFlushDue()
+                        || winsSpace
+                        || pushdowns.isDue()
+                        || upkeep.isDue()
+                        || reaper.isDue()
+                        || store.feed().isDue())
                 && longHolders.get() == 0
                 && store.health().isWritable();
     }
@@ -360,6 +383,13 @@ public final class FlushScheduler {
             unfreed = e;
         }
         cutSome();
+        if (store.feed().isDue()) {
+            store.feed().step();
+        }
+        if (reaper.isDue()) {
+            reaper.step();
+            sweep.unstick();
+        }
         if (values.isDue() && !sweep.isStuck()) {
             values.step();
         }
@@ -404,6 +434,7 @@ public final class FlushScheduler {
         if (version.queueBytes() == 0) {
             store.checkpointAndRestart(false);
         } else if (version.oldestLsn() >= worthReleasing) {
+            store.feed().catchUp(version.oldestLsn());
             store.checkpoint();
         } else {
             sweep.flushOldest(worthReleasing, Flush.Aim.ROOM);

@@ -1,30 +1,32 @@
 package io.piotree.engine.flush;
 
 import io.piotree.engine.commit.Verdict;
+import io.piotree.engine.feed.Batch;
+import io.piotree.engine.memory.RecordCache;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.TreeState;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
-import io.piotree.entry.Keys;
-import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
-import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.Counter;
 import io.piotree.tree.node.Loss;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.update.BatchUpdate;
 import io.piotree.tree.update.LeafAppends;
 import io.piotree.tree.update.NodeWriter;
+import io.piotree.tree.update.RangeCut;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.Lock;
-import java.util.function.IntFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,16 +35,31 @@ import org.jspecify.annotations.Nullable;
  * under the flush lock, with nothing queued among its keys.
  */
 public final class LargeFlush {
+    /** A cut looks at each of its ranges for each node. */
+    private static final int RANGES_A_CUT = 64;
+
+    /** What it does to each tree: it deletes some ranges, and then writes its entries. */
+    public interface Source {
+        /** In order. */
+        List<Bounds> deleted(int tree);
+
+        /** Opens a walk, and may be asked again. */
+        EntryCursor entries(int tree) throws IOException;
+    }
+
     private final StoreParts store;
     private final FlushScheduler flusher;
     private final NodeWriter writer;
-    private final List<Loss> losses;
+    private final TreeState tree;
+    private final List<Root> detached = new ArrayList<>();
+    private List<Loss> losses;
     private @Nullable Root root;
 
     private LargeFlush(StoreParts store, FlushScheduler flusher, NodeWriter writer, TreeState tree) {
         this.store = store;
         this.flusher = flusher;
         this.writer = writer;
+        this.tree = tree;
         this.losses = tree.losses();
         this.root = tree.root();
     }
@@ -50,68 +67,92 @@ public final class LargeFlush {
     /**
      * Returns once the entries are visible and durable.
      *
-     * @param spans for each tree, a range that holds all its entries
-     * @param entries opens a walk over one tree's, and may be asked again
+     * @param spans for each tree, a range that holds all that it changes
      */
-    public static void run(
-            StoreParts store, FlushScheduler flusher, List<FlushRange> spans, IntFunction<EntryCursor> entries)
+    public static void run(StoreParts store, FlushScheduler flusher, List<FlushRange> spans, Source source)
             throws IOException {
+        Batch batch = spool(store, spans, source);
         flusher.winningSpace(() -> Excisions.despiteDamage(store, spans, () -> {
             store.retired().reclaim();
             store.keepRoomForCheckpoint(spans.size());
             try (NodeWriter writer = store.nodeWriter(false)) {
                 Map<Integer, Optional<Root>> roots = new TreeMap<>();
+                Map<Integer, List<Loss>> losses = new TreeMap<>();
+                List<Root> detached = new ArrayList<>();
                 for (FlushRange span : spans) {
-                    TreeState tree = store.commits().current().tree(span.tree());
-                    Root merged = new LargeFlush(store, flusher, writer, tree).merge(entries.apply(tree.id()));
-                    roots.put(tree.id(), Optional.ofNullable(merged));
+                    LargeFlush one = new LargeFlush(
+                            store, flusher, writer, store.commits().current().tree(span.tree()));
+                    one.cut(source.deleted(span.tree()));
+                    one.merge(source.entries(span.tree()));
+                    roots.put(span.tree(), Optional.ofNullable(one.root));
+                    detached.addAll(one.detached);
+                    if (!one.tree.losses().isEmpty()) {
+                        losses.put(span.tree(), one.losses);
+                    }
                 }
-                publish(store, spans, Edit.ofRoots(roots), writer);
+                publish(store, spans, batch, new Edit(roots, Set.of(), 0, detached, losses), writer);
                 return true;
             }
         }));
     }
 
-    /** Makes new roots take effect, which differ from the latest only within the spans. */
-    public static void publish(StoreParts store, List<FlushRange> spans, Edit edit, NodeWriter writer)
+    /** The same for one tree with no leaves, which takes the writer's as they are. The source has their entries. */
+    public static void adopt(StoreParts store, FlushRange span, Source source, Root root, NodeWriter writer)
             throws IOException {
-        store.health().orFail(() -> store.syncData(writer));
-        // Before writers are held off. The cache admits nothing more until the new roots are shown.
-        spans.forEach(span -> store.caches().records().forget(span.tree(), Bounds.of(span)::contains));
-        store.commits().replacing(spans, Verdict.UNKNOWN, () -> {
-            // It takes nothing from the OPQ, but no crash may keep it and lose a write that came before it.
-            FlushStart start = new FlushStart(store.commits().current().lsn(), List.of());
-            store.commit(List.of(start), edit, writer, records -> {});
-        });
-        store.counters().add(Counter.LARGE_FLUSHES, 1);
+        publish(store, List.of(span), spool(store, List.of(span), source), Edit.ofRoot(span.tree(), root), writer);
     }
 
-    private @Nullable Root merge(EntryCursor source) throws IOException {
-        try {
-            EntryList entries = new EntryList();
-            for (Entry next = source.next(); next != null || entries.size() > 0; entries = update(entries)) {
-                for (; next != null && hasRoom(entries); next = source.next()) {
-                    add(next, entries);
-                }
-            }
-            return root;
-        } finally {
-            source.close();
+    private static Batch spool(StoreParts store, List<FlushRange> spans, Source source) throws IOException {
+        try (SourceEvents events = new SourceEvents(store, spans, source)) {
+            return store.feed().spool(events.ranges(), events);
         }
     }
 
-    private boolean hasRoom(EntryList entries) {
-        return entries.offset(entries.size()) + OperationQueue.OVERHEAD * entries.size()
-                < store.settings().flushBytes() / 4;
+    private static void publish(StoreParts store, List<FlushRange> spans, Batch batch, Edit edit, NodeWriter writer)
+            throws IOException {
+        store.health().orFail(() -> store.syncData(writer));
+        // Before writers are held off. The cache admits nothing more until new roots are shown, which the feed's may be
+        // first.
+        Consumer<RecordCache> forget =
+                records -> spans.forEach(span -> records.forget(span.tree(), Bounds.of(span)::contains));
+        forget.accept(store.caches().records());
+        boolean hasFeed = store.commits().current().catalogue().feed().isOn();
+        store.feed().commit(batch, spans, Verdict.UNKNOWN, edit, writer, hasFeed ? forget : records -> {});
+        store.counters().add(Counter.LARGE_FLUSHES, 1);
     }
 
-    private void add(Entry entry, EntryList into) throws IOException {
-        if (Flush.isLastingDelete(entry, losses)) {
-            into.addLastingDelete(entry.key());
-        } else if (entry.kind() == Kind.DELETE) {
-            into.add(Kind.DELETE, entry.key(), Keys.LEAST);
-        } else {
-            writer.copy(entry, into);
+    private void cut(List<Bounds> ranges) throws IOException {
+        for (int from = 0; from < ranges.size() && root != null; from += RANGES_A_CUT) {
+            RangeCut cut = new RangeCut(
+                    store.flushNodes(), writer, ranges.subList(from, Math.min(ranges.size(), from + RANGES_A_CUT)));
+            root = cut.from(root);
+            detached.addAll(cut.detached());
+            writer.finish();
+        }
+        for (Bounds range : ranges) {
+            losses = Loss.without(losses, range);
+        }
+    }
+
+    private void merge(EntryCursor source) throws IOException {
+        try {
+            for (Entry next = source.next(); next != null; ) {
+                Intake intake = new Intake(store, tree, losses);
+                for (; next != null && intake.bytes() < store.settings().flushBytes() / 4; next = source.next()) {
+                    if (next.isDelete() || next.isOperands()) {
+                        intake.add(next);
+                    } else {
+                        writer.copy(next, intake.entries());
+                    }
+                }
+                while (intake.hasMore()) {
+                    for (EntryList left = intake.take(root, writer); left.size() > 0; ) {
+                        left = update(left);
+                    }
+                }
+            }
+        } finally {
+            source.close();
         }
     }
 

@@ -7,7 +7,9 @@ import io.piotree.engine.version.Version;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.LostWritesException;
 import io.piotree.storage.Counter;
+import io.piotree.storage.DataReader;
 import io.piotree.storage.SpaceMap;
+import io.piotree.tree.node.NodeReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -78,7 +80,14 @@ public final class Mender {
 
         SpaceMap found = new SpaceMap(store.data());
         CheckpointState state = new CheckpointState(store.data(), found, false);
-        Journal successor = failed.successor(state, new QueuedWrites(old));
+        Journal successor = failed.successor(
+                state,
+                new QueuedWrites(
+                        old,
+                        new NodeReader(
+                                DataReader.forFlushes(store.data()),
+                                store.caches().nodes()),
+                        commits.time()));
         try {
             commits.recover(successor, state.catalogue());
         } finally {

@@ -1,7 +1,10 @@
 package io.piotree.engine.flush;
 
 import io.piotree.engine.commit.Verdict;
+import io.piotree.engine.feed.Batch;
+import io.piotree.engine.feed.Event;
 import io.piotree.engine.memory.RecordCache;
+import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.TreeState;
 import io.piotree.engine.version.Version;
@@ -13,14 +16,17 @@ import io.piotree.storage.Counter;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.tree.node.Loss;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.update.FreeSubtrees;
 import io.piotree.tree.update.NodeWriter;
 import io.piotree.tree.update.RangeCut;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts deleted ranges out of the leaves. Each is logged as a flush of its range up to its own LSN, so redo skips it and
@@ -46,7 +52,9 @@ final class RangeCuts {
     /** Cuts out as many as one flush takes. */
     void step() throws IOException {
         pushdowns.makingWay(() -> {
-            cut(store.commits().current(), 1);
+            Version version = store.commits().current();
+            store.feed().beforeFreeingValuesOf(version);
+            cut(version, 1);
             return true;
         });
     }
@@ -62,20 +70,51 @@ final class RangeCuts {
         pushdowns.makingWay(() -> Excisions.despiteDamage(store, List.of(range), () -> {
             try (NodeWriter writer = store.nodeWriter(true)) {
                 Edit edit = rewrite(range.tree(), List.of(Bounds.of(range)), drop, writer);
-                // A write that came between the choice of the LSN and the new roots could be seen beside keys that
-                // were deleted before it.
-                store.commits().replacing(List.of(range), Verdict.CHANGED, () -> {
-                    FlushStart start = new FlushStart(store.commits().current().lsn(), List.of(range));
-                    // No id is used again, so a dropped tree's records are merely useless.
-                    commit(
-                            List.of(start),
-                            edit,
-                            writer,
-                            drop ? records -> {} : records -> records.forget(range.tree(), Bounds.of(range)::contains));
-                });
+                String name = store.commits().current().tree(range.tree()).name();
+                Event event = drop ? Event.ofDrop(name) : Event.ofRange(name, Bounds.of(range));
+                // No id is used again, so a dropped tree's records are merely useless.
+                commitNow(event, List.of(range), edit, writer, drop ? null : range);
                 return true;
             }
         }));
+    }
+
+    /**
+     * Drops a tree that has nothing queued, and gives its entries and its rules to the tree of another name, in place
+     * of that one's. So no tree's name ever changes, and the handles of the other go on working.
+     */
+    void move(int id, String name) throws IOException {
+        store.keepRoomForCheckpoint(1);
+        Catalogue catalogue = store.commits().current().catalogue();
+        TreeState from = catalogue.tree(id);
+        Edit made = catalogue.has(catalogue.find(name)) ? Edit.NONE : catalogue.making(name);
+        int to = catalogue.after(made).find(name);
+        try (NodeWriter writer = store.nodeWriter(true)) {
+            List<Root> detached = new ArrayList<>();
+            Stream.ofNullable(catalogue.rootOf(to))
+                    .forEach(old -> FreeSubtrees.detach(old.ref(), old.level(), writer, detached));
+            Edit moved = new Edit(
+                    Map.of(to, Optional.ofNullable(from.root())), Set.of(id), 0, detached, Map.of(to, from.losses()));
+            List<FlushRange> ranges =
+                    catalogue.has(to) ? List.of(FlushRange.all(id), FlushRange.all(to)) : List.of(FlushRange.all(id));
+            commitNow(
+                    Event.ofRename(from.name(), name),
+                    ranges,
+                    made.and(moved).and(Edit.ofRules(to, from.rules())),
+                    writer,
+                    FlushRange.all(to));
+        }
+    }
+
+    private void commitNow(
+            Event event, List<FlushRange> ranges, Edit edit, NodeWriter writer, @Nullable FlushRange stale)
+            throws IOException {
+        store.feed().commit(Batch.of(0, List.of(event)), ranges, Verdict.CHANGED, edit, writer, records -> {
+            if (stale != null) {
+                records.forget(stale.tree(), Bounds.of(stale)::contains);
+            }
+        });
+        store.counters().add(Counter.RANGE_CUTS, 1);
     }
 
     /** One that finds no room is passed over, since the others may win some. */
@@ -122,7 +161,8 @@ final class RangeCuts {
         Excisions.despiteDamage(store, starts.get(0).ranges(), () -> {
             try (NodeWriter writer = store.nodeWriter(true)) {
                 Edit edit = rewrite(tree, keys, false, writer);
-                commit(starts, edit, writer, cached ? records -> forgetAll(version, records) : records -> {});
+                store.commit(starts, edit, writer, cached ? records -> forgetAll(version, records) : records -> {});
+                store.counters().add(Counter.RANGE_CUTS, 1);
                 return true;
             }
         });
@@ -156,11 +196,5 @@ final class RangeCuts {
                 0,
                 cut.detached(),
                 tree.losses().isEmpty() ? Map.of() : Map.of(id, losses));
-    }
-
-    private void commit(List<FlushStart> starts, Edit edit, NodeWriter writer, Consumer<RecordCache> changes)
-            throws IOException {
-        store.commit(starts, edit, writer, changes);
-        store.counters().add(Counter.RANGE_CUTS, 1);
     }
 }

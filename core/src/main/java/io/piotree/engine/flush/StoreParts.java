@@ -11,8 +11,10 @@ import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.CheckpointState;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.Epoch;
+import io.piotree.engine.version.FeedState;
 import io.piotree.engine.version.FlushEnd;
 import io.piotree.engine.version.RetiredSpace;
+import io.piotree.engine.version.TreeState;
 import io.piotree.engine.version.Version;
 import io.piotree.io.NoSpaceException;
 import io.piotree.recovery.FlushStart;
@@ -21,13 +23,16 @@ import io.piotree.recovery.UndoImage;
 import io.piotree.storage.Counter;
 import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
+import io.piotree.storage.DataReader;
 import io.piotree.storage.Extent;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.storage.OutsideValue;
 import io.piotree.storage.SpaceChange;
 import io.piotree.storage.SpaceMap;
 import io.piotree.tree.node.NodeReader;
+import io.piotree.tree.node.Resolver;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.node.ValueReader;
 import io.piotree.tree.update.NodeWriter;
 import java.io.IOException;
 import java.util.List;
@@ -76,6 +81,15 @@ public record StoreParts(
         return version.queueBytes() > 0 && version.oldestLsn() < lsn;
     }
 
+    public FeedKeeper feed() {
+        return new FeedKeeper(this);
+    }
+
+    /** For work that is no caller's read. */
+    public Resolver resolverOf(TreeState tree) {
+        return tree.resolver(new ValueReader(DataReader.forFlushes(data), caches().nodes()), commits.time());
+    }
+
     public NodeReader flushNodes() {
         return NodeReader.forUpdates(data, caches().nodes());
     }
@@ -83,7 +97,13 @@ public record StoreParts(
     public NodeWriter nodeWriter(boolean mayUseReserve) {
         memory.beforeUpdate();
         return new NodeWriter(
-                data, settings.shape(), caches().nodes(), counters, space.allocate(mayUseReserve), settings.helpers());
+                        data,
+                        settings.shape(),
+                        caches().nodes(),
+                        counters,
+                        space.allocate(mayUseReserve),
+                        settings.helpers())
+                .dropping(commits.horizon());
     }
 
     /** For an update that may lengthen so many trees' entries. Only a checkpoint wins room back, so one must fit. */
@@ -156,6 +176,13 @@ public record StoreParts(
         commit(FlushStart.NOTHING, edit, writer, records -> {});
     }
 
+    /** The same, for one that writes nothing. */
+    public void rearrange(Edit edit) throws IOException {
+        try (NodeWriter nothing = nodeWriter(true)) {
+            rearrange(edit, nothing);
+        }
+    }
+
     /**
      * Shows new roots, which are durable, to readers.
      *
@@ -178,15 +205,17 @@ public record StoreParts(
     }
 
     /** Records the current roots, and releases the log that they have made needless. */
-    void checkpoint() throws IOException {
+    public void checkpoint() throws IOException {
         checkpoint(commits.current().catalogue());
     }
 
     private void checkpoint(Catalogue catalogue) throws IOException {
-        if (!journal()
-                .checkpoint(encode(catalogue), space.bitmap(), commits.current().oldestLsn())) {
+        FeedState feed = catalogue.feed();
+        long oldest = Math.min(commits.current().oldestLsn(), feed.isOn() ? feed.lsn() : Long.MAX_VALUE);
+        if (!journal().checkpoint(encode(catalogue), space.bitmap(), oldest)) {
             throw health.outOfRoom();
         }
+        commits.released(oldest);
         counters.add(Counter.CHECKPOINTS, 1);
     }
 
@@ -201,10 +230,15 @@ public record StoreParts(
 
     /** A checkpoint that, if no write is queued, also starts the log afresh. */
     public void checkpointAndRestart(boolean closing) throws IOException {
+        health.orFail(feed()::catchUp);
         commits.lockedOrFail(() -> {
+            if (commits.isIdle()) {
+                feed().catchUp();
+            }
             if (!commits.isIdle()) {
                 checkpoint();
             } else if (journal().restart(encode(commits.current().catalogue()), space.bitmap(), closing)) {
+                commits.released(commits.current().lsn());
                 counters.add(Counter.CHECKPOINTS, 1);
             } else {
                 throw health.outOfRoom();
@@ -221,6 +255,7 @@ public record StoreParts(
     }
 
     private byte[] encode(Catalogue catalogue) {
-        return CheckpointState.encode(data.storeId(), catalogue);
+        return CheckpointState.encode(
+                data.storeId(), catalogue.at(commits.time().toStore()));
     }
 }

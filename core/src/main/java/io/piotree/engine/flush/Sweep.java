@@ -173,7 +173,8 @@ final class Sweep {
 
     /** A flush copies its entries, so it keeps no page of the OPQ while it runs. */
     private Flush choose(List<FlushRange> ranges, int limit, Flush.Aim aim) throws IOException {
-        return store.commits().versions().readQueue(version -> {
+        return store.commits().readToFlush(version -> {
+            store.feed().beforeFreeingValuesOf(version);
             cuts.cutAll(version);
             return new Flush(store, version, ranges, limit, aim);
         });

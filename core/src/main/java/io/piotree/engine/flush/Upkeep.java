@@ -48,6 +48,7 @@ final class Upkeep {
     private long leastWaste;
 
     private volatile boolean isWasteful;
+    private volatile boolean isAsked;
 
     Upkeep(StoreParts store, Sweep sweep) {
         this.store = store;
@@ -68,9 +69,14 @@ final class Upkeep {
         }
     }
 
+    /** Has it bring all that is queued to the leaves, and give back the log. Any thread may. */
+    void askForPurge() {
+        isAsked = true;
+    }
+
     /** Any thread may ask. */
     boolean isDue() {
-        return task != Task.NONE || isWasteful || deleted.get() > worthGivingBack() / 2;
+        return task != Task.NONE || isAsked || isWasteful || deleted.get() > worthGivingBack() / 2;
     }
 
     /** To be called once space may have been freed. */
@@ -91,6 +97,7 @@ final class Upkeep {
                 finish();
             } else if (isDue()) {
                 deleted.set(0);
+                isAsked = false;
                 purgeBefore = store.commits().current().lsn();
                 start(Task.PURGE, null);
             }

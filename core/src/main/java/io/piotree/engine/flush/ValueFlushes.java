@@ -7,6 +7,7 @@ import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
+import io.piotree.entry.Tag;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
@@ -43,6 +44,7 @@ final class ValueFlushes {
     void afterWrite(List<Operation> operations, long lsn) {
         for (Operation operation : operations) {
             if (rootWithValues(commits.current(), operation.tree()) != null
+                    && !Tag.isOperands(operation)
                     && !commits.deadValues().has(Position.of(operation))) {
                 note(operation, lsn);
             }

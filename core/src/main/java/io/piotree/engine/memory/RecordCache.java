@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Single entries that one store's lookups have found in the leaves. Where a few scattered keys are popular, a segment
- * cached for each would be nearly all waste. An item is a key and then its value, and its check is the key's length.
+ * cached for each would be nearly all waste. An item is a key and then its value, and its check has the key's length
+ * and the entry's kind.
  *
  * <p>It holds what the leaves of one {@link Epoch} hold, and serves only that epoch's readers, who look in the OPQ
  * first. So a write does not touch it, and whatever publishes new roots must carry it over to them.
@@ -55,7 +56,7 @@ public final class RecordCache {
         if (item == null || length < key.length || !item.hasLength(length) || !isOf(item, key)) {
             return false;
         }
-        found.viewValue(Kind.PUT.code(), item.copy(key.length, length - key.length), 0, length - key.length);
+        found.viewValue(item.check() & 3, item.copy(key.length, length - key.length), 0, length - key.length);
         // The epoch only now, so that the item was found before any change for a later one.
         return cache.isStill(stamp) && epoch == reader;
     }
@@ -63,7 +64,7 @@ public final class RecordCache {
     /** Offers what a reader has found in the leaves. It is dropped rather than wait. */
     void admit(Epoch reader, int tree, byte[] key, Entry found, boolean hasRoom) {
         int length = key.length + found.valueLength();
-        if (found.kind() != Kind.PUT || !isWorthCaching(length)) {
+        if (!isWorthCaching(found.kind(), length)) {
             return;
         }
         long itemKey = keyOf(tree, key, 0, key.length);
@@ -74,7 +75,7 @@ public final class RecordCache {
         try {
             if (epoch == reader && admitting) {
                 trees.add(tree);
-                cache.put(Lane.RECORDS, owner, itemKey, key.length, key, found.value());
+                cache.put(Lane.RECORDS, owner, itemKey, checkOf(key.length, found.kind()), key, found.value());
             }
         } finally {
             lock.unlock();
@@ -110,7 +111,7 @@ public final class RecordCache {
             admitting = false;
             if (trees.contains(tree)) {
                 cache.removeIf(Lane.RECORDS, owner, item -> {
-                    byte[] key = item.copy(0, item.check());
+                    byte[] key = item.copy(0, item.check() >>> 2);
                     return item.key() == keyOf(tree, key, 0, key.length) && keys.test(key);
                 });
             }
@@ -131,18 +132,22 @@ public final class RecordCache {
         int from = entries.offset(i);
         int to = entries.offset(i + 1);
         long itemKey = keyOf(tree, entries.array(), from, entries.keyLength(i));
-        if (cache.remove(owner, itemKey, 1) && entries.kind(i) == Kind.PUT && isWorthCaching(to - from)) {
+        if (cache.remove(owner, itemKey, 1) && isWorthCaching(entries.kind(i), to - from)) {
             byte[] record = Arrays.copyOfRange(entries.array(), from, to);
-            cache.put(Lane.RECORDS, owner, itemKey, entries.keyLength(i), record);
+            cache.put(Lane.RECORDS, owner, itemKey, checkOf(entries.keyLength(i), entries.kind(i)), record);
         }
     }
 
-    private static boolean isWorthCaching(int length) {
-        return length > 0 && length <= MAX_RECORD;
+    private static boolean isWorthCaching(Kind kind, int length) {
+        return (kind == Kind.PUT || kind == Kind.TAGGED) && length > 0 && length <= MAX_RECORD;
+    }
+
+    private static int checkOf(int keyLength, Kind kind) {
+        return keyLength << 2 | kind.code();
     }
 
     private static boolean isOf(Item item, byte[] key) {
-        return item.check() == key.length
+        return item.check() >>> 2 == key.length
                 && Keys.compare(item.bytes(), item.start(), key.length, key, 0, key.length) == 0;
     }
 

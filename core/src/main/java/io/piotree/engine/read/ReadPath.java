@@ -5,9 +5,11 @@ import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.engine.memory.CursorMemory;
 import io.piotree.engine.version.Epoch;
+import io.piotree.engine.version.GapWalk;
 import io.piotree.engine.version.TreeState;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
+import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.MergeCursor;
 import io.piotree.storage.Counter;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReadPath {
     /** Lays a transaction's writes over a walk of the committed entries. */
     public interface Overlay {
-        EntryCursor over(EntryCursor committed, Bounds bounds) throws IOException;
+        EntryCursor over(GapWalk.Opener committed, Bounds bounds) throws IOException;
     }
 
     private final StoreParts store;
@@ -48,8 +50,7 @@ public final class ReadPath {
         Background background = store.settings().background();
         this.nodes = new NodeReader(reader, store.caches().nodes());
         this.helpers = store.settings().helpers();
-        this.lookup = new Lookup(
-                nodes, store.caches(), new ValueReader(reader, nodes.cache()), store.counters(), flusher::bufferCosts);
+        this.lookup = new Lookup(nodes, new ValueReader(reader, nodes.cache()), store, flusher);
         this.async = new AsyncLookups(background, store.settings().pioMax(), this::getAllAt);
     }
 
@@ -58,9 +59,15 @@ public final class ReadPath {
     }
 
     public byte @Nullable [] get(@Nullable PinnedView snapshot, int tree, byte[] key) throws IOException {
+        return get(snapshot, tree, key, null);
+    }
+
+    /** The same, beneath a transaction's entry for the key. */
+    public byte @Nullable [] get(@Nullable PinnedView snapshot, int tree, byte[] key, @Nullable Entry own)
+            throws IOException {
         Version version = pin(snapshot);
         try {
-            return lookup.get(version, tree, key);
+            return lookup.get(version, tree, key, own);
         } finally {
             unpin(version);
         }
@@ -88,7 +95,7 @@ public final class ReadPath {
     public Estimate estimate(@Nullable PinnedView snapshot, int tree, Bounds range) throws IOException {
         Version version = pin(snapshot);
         try {
-            return new Estimate(nodes, lookup.values(), version, tree, range);
+            return new Estimate(lookup, version, tree, range);
         } finally {
             unpin(version);
         }
@@ -132,16 +139,12 @@ public final class ReadPath {
         Version pinned = pin(snapshot);
         PinnedView reader = open(pinned, "cursor");
         try {
-            if (bounds.isEmpty()) {
-                // Any other looks its tree up.
-                pinned.catalogue().checkNotDropped(tree);
-            }
+            TreeState state = overlay == null ? pinned.tree(tree) : lookup.asOwnWritesSee(pinned.tree(tree));
             CursorMemory memory = store.memory().forCursor();
 
             ScanContext context = new ScanContext(nodes, helpers, memory);
-            Scan.Opener opener =
-                    (version, walk) -> sources(context, version, version.tree(tree), walk, overlay, history);
-            return new Scan(reader, memory, lookup.values(), bounds, opener, deadRanges(tree, pinned.epoch()));
+            Scan.Opener opener = (version, walk) -> sources(context, version, state, walk, overlay, history);
+            return new Scan(reader, memory, lookup.resolverOf(state), bounds, opener, deadRanges(tree, pinned.epoch()));
         } catch (IOException | RuntimeException e) {
             reader.close();
             throw e;
@@ -156,25 +159,27 @@ public final class ReadPath {
             @Nullable Overlay overlay,
             Function<TreeState, ScanHistory> history)
             throws IOException {
-        Root root = tree.root();
-        BufferCosts costs = flusher.bufferCosts(tree.id());
-        Function<Bounds, @Nullable EntryCursor> prange = bounds ->
-                root == null ? null : ParallelRangeSearch.open(context, root, bounds, history.apply(tree), costs);
-        EntryCursor plain = tree.ranges().isEmpty() && tree.losses().isEmpty() ? prange.apply(walk) : null;
-        EntryCursor entries = plain != null
-                ? plain
-                : new LeafWalk(tree, walk, prange, store.data().path());
-        EntryCursor queued = tree.queue().cursorIfAny(walk, version.lsn());
-        if (queued != null) {
-            entries = MergeCursor.of(List.of(queued, entries), walk.descending());
-        }
         if (overlay != null) {
             // To run ahead of a transaction would add to what it has read.
-            return overlay.over(entries, walk);
+            return overlay.over(bounds -> committed(context, version, tree, bounds, history.apply(tree)), walk);
         }
+        EntryCursor entries = committed(context, version, tree, walk, history.apply(tree));
+        Root root = tree.root();
         return root != null && root.mayReachOutsideValues()
                 ? new ValuesAhead(entries, lookup.values(), context.memory())
                 : entries;
+    }
+
+    private EntryCursor committed(
+            ScanContext context, Version version, TreeState tree, Bounds walk, ScanHistory history) throws IOException {
+        Root root = tree.root();
+        BufferCosts costs = flusher.bufferCosts(tree.id());
+        GapWalk.Opener prange =
+                bounds -> root == null ? () -> null : ParallelRangeSearch.open(context, root, bounds, history, costs);
+        EntryCursor stored = GapWalk.open(
+                tree.ranges(), tree.losses(), walk, prange, store.data().path());
+        EntryCursor queued = tree.queue().cursorIfAny(walk, version.lsn());
+        return queued == null ? stored : MergeCursor.of(List.of(queued, stored), walk.descending());
     }
 
     private Scan.DeadRanges deadRanges(int tree, Epoch epoch) {

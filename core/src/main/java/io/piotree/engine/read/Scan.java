@@ -5,17 +5,20 @@ import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
-import io.piotree.entry.EntryList;
 import io.piotree.entry.Stride;
-import io.piotree.storage.OutsideValue;
+import io.piotree.entry.Tag;
+import io.piotree.tree.node.Resolver;
 import io.piotree.tree.node.Shape;
-import io.piotree.tree.node.ValueReader;
+import io.piotree.tree.node.UnmergedException;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** A cursor's walk over one version: the OPQ merged with prange, without the deletes. One user at a time. */
+/**
+ * A cursor's walk over one version: the OPQ merged with prange, without the deletes or what has expired. One user at a
+ * time.
+ */
 public final class Scan implements AutoCloseable {
     /** Takes a row of deletes, and the keys that they span. */
     interface DeadRanges {
@@ -49,7 +52,7 @@ public final class Scan implements AutoCloseable {
     }
 
     private final PinnedView reader;
-    private final ValueReader values;
+    private final Resolver resolver;
     private final Bounds bounds;
     private final Opener opener;
     private final DeadRanges deadRanges;
@@ -58,16 +61,10 @@ public final class Scan implements AutoCloseable {
     private final AtomicReference<@Nullable Sources> sources = new AtomicReference<>();
     private @Nullable IOException failure;
 
-    Scan(
-            PinnedView reader,
-            CursorMemory memory,
-            ValueReader values,
-            Bounds bounds,
-            Opener opener,
-            DeadRanges deadRanges)
+    Scan(PinnedView reader, CursorMemory memory, Resolver resolver, Bounds bounds, Opener opener, DeadRanges deadRanges)
             throws IOException {
         this.reader = reader;
-        this.values = values;
+        this.resolver = resolver;
         this.bounds = bounds;
         this.opener = opener;
         this.deadRanges = deadRanges;
@@ -101,7 +98,7 @@ public final class Scan implements AutoCloseable {
             // It reads nothing from the disk, and shows each entry in the view that is current already.
             open.strideLeft--;
             taken = open.stride.next();
-            if (taken != null && !taken.isDelete()) {
+            if (taken != null && (taken.isPlain() || (!taken.isOperands() && resolver.isLive(taken)))) {
                 return true;
             }
         }
@@ -139,7 +136,7 @@ public final class Scan implements AutoCloseable {
     private @Nullable Entry nextPut(Sources open, @Nullable Entry taken) throws IOException {
         open.strideLeft = 0;
         Entry entry = taken != null ? taken : open.entries.next();
-        if (entry != null && entry.isDelete()) {
+        if (entry != null && !entry.isPlain() && !resolver.isLive(entry)) {
             entry = skipDeletes(entry, open.entries);
         }
         if (entry != null && --open.stepsToStride == 0) {
@@ -169,10 +166,11 @@ public final class Scan implements AutoCloseable {
     /** Copies the value if it fits, and returns its length. */
     public int value(byte[] into) throws IOException {
         Entry entry = entry();
-        if (entry.isOutside()) {
-            int length = values.lengthOf(entry);
+        if (!entry.isPlain()) {
+            byte[] merged = entry.holds() == Tag.Holds.VALUE ? null : value();
+            int length = merged == null ? resolver.values().lengthOf(entry) : merged.length;
             if (length <= into.length) {
-                System.arraycopy(value(), 0, into, 0, length);
+                System.arraycopy(merged == null ? value() : merged, 0, into, 0, length);
             }
             return length;
         }
@@ -185,7 +183,7 @@ public final class Scan implements AutoCloseable {
     public byte[] value() throws IOException {
         Entry entry = entry();
         try {
-            return entry.isOutside() ? outsideValue(entry) : entry.value();
+            return entry.isPlain() ? entry.value() : otherValue(entry);
         } catch (IOException e) {
             reader.check();
             throw e;
@@ -194,16 +192,30 @@ public final class Scan implements AutoCloseable {
         }
     }
 
-    private byte[] outsideValue(Entry entry) throws IOException {
-        Sources open = sources.get();
-        if (open == null || !(open.entries instanceof ValuesAhead ahead)) {
-            return values.valueOf(entry);
+    /** In milliseconds, or {@link Tag#NEVER}. */
+    public long expiry() throws IOException {
+        return resolver.expiryOf(entry());
+    }
+
+    /** The entry, standing alone and with its value in it, even if its operands cannot be merged. */
+    public Entry whole() throws IOException {
+        try {
+            return Entry.of(Tag.put(0, key(), value(), expiry()));
+        } catch (UnmergedException e) {
+            return Entry.of(e.history().toOperation(0, key()));
         }
-        OutsideValue value = values.of(entry);
-        EntryList copy = new EntryList();
-        copy.add(entry);
-        open.current = copy.cursor(0, 1).next();
-        return ahead.read(value);
+    }
+
+    private byte[] otherValue(Entry entry) throws IOException {
+        Sources open = sources.get();
+        if (open == null
+                || !entry.isOutside()
+                || entry.holds() != Tag.Holds.VALUE
+                || !(open.entries instanceof ValuesAhead ahead)) {
+            return resolver.valueOf(entry);
+        }
+        open.current = entry.copy();
+        return ahead.read(resolver.values().of(entry));
     }
 
     @Override
@@ -254,7 +266,7 @@ public final class Scan implements AutoCloseable {
         byte[] start = first.key();
         int deletes = 1;
         Entry entry;
-        while ((entry = entries.next()) != null && entry.isDelete()) {
+        while ((entry = entries.next()) != null && !resolver.isLive(entry)) {
             deletes++;
         }
         Bounds rest = bounds.startingAt(start);

@@ -2,13 +2,14 @@ package io.piotree.engine.read;
 
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
-import io.piotree.entry.EntryList;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.OutsideValue;
 import io.piotree.tree.node.ValueReader;
 import io.piotree.tree.search.ScanMemory;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -31,7 +32,7 @@ final class ValuesAhead implements EntryCursor {
     private final Map<OutsideValue, byte[]> values = new HashMap<>();
 
     /** The entries that have been taken from the source, and are yet to be shown. */
-    private @Nullable EntryCursor ahead;
+    private @Nullable Deque<Entry> ahead;
 
     private boolean sourceEnded;
     /** The source's, kept until the scan gets that far. */
@@ -51,7 +52,7 @@ final class ValuesAhead implements EntryCursor {
         if (ahead == null) {
             return source.next();
         }
-        Entry entry = ahead.next();
+        Entry entry = ahead.pollFirst();
         if (entry != null) {
             return entry;
         } else if (failure != null) {
@@ -79,15 +80,17 @@ final class ValuesAhead implements EntryCursor {
 
     private void runAhead(OutsideValue first) {
         List<OutsideValue> wanted = new ArrayList<>(List.of(first));
-        EntryList entries = new EntryList();
+        Deque<Entry> entries = new ArrayDeque<>();
+        long entryBytes = 0;
         long bytes = first.length();
         try {
-            while (bytes < nextBytes && !sourceEnded && entries.offset(entries.size()) < MOST_ENTRY_BYTES) {
+            while (bytes < nextBytes && !sourceEnded && entryBytes < MOST_ENTRY_BYTES) {
                 Entry entry = source.next();
                 sourceEnded = entry == null;
                 if (entry != null) {
                     OutsideValue value = entry.kind() == Kind.PUT_OUTSIDE ? reader.of(entry) : null;
-                    entries.add(entry);
+                    entries.addLast(entry.copy());
+                    entryBytes += (long) entry.keyLength() + entry.valueLength();
                     bytes += value == null ? 0 : value.length();
                     if (value != null && value.length() <= MOST_BYTES) {
                         wanted.add(value);
@@ -97,7 +100,7 @@ final class ValuesAhead implements EntryCursor {
         } catch (IOException | RuntimeException | Error e) {
             failure = e instanceof IOException io ? io : new IOException(e);
         }
-        ahead = entries.cursor(0, entries.size());
+        ahead = entries;
         nextBytes = Math.min(MOST_BYTES, 2 * nextBytes);
         if (wanted.size() > 1) {
             fetch(wanted);

@@ -1,27 +1,27 @@
 package io.piotree.engine.staging;
 
 import io.piotree.engine.commit.KeyRanges;
-import io.piotree.engine.config.Settings;
 import io.piotree.engine.flush.FlushScheduler;
+import io.piotree.engine.flush.LargeFlush;
 import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.engine.memory.Reservation;
+import io.piotree.engine.version.GapWalk;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
-import io.piotree.entry.MergeCursor;
+import io.piotree.opq.QueuedRanges;
 import io.piotree.recovery.FlushRange;
+import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
-import io.piotree.recovery.Operation.Kind;
-import io.piotree.storage.DataReader;
 import io.piotree.storage.OutOfRoomException;
-import io.piotree.tree.node.ValueReader;
+import io.piotree.tree.node.Resolver;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Any number of writes that are still to be committed. The latest are in memory, and the others in sorted runs, which
  * are merged so that there are few to look in. One user at a time.
  */
-public final class OwnWrites implements AutoCloseable {
+public final class OwnWrites implements LargeFlush.Source, AutoCloseable {
     /** So many runs that have been through as many merges become one. */
     private static final int FAN_IN = 8;
 
@@ -43,10 +43,8 @@ public final class OwnWrites implements AutoCloseable {
     private List<SpilledRun> runs = List.of();
 
     private WriteBuffer buffer = new WriteBuffer();
-    private long puts;
-    private long deletes;
-    private long loggedBytes;
-    private long wholeBytes;
+    private final WriteCounts counts = new WriteCounts();
+
     private boolean diskWasFull;
 
     public OwnWrites(StoreParts store, FlushScheduler flusher, Mender mender) {
@@ -58,77 +56,88 @@ public final class OwnWrites implements AutoCloseable {
 
     /** Takes an operation whose arrays it may keep. If this throws, all is as it was. */
     public void add(Operation operation) throws IOException {
-        if (memory.isTooLarge() && !(diskWasFull && fitTheLog())) {
-            makeRoom();
-        }
+        makeRoom();
         buffer.add(operation);
         memory.set(buffer.bytes());
-        puts += operation.kind() == Kind.DELETE ? 0 : 1;
-        deletes += operation.kind() == Kind.DELETE ? 1 : 0;
-        loggedBytes += Settings.batchBytes(operation.key().length, operation.value().length);
-        wholeBytes += (long) Settings.batchBytes(operation.key().length, 0) + operation.value().length;
+        counts.add(operation);
     }
 
-    public long puts() {
-        return puts;
+    /** Likewise. The range is not empty. */
+    public void deleteRange(FlushRange range) throws IOException {
+        makeRoom();
+        buffer.deleteRange(range.tree(), Bounds.of(range));
+        memory.set(buffer.bytes());
+        counts.add(range);
     }
 
-    public long deletes() {
-        return deletes;
+    public WriteCounts counts() {
+        return counts;
     }
 
-    /** Shows the last operation on the key in {@code found}, or returns false. */
-    public boolean find(int tree, byte[] key, Entry found) throws IOException {
-        if (buffer.find(tree, key, found)) {
-            return true;
-        }
+    /** The key's last entry, or null. If that is operands, it lies over as much as is known here. */
+    public @Nullable Entry find(int tree, byte[] key) throws IOException {
+        Entry found = over(buffer.find(tree, key), buffer.deletedIn(tree), key);
         for (SpilledRun run : intactRuns()) {
-            PrivateTree spilled = run.trees().get(tree);
-            if (spilled != null && spilled.find(key, found)) {
-                return true;
+            if (found != null && !found.isOpen()) {
+                break;
             }
+            Entry older = over(run.find(tree, key), run.layerOf(tree).deleted(), key);
+            if (found != null && older != null) {
+                found.layOver(older);
+            }
+            found = found == null ? older : found;
         }
-        return false;
+        return found;
     }
 
-    /** The value of an entry that has been found here, or null for a delete. */
-    public byte @Nullable [] valueOf(Entry found) throws IOException {
-        ValueReader values = new ValueReader(
-                DataReader.forCallers(store.data()), store.caches().nodes());
-        return found.kind() == Kind.DELETE ? null : values.valueOf(found);
+    private static @Nullable Entry over(@Nullable Entry entry, QueuedRanges deleted, byte[] key) {
+        if ((entry != null && !entry.isOpen()) || !deleted.hides(key)) {
+            return entry;
+        }
+        Entry delete = Entry.of(Operation.delete(0, key));
+        if (entry != null) {
+            entry.layOver(delete);
+        }
+        return entry == null ? delete : entry;
     }
 
     public View asOfNow(int tree) throws IOException {
-        return new View(tree, buffer.asOfNow(tree), intactRuns());
+        checkIntact();
+        return new View(allLayers(tree), runs, store.data().path());
     }
 
     /** Whether they can be one record of the log, and be in memory for that. */
     public boolean fitTheLog() {
-        return (runs.isEmpty() ? loggedBytes : wholeBytes) <= store.largestWrite();
+        return counts.fit(store.largestWrite(), !runs.isEmpty());
     }
 
-    /** Operations to the same effect, if they {@linkplain #fitTheLog fit the log}. */
-    public List<Operation> operations() throws IOException {
-        if (runs.isEmpty()) {
-            return buffer.operations();
-        }
-        List<Operation> all = new ArrayList<>();
-        for (int tree : treesOf(intactRuns())) {
-            EntryCursor entries = merged(runs, tree);
-            try {
-                for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
-                    byte[] value = valueOf(entry);
-                    all.add(
-                            value == null
-                                    ? Operation.delete(tree, entry.key())
-                                    : Operation.put(tree, entry.key(), value));
-                }
-            } finally {
-                entries.close();
+    /** A record to the same effect, if they {@linkplain #fitTheLog fit the log}. */
+    public LogicalRedo record() throws IOException {
+        List<FlushRange> ranges = new ArrayList<>();
+        List<Operation> operations = new ArrayList<>();
+        if (!runs.isEmpty() || counts.hasRanges()) {
+            Set<Integer> trees = treesOf(intactRuns());
+            trees.addAll(buffer.trees());
+            for (int tree : trees) {
+                deleted(tree).forEach(range -> ranges.add(range.in(tree)));
+                addOperations(tree, operations);
             }
         }
-        all.addAll(buffer.operations());
-        return all;
+        return ranges.isEmpty() && runs.isEmpty()
+                ? LogicalRedo.of(buffer.operations())
+                : LogicalRedo.of(ranges, operations);
+    }
+
+    private void addOperations(int tree, List<Operation> into) throws IOException {
+        Resolver resolver = store.resolverOf(store.commits().current().tree(tree));
+        EntryCursor entries = entries(tree);
+        try {
+            for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
+                into.addAll(resolver.operationsOf(tree, entry));
+            }
+        } finally {
+            entries.close();
+        }
     }
 
     /** Moves them all to the disk. Returns, for each tree in order, the range from its first key to its last. */
@@ -136,12 +145,21 @@ public final class OwnWrites implements AutoCloseable {
         spill();
         KeyRanges keys = new KeyRanges();
         intactRuns().forEach(run -> run.trees().forEach((tree, spilled) -> keys.add(tree, spilled.keys())));
+        treesOf(runs).forEach(tree -> deleted(tree).forEach(range -> keys.add(tree, range)));
         return keys.spans();
     }
 
-    /** The last operation on each of a tree's keys, once they are {@linkplain #spillAll all on the disk}. */
-    public EntryCursor spilled(int tree) {
-        return merged(runs, tree);
+    @Override
+    public List<Bounds> deleted(int tree) {
+        return Layer.deletedBy(allLayers(tree)).all().stream()
+                .map(QueuedRanges.Deleted::keys)
+                .toList();
+    }
+
+    @Override
+    public EntryCursor entries(int tree) throws IOException {
+        return Layer.open(
+                allLayers(tree), bounds -> () -> null, Bounds.ALL, store.data().path());
     }
 
     /** Throws if a fault may have lost what is on the disk. */
@@ -158,6 +176,9 @@ public final class OwnWrites implements AutoCloseable {
     }
 
     private void makeRoom() throws IOException {
+        if (!memory.isTooLarge() || (diskWasFull && fitTheLog())) {
+            return;
+        }
         try {
             spill();
             mergeRuns();
@@ -172,8 +193,8 @@ public final class OwnWrites implements AutoCloseable {
 
     private void spill() throws IOException {
         mender.ensureWritable();
-        if (!buffer.operations().isEmpty()) {
-            replace(0, write(buffer.trees(), tree -> buffer.asOfNow(tree).apply(Bounds.ALL), 0));
+        if (!buffer.trees().isEmpty()) {
+            replace(0, write(buffer.trees(), tree -> List.of(buffer.asOfNow(tree)), 0));
             buffer = new WriteBuffer();
             memory.set(0);
         }
@@ -184,12 +205,12 @@ public final class OwnWrites implements AutoCloseable {
                 && runs.get(FAN_IN - 1).merges() <= runs.get(0).merges()) {
             List<SpilledRun> newest = intactRuns().subList(0, FAN_IN);
             int merges = newest.get(0).merges() + 1;
-            replace(FAN_IN, write(treesOf(newest), tree -> merged(newest, tree), merges));
+            replace(FAN_IN, write(treesOf(newest), tree -> layers(newest, tree), merges));
         }
     }
 
-    private SpilledRun write(Set<Integer> trees, IntFunction<EntryCursor> entries, int merges) throws IOException {
-        return flusher.winningSpace(() -> SpilledRun.write(store, trees, entries, merges));
+    private SpilledRun write(Set<Integer> trees, IntFunction<List<Layer>> layers, int merges) throws IOException {
+        return flusher.winningSpace(() -> SpilledRun.write(store, trees, layers, merges));
     }
 
     /** Puts a run in the place of so many of the newest. */
@@ -205,43 +226,34 @@ public final class OwnWrites implements AutoCloseable {
 
     private static Set<Integer> treesOf(List<SpilledRun> runs) {
         Set<Integer> trees = new TreeSet<>();
-        runs.forEach(run -> trees.addAll(run.trees().keySet()));
+        runs.forEach(run -> trees.addAll(run.ids()));
         return trees;
     }
 
-    private static EntryCursor merged(List<SpilledRun> runs, int tree) {
-        return MergeCursor.of(cursors(runs, tree, Bounds.ALL), false);
+    private List<Layer> allLayers(int tree) {
+        return Stream.concat(Stream.of(buffer.asOfNow(tree)), layers(runs, tree).stream())
+                .toList();
     }
 
-    private static List<EntryCursor> cursors(List<SpilledRun> runs, int tree, Bounds bounds) {
-        List<EntryCursor> cursors = new ArrayList<>();
-        for (SpilledRun run : runs) {
-            PrivateTree spilled = run.trees().get(tree);
-            if (spilled != null) {
-                cursors.add(spilled.cursor(bounds));
-            }
-        }
-        return cursors;
+    private static List<Layer> layers(List<SpilledRun> runs, int tree) {
+        return runs.stream().map(run -> run.layerOf(tree)).toList();
     }
 
     /** One tree's writes up to some moment. */
     public static final class View {
-        private final int tree;
-        private final Function<Bounds, EntryCursor> inMemory;
+        private final List<Layer> layers;
         private final List<SpilledRun> runs;
+        private final Path file;
 
-        private View(int tree, Function<Bounds, EntryCursor> inMemory, List<SpilledRun> runs) {
-            this.tree = tree;
-            this.inMemory = inMemory;
+        private View(List<Layer> layers, List<SpilledRun> runs, Path file) {
+            this.layers = layers;
             this.runs = runs;
+            this.file = file;
         }
 
-        /** Lays them, deletes included, over a walk of the same bounds. */
-        public EntryCursor over(EntryCursor committed, Bounds bounds) {
-            List<EntryCursor> newestFirst = cursors(runs, tree, bounds);
-            newestFirst.add(0, inMemory.apply(bounds));
-            newestFirst.add(committed);
-            return MergeCursor.of(newestFirst, bounds.descending());
+        /** Lays them, deletes included, over the committed entries. */
+        public EntryCursor over(GapWalk.Opener committed, Bounds bounds) throws IOException {
+            return Layer.open(layers, committed, bounds, file);
         }
 
         /** Keeps them readable until the result is run. To be called before the next write. */

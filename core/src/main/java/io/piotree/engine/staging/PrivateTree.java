@@ -1,5 +1,6 @@
 package io.piotree.engine.staging;
 
+import io.piotree.engine.flush.LargeFlush;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
@@ -14,6 +15,7 @@ import io.piotree.tree.search.ScanContext;
 import io.piotree.tree.search.ScanHistory;
 import io.piotree.tree.update.TreeLoader;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keys from its first key to its last
  */
-public record PrivateTree(NodeReader nodes, Root root, Bounds keys) {
+public record PrivateTree(NodeReader nodes, Root root, Bounds keys) implements LargeFlush.Source {
     /** Dozens may be merged at once, and none may read far ahead. */
     private static final int LONGEST_BATCH = 32 << 10;
 
@@ -39,6 +41,16 @@ public record PrivateTree(NodeReader nodes, Root root, Bounds keys) {
                 ? ParallelRangeSearch.open(
                         new ScanContext(nodes), root, bounds, new ScanHistory(LONGEST_BATCH), BufferCosts.IGNORED)
                 : () -> null;
+    }
+
+    @Override
+    public List<Bounds> deleted(int tree) {
+        return List.of();
+    }
+
+    @Override
+    public EntryCursor entries(int tree) {
+        return cursor(Bounds.ALL);
     }
 
     boolean find(byte[] key, Entry found) throws IOException {

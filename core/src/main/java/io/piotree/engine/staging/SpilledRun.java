@@ -1,20 +1,25 @@
 package io.piotree.engine.staging;
 
-import static java.util.Objects.requireNonNull;
-
 import io.piotree.engine.commit.Health;
 import io.piotree.engine.flush.StoreParts;
+import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.io.os.Uses;
+import io.piotree.opq.QueuedRanges;
 import io.piotree.storage.Counter;
+import io.piotree.tree.node.Resolver;
 import io.piotree.tree.update.NodeWriter;
 import io.piotree.tree.update.TreeLoader;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes that have been moved to the disk: the last on each key, as a {@link PrivateTree} for each tree. Nothing
@@ -22,6 +27,7 @@ import java.util.function.IntFunction;
  */
 final class SpilledRun {
     private final NavigableMap<Integer, PrivateTree> trees = new TreeMap<>();
+    private final Map<Integer, QueuedRanges> deleted = new HashMap<>();
     private final int merges;
     private final int generation;
     private final Uses uses;
@@ -33,14 +39,26 @@ final class SpilledRun {
     }
 
     /** {@code merges} is how many its entries have been through. */
-    static SpilledRun write(StoreParts store, Set<Integer> trees, IntFunction<EntryCursor> entries, int merges)
+    static SpilledRun write(StoreParts store, Set<Integer> trees, IntFunction<List<Layer>> layers, int merges)
             throws IOException {
         int generation = store.health().generation();
         NodeWriter writer = store.nodeWriter(false);
         SpilledRun run = new SpilledRun(merges, generation, writer);
         try {
             for (int tree : trees) {
-                run.trees.put(tree, requireNonNull(PrivateTree.finish(store, load(writer, entries.apply(tree)))));
+                List<Layer> own = layers.apply(tree);
+                EntryCursor entries = Layer.open(
+                        own, bounds -> () -> null, Bounds.ALL, store.data().path());
+                PrivateTree spilled = PrivateTree.finish(
+                        store,
+                        load(
+                                writer,
+                                entries,
+                                store.resolverOf(store.commits().current().tree(tree))));
+                if (spilled != null) {
+                    run.trees.put(tree, spilled);
+                }
+                run.deleted.put(tree, Layer.deletedBy(own));
             }
         } catch (IOException | RuntimeException | Error e) {
             run.close();
@@ -50,11 +68,11 @@ final class SpilledRun {
         return run;
     }
 
-    private static TreeLoader load(NodeWriter writer, EntryCursor entries) throws IOException {
+    private static TreeLoader load(NodeWriter writer, EntryCursor entries, Resolver resolver) throws IOException {
         try {
             TreeLoader loader = new TreeLoader(writer);
             for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
-                loader.add(entry);
+                loader.add(resolver.flat(entry));
             }
             return loader;
         } finally {
@@ -64,6 +82,26 @@ final class SpilledRun {
 
     NavigableMap<Integer, PrivateTree> trees() {
         return trees;
+    }
+
+    /** Those that it has entries or ranges for. */
+    Set<Integer> ids() {
+        return deleted.keySet();
+    }
+
+    Layer layerOf(int tree) {
+        PrivateTree spilled = trees.get(tree);
+        return new Layer(
+                bounds -> spilled == null ? () -> null : spilled.cursor(bounds),
+                deleted.getOrDefault(tree, QueuedRanges.EMPTY));
+    }
+
+    /** The key's entry, or null. */
+    @Nullable
+    Entry find(int tree, byte[] key) throws IOException {
+        PrivateTree spilled = trees.get(tree);
+        Entry found = new Entry();
+        return spilled != null && spilled.find(key, found) ? found : null;
     }
 
     int merges() {

@@ -3,7 +3,9 @@ package io.piotree.engine.staging;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
+import io.piotree.opq.QueuedRanges;
 import io.piotree.recovery.Operation;
+import io.piotree.recovery.Operation.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -13,7 +15,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes in memory, in order and by key. A cursor is not disturbed by later ones, and needs no copy. */
@@ -27,6 +28,7 @@ final class WriteBuffer {
 
     private final List<Operation> operations = new ArrayList<>();
     private final Map<Integer, NavigableMap<byte[], Written>> trees = new HashMap<>();
+    private final Map<Integer, QueuedRanges> deleted = new HashMap<>();
     private long bytes;
 
     void add(Operation operation) {
@@ -34,6 +36,21 @@ final class WriteBuffer {
                 .compute(operation.key(), (key, earlier) -> new Written(operations.size(), operation, earlier));
         operations.add(operation);
         bytes += (long) OPERATION_BYTES + operation.key().length + operation.value().length;
+    }
+
+    /** Its own entries in the range get deletes, so that the range need hide only what is older. */
+    void deleteRange(int tree, Bounds range) {
+        for (Written written : within(keysOf(tree), range).values()) {
+            if (written.operation().kind() != Kind.DELETE) {
+                add(Operation.delete(tree, written.operation().key()));
+            }
+        }
+        deleted.put(tree, deletedIn(tree).add(range, 0));
+        bytes += QueuedRanges.bytesOf(range);
+    }
+
+    QueuedRanges deletedIn(int tree) {
+        return deleted.getOrDefault(tree, QueuedRanges.EMPTY);
     }
 
     /** The memory it takes. */
@@ -49,22 +66,23 @@ final class WriteBuffer {
         return operations;
     }
 
-    /** Shows the last operation on the key in {@code found}, or returns false. */
-    boolean find(int tree, byte[] key, Entry found) {
+    /** The key's last entry, or null. */
+    @Nullable
+    Entry find(int tree, byte[] key) {
         NavigableMap<byte[], Written> keys = trees.get(tree);
         Written written = keys == null ? null : keys.get(key);
-        if (written != null) {
-            show(written.operation(), found);
-        }
-        return written != null;
+        return written == null ? null : show(written, new Entry());
     }
 
-    /** Opens cursors over the tree's operations so far, deletes included. */
-    Function<Bounds, EntryCursor> asOfNow(int tree) {
+    /** The tree's writes so far. */
+    Layer asOfNow(int tree) {
         NavigableMap<byte[], Written> keys = trees.get(tree);
         int count = operations.size();
-        return bounds ->
-                keys == null ? () -> null : cursor(within(keys, bounds).values().iterator(), count);
+        return new Layer(
+                bounds -> keys == null
+                        ? () -> null
+                        : cursor(within(keys, bounds).values().iterator(), count),
+                deletedIn(tree));
     }
 
     private NavigableMap<byte[], Written> keysOf(int tree) {
@@ -85,7 +103,7 @@ final class WriteBuffer {
             while (keys.hasNext()) {
                 for (Written written = keys.next(); written != null; written = written.earlier()) {
                     if (written.number() < count) {
-                        return show(written.operation(), entry);
+                        return show(written, entry);
                     }
                 }
             }
@@ -93,9 +111,11 @@ final class WriteBuffer {
         };
     }
 
-    private static Entry show(Operation operation, Entry entry) {
-        entry.viewKey(operation.key(), 0, operation.key().length);
-        entry.viewValue(operation.kind().code(), operation.value(), 0, operation.value().length);
+    private static Entry show(Written last, Entry entry) {
+        Entry oldest = entry.view(last.operation());
+        for (Written each = last.earlier(); each != null && oldest.isOperands(); each = each.earlier()) {
+            oldest = oldest.layOver(Entry.of(each.operation()));
+        }
         return entry;
     }
 }

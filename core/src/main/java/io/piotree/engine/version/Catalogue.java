@@ -2,6 +2,9 @@ package io.piotree.engine.version;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.piotree.entry.Entry;
+import io.piotree.entry.Fold;
+import io.piotree.entry.Time;
 import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.Decoder;
 import io.piotree.recovery.Encoder;
@@ -13,6 +16,7 @@ import io.piotree.tree.node.Loss;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Root;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,6 +39,8 @@ public final class Catalogue {
     /** The most that a tree's id, height and lengths take in a checkpoint. */
     private static final int FRAMING = 11;
 
+    private static final int RULES_BYTES = 18;
+
     public static final Catalogue EMPTY = new Catalogue();
 
     // None is written once it has been handed out.
@@ -42,12 +48,17 @@ public final class Catalogue {
     /** Those that have something queued. */
     private Treap<Integer, TreeState> queued = new Treap<>();
 
+    /** Those that have stored entries that expire. */
+    private Treap<Integer, TreeState> expiring = new Treap<>();
+
     private Treap<String, Integer> ids = new Treap<>();
     private int size;
     private int buffered;
     private long encodedBytes;
     private int nextId;
     private List<Root> detached = List.of();
+    private FeedState feed = FeedState.NEW;
+    private Time.Stored time = Time.Stored.NEW;
 
     private Catalogue() {}
 
@@ -60,6 +71,9 @@ public final class Catalogue {
         encodedBytes = other.encodedBytes;
         nextId = other.nextId;
         detached = other.detached;
+        expiring = other.expiring;
+        feed = other.feed;
+        time = other.time;
     }
 
     public int find(String name) {
@@ -67,8 +81,13 @@ public final class Catalogue {
         return id == null ? NO_TREE : id;
     }
 
+    /** Those of the callers' trees. */
     public List<String> names() {
-        return trees().stream().map(TreeState::name).sorted().toList();
+        return trees().stream()
+                .map(TreeState::name)
+                .filter(name -> !name.equals(FeedState.ARCHIVE))
+                .sorted()
+                .toList();
     }
 
     public int size() {
@@ -105,6 +124,9 @@ public final class Catalogue {
     public void checkTreesOf(LogicalRedo record, Decoder source) throws DamagedFileException {
         for (Operation operation : record.operations()) {
             checkExists(operation.tree(), source);
+            if (!Entry.of(operation).isPossible()) {
+                throw source.damage("an operation's tag or operands make no sense");
+            }
         }
         for (FlushRange range : record.ranges()) {
             checkExists(range.tree(), source);
@@ -128,6 +150,41 @@ public final class Catalogue {
         return losses;
     }
 
+    /** Likewise. */
+    Map<Integer, TreeRules> rules() {
+        Map<Integer, TreeRules> rules = new TreeMap<>();
+        for (TreeState tree : treesFrom(0)) {
+            if (!tree.rules().isNone()) {
+                rules.put(tree.id(), tree.rules());
+            }
+        }
+        return rules;
+    }
+
+    /** For one that has been read from the files anew: it gets the callers' mergers that the last one had. */
+    public void takeMergersOf(Catalogue last) {
+        Map<Integer, Fold> byOrigin = new HashMap<>();
+        last.rules()
+                .values()
+                .forEach(rules -> byOrigin.put(rules.origin(), rules.own().get()));
+        rules().values().forEach(rules -> rules.own().set(byOrigin.get(rules.origin())));
+    }
+
+    public FeedState feed() {
+        return feed;
+    }
+
+    /** As of the last checkpoint that was read. */
+    public Time.Stored time() {
+        return time;
+    }
+
+    public Catalogue at(Time.Stored now) {
+        Catalogue changed = new Catalogue(this);
+        changed.time = now;
+        return changed;
+    }
+
     /** In order of id. */
     public List<TreeState> trees() {
         List<TreeState> all = new ArrayList<>(size);
@@ -143,6 +200,15 @@ public final class Catalogue {
     /** Those of them that have operations or ranges queued. */
     public Iterable<TreeState> queuedFrom(int id) {
         return queued.from(id);
+    }
+
+    public boolean hasExpiring() {
+        return !expiring.isEmpty();
+    }
+
+    /** Only their ids and roots are up to date. */
+    public Iterable<TreeState> expiring() {
+        return expiring.from(0);
     }
 
     public boolean hasBuffers() {
@@ -192,7 +258,9 @@ public final class Catalogue {
         edit.made().forEach((id, name) -> changed.set(id, new TreeState(id, name, null)));
         edit.roots().forEach((id, root) -> changed.set(id, changed.tree(id).withRoot(root.orElse(null))));
         edit.losses().forEach((id, losses) -> changed.set(id, changed.tree(id).withLosses(losses)));
+        edit.rules().forEach((id, rules) -> changed.set(id, changed.tree(id).withRules(rules)));
         edit.dropped().forEach(id -> changed.set(id, null));
+        changed.feed = Objects.requireNonNullElse(edit.feed(), feed);
         changed.detached = Stream.concat(
                         detached.stream().limit(detached.size() - edit.reclaimed()), edit.detached().stream())
                 .toList();
@@ -205,8 +273,12 @@ public final class Catalogue {
         trees = trees.with(id, id, tree);
         queued = queued.with(id, id, tree != null && tree.hasQueued() ? tree : null);
         buffered += (hasBuffers(tree) ? 1 : 0) - (hasBuffers(old) ? 1 : 0);
-        if (old == null || tree == null || !Objects.equals(old.root(), tree.root())) {
+        if (old == null
+                || tree == null
+                || !Objects.equals(old.root(), tree.root())
+                || old.rules().isNone() != tree.rules().isNone()) {
             encodedBytes += encodedBytes(tree) - encodedBytes(old);
+            expiring = expiring.with(id, id, tree != null && tree.hasExpiring() ? tree : null);
         }
         if (old == null && tree != null) {
             ids = ids.with(tree.name(), id, id);
@@ -224,6 +296,7 @@ public final class Catalogue {
         }
         Root root = tree.root();
         return FRAMING
+                + (tree.rules().isNone() ? 0 : RULES_BYTES)
                 + tree.name().getBytes(UTF_8).length
                 + (root == null ? 0 : root.ref().encoded().length);
     }

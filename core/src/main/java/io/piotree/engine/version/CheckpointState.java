@@ -1,5 +1,6 @@
 package io.piotree.engine.version;
 
+import io.piotree.entry.Time;
 import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.Decoder;
 import io.piotree.recovery.Encoder;
@@ -11,6 +12,7 @@ import io.piotree.storage.SpaceMap;
 import io.piotree.storage.WriteStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 
 /** The store's part of a checkpoint, and the state that recovery rebuilds from that and the flushes since. */
 public final class CheckpointState implements Recoverable {
@@ -32,7 +34,10 @@ public final class CheckpointState implements Recoverable {
             long storeId = in.number();
             Catalogue trees = Catalogue.decode(in, data);
             byte[] bitmap = in.bytes();
-            return new Saved(storeId, trees.after(Edit.ofLosses(Edit.decodeLosses(in, trees))), bitmap);
+            Edit rest = Edit.NONE.with(Edit.decodeLosses(in), Map.of(), TreeRules.decode(in), FeedState.decode(in));
+            Time.Stored time = in.hasMore() ? new Time.Stored(in.number(), in.number(1) == 1) : Time.Stored.NEW;
+            return new Saved(
+                    storeId, trees.after(rest.checkedAgainst(trees, in)).at(time), bitmap);
         }
     }
 
@@ -40,6 +45,9 @@ public final class CheckpointState implements Recoverable {
         Encoder out = new Encoder(1024).number(storeId);
         catalogue.encode(out);
         Edit.encodeLosses(catalogue.losses(), out.bytes(new byte[0]));
+        TreeRules.encode(catalogue.rules(), out);
+        FeedState.encode(catalogue.feed(), out);
+        out.number(catalogue.time().millis()).number(catalogue.time().ownClock() ? 1 : 0);
         return out.toArray();
     }
 

@@ -16,6 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param detached the subtrees that it then adds
  * @param losses all the losses of each tree whose losses change
  * @param made the name of the new tree, if there is one, by its id
+ * @param rules those of each tree whose rules change
+ * @param feed null if it does not change
  */
 public record Edit(
         Map<Integer, Optional<Root>> roots,
@@ -32,19 +37,50 @@ public record Edit(
         int reclaimed,
         List<Root> detached,
         Map<Integer, List<Loss>> losses,
-        Map<Integer, String> made) {
-    /** One that makes no tree. */
+        Map<Integer, String> made,
+        Map<Integer, TreeRules> rules,
+        @Nullable FeedState feed) {
+    public static final Edit NONE = ofRoots(Map.of());
+
+    /** One that changes only what the trees hold. */
     public Edit(
             Map<Integer, Optional<Root>> roots,
             Set<Integer> dropped,
             int reclaimed,
             List<Root> detached,
             Map<Integer, List<Loss>> losses) {
-        this(roots, dropped, reclaimed, detached, losses, Map.of());
+        this(roots, dropped, reclaimed, detached, losses, Map.of(), Map.of(), null);
     }
 
     public static Edit ofNewTree(int id, String name) {
-        return ofRoots(Map.of()).with(Map.of(), Map.of(id, name));
+        return NONE.with(Map.of(), Map.of(id, name), Map.of(), null);
+    }
+
+    public static Edit ofRules(int tree, TreeRules rules) {
+        return NONE.with(Map.of(), Map.of(), Map.of(tree, rules), null);
+    }
+
+    public static Edit ofFeed(FeedState feed) {
+        return NONE.with(Map.of(), Map.of(), Map.of(), feed);
+    }
+
+    /** Both as one. The other reclaims nothing, and has the last word. */
+    public Edit and(Edit other) {
+        return new Edit(
+                both(roots, other.roots),
+                Stream.concat(dropped.stream(), other.dropped.stream()).collect(Collectors.toSet()),
+                reclaimed,
+                Stream.concat(detached.stream(), other.detached.stream()).toList(),
+                both(losses, other.losses),
+                both(made, other.made),
+                both(rules, other.rules),
+                other.feed == null ? feed : other.feed);
+    }
+
+    private static <V> Map<Integer, V> both(Map<Integer, V> first, Map<Integer, V> second) {
+        Map<Integer, V> both = new TreeMap<>(first);
+        both.putAll(second);
+        return both;
     }
 
     public static Edit ofRoots(Map<Integer, Optional<Root>> roots) {
@@ -55,19 +91,37 @@ public record Edit(
         return new Edit(Map.of(), Set.of(), reclaimed, detached, Map.of());
     }
 
-    static Edit ofLosses(Map<Integer, List<Loss>> losses) {
-        return ofRoots(Map.of()).with(losses, Map.of());
+    Edit with(
+            Map<Integer, List<Loss>> changedLosses,
+            Map<Integer, String> newTrees,
+            Map<Integer, TreeRules> changedRules,
+            @Nullable FeedState changedFeed) {
+        return new Edit(roots, dropped, reclaimed, detached, changedLosses, newTrees, changedRules, changedFeed);
     }
 
-    Edit with(Map<Integer, List<Loss>> changedLosses, Map<Integer, String> newTrees) {
-        return new Edit(roots, dropped, reclaimed, detached, changedLosses, newTrees);
+    /** For one that has been decoded. */
+    Edit checkedAgainst(Catalogue before, Decoder source) throws DamagedFileException {
+        for (Set<Integer> trees : List.of(roots.keySet(), dropped, losses.keySet(), rules.keySet())) {
+            for (int id : trees) {
+                if (!before.has(id) && !made.containsKey(id)) {
+                    throw source.damage("a flush changes tree " + id + ", which does not exist");
+                }
+            }
+        }
+        if (feed != null
+                && feed.isOn()
+                && !before.has(before.find(FeedState.ARCHIVE))
+                && !made.containsValue(FeedState.ARCHIVE)) {
+            throw source.damage("a change feed has no archive");
+        }
+        return this;
     }
 
     public static Edit ofRoot(int tree, @Nullable Root root) {
         return ofRoots(Map.of(tree, Optional.ofNullable(root)));
     }
 
-    /** All but the losses and the new tree, which come at the end of a record. */
+    /** What format 1 has too. The rest comes at the end of a record. */
     void encode(Encoder out) {
         out.number(roots.size());
         roots.forEach((tree, root) -> Root.encode(root.orElse(null), out.number(tree)));
@@ -79,11 +133,11 @@ public record Edit(
     static Edit decode(Decoder in, Catalogue before, DataFile data) throws DamagedFileException {
         Map<Integer, Optional<Root>> roots = new HashMap<>();
         for (int left = in.count(); left > 0; left--) {
-            roots.put(decodeTree(in, before), Optional.ofNullable(Root.decode(in, data)));
+            roots.put(in.number(Operation.MAX_TREE), Optional.ofNullable(Root.decode(in, data)));
         }
         Set<Integer> dropped = new HashSet<>();
         for (int left = in.count(); left > 0; left--) {
-            dropped.add(decodeTree(in, before));
+            dropped.add(in.number(Operation.MAX_TREE));
         }
         return new Edit(roots, dropped, in.number(before.detached().size()), decodeDetached(in, data), Map.of());
     }
@@ -94,10 +148,10 @@ public record Edit(
     }
 
     /** Format 1 ends its records before this. */
-    static Map<Integer, List<Loss>> decodeLosses(Decoder in, Catalogue catalogue) throws DamagedFileException {
+    static Map<Integer, List<Loss>> decodeLosses(Decoder in) throws DamagedFileException {
         Map<Integer, List<Loss>> losses = new HashMap<>();
         for (int left = in.hasMore() ? in.count() : 0; left > 0; left--) {
-            losses.put(decodeTree(in, catalogue), Loss.decode(in));
+            losses.put(in.number(Operation.MAX_TREE), Loss.decode(in));
         }
         return losses;
     }
@@ -137,13 +191,5 @@ public record Edit(
             subtrees.add(subtree);
         }
         return subtrees;
-    }
-
-    private static int decodeTree(Decoder in, Catalogue catalogue) throws DamagedFileException {
-        int id = in.number(Operation.MAX_TREE);
-        if (!catalogue.has(id)) {
-            throw in.damage("a flush changes tree " + id + ", which does not exist");
-        }
-        return id;
     }
 }

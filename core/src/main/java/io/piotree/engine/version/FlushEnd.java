@@ -14,12 +14,21 @@ public record FlushEnd(Edit edit, SpaceChange change) {
         change.encode(out);
         Edit.encodeLosses(edit.losses(), out);
         edit.encodeMade(out);
+        TreeRules.encode(edit.rules(), out);
+        FeedState.encode(edit.feed(), out);
         return out;
     }
 
     public static FlushEnd decode(Decoder in, Catalogue before, DataFile data) throws DamagedFileException {
         Edit edit = Edit.decode(in, before, data);
         SpaceChange change = SpaceChange.decode(in);
-        return new FlushEnd(edit.with(Edit.decodeLosses(in, before), Edit.decodeMade(in, before)), change);
+        return new FlushEnd(
+                edit.with(
+                                Edit.decodeLosses(in),
+                                Edit.decodeMade(in, before),
+                                TreeRules.decode(in),
+                                FeedState.decode(in))
+                        .checkedAgainst(before, in),
+                change);
     }
 }

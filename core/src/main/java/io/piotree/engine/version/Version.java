@@ -26,19 +26,20 @@ public record Version(Catalogue catalogue, long lsn, long queueBytes, int queued
         return new Version(catalogue, lsn, 0, 0, new Epoch(), new Epoch());
     }
 
-    /** After one more record of the log, which ends at {@code end}. */
-    public Version after(LogicalRedo record, long recordLsn, long end, QueueEditor editor) {
+    /** After one more record of the log, which ends at {@code end}. Its operations may start later than it does. */
+    public Version after(LogicalRedo record, long recordLsn, long operationsLsn, long end, QueueEditor editor) {
         Next next = new Next(editor);
-        for (Operation operation : record.operations()) {
-            TreeState tree = next.trees.tree(operation.tree());
-            next.set(tree, tree.queue().add(operation, recordLsn, editor), tree.ranges());
-        }
         for (FlushRange range : record.ranges()) {
             TreeState tree = next.trees.tree(range.tree());
             next.set(
                     tree,
                     tree.queue().remove(range, recordLsn, editor),
                     tree.ranges().add(Bounds.of(range), recordLsn));
+        }
+        for (Operation operation : record.operations()) {
+            TreeState tree = next.trees.tree(operation.tree());
+            editor.foldWith(tree.rules().fold());
+            next.set(tree, tree.queue().add(operation, operationsLsn, editor), tree.ranges());
         }
         return new Version(next.trees, end, next.bytes + editor.grownBy(), next.ranges, epoch, era);
     }
@@ -86,6 +87,11 @@ public record Version(Catalogue catalogue, long lsn, long queueBytes, int queued
                 trees = trees.with(changed);
             }
         }
+    }
+
+    /** In the change feed. */
+    public long position() {
+        return lsn + catalogue.feed().offset();
     }
 
     public List<TreeState> trees() {

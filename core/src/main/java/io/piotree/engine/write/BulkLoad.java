@@ -3,6 +3,7 @@ package io.piotree.engine.write;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.engine.read.Handles;
 import io.piotree.engine.staging.PrivateTree;
+import io.piotree.entry.Entry;
 import io.piotree.tree.update.NodeWriter;
 import io.piotree.tree.update.TreeLoader;
 import java.io.IOException;
@@ -16,6 +17,8 @@ public final class BulkLoad implements AutoCloseable {
     private final int generation;
     private final NodeWriter writer;
     private final TreeLoader loader;
+    private final Operations operations;
+    private final Entry entry = new Entry();
     private final Handles.Handle handle;
 
     public BulkLoad(StoreParts store, LargeCommits large, Handles handles, int tree) {
@@ -26,13 +29,15 @@ public final class BulkLoad implements AutoCloseable {
         this.generation = store.health().generation();
         this.writer = store.nodeWriter(false);
         this.loader = new TreeLoader(writer);
+        this.operations = new Operations(store.commits());
         this.handle = handles.track(this, "bulk loader", writer::close);
     }
 
-    public void add(byte[] key, byte[] value) throws IOException {
+    /** The time to live is as {@link Operations} takes it. */
+    public void add(byte[] key, byte[] value, long timeToLive) throws IOException {
         store.health().checkWritable();
         try {
-            loader.add(key, value);
+            loader.add(entry.view(operations.put(tree, key, value, timeToLive)));
         } finally {
             Reference.reachabilityFence(this);
         }

@@ -9,11 +9,9 @@ import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.engine.staging.OwnWrites;
 import io.piotree.engine.staging.PrivateTree;
-import io.piotree.engine.version.Edit;
-import io.piotree.entry.Bounds;
 import io.piotree.recovery.FlushRange;
+import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
-import io.piotree.storage.Counter;
 import io.piotree.tree.update.NodeWriter;
 import java.io.IOException;
 import java.util.List;
@@ -38,9 +36,12 @@ public final class LargeCommits {
         return new OwnWrites(store, flusher, mender);
     }
 
-    public void write(List<Operation> batch) throws IOException {
+    public void write(LogicalRedo batch) throws IOException {
         try (OwnWrites writes = newWrites()) {
-            for (Operation operation : batch) {
+            for (FlushRange range : batch.ranges()) {
+                writes.deleteRange(range);
+            }
+            for (Operation operation : batch.operations()) {
                 writes.add(operation);
             }
             write(writes, List.of(), () -> true);
@@ -59,11 +60,12 @@ public final class LargeCommits {
                 return false;
             }
             emptyTheQueue(spans);
-            LargeFlush.run(store, flusher, spans, writes::spilled);
+            LargeFlush.run(store, flusher, spans, writes);
             return true;
         });
-        store.counters().add(Counter.PUTS, applied ? writes.puts() : 0);
-        store.counters().add(Counter.DELETES, applied ? writes.deletes() : 0);
+        if (applied) {
+            writes.counts().addTo(store.counters());
+        }
         return applied;
     }
 
@@ -74,10 +76,20 @@ public final class LargeCommits {
             store.health().checkGeneration(generation);
             emptyTheQueue(spans);
             if (store.commits().current().tree(tree).root() == null) {
-                LargeFlush.publish(store, spans, Edit.ofRoot(tree, loaded.root()), writer);
+                LargeFlush.adopt(store, spans.get(0), loaded, loaded.root(), writer);
             } else {
-                LargeFlush.run(store, flusher, spans, same -> loaded.cursor(Bounds.ALL));
+                LargeFlush.run(store, flusher, spans, loaded);
             }
+            return true;
+        });
+    }
+
+    /** Runs work under the flush lock, once all of a tree's writes are in its leaves and no more can come. */
+    void withNothingQueued(int tree, Commits.Action<IOException> work) throws IOException {
+        List<FlushRange> all = List.of(FlushRange.all(tree));
+        fenced(all, List.of(), () -> {
+            emptyTheQueue(all);
+            work.run();
             return true;
         });
     }

@@ -15,10 +15,14 @@ import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.io.os.Uses;
+import io.piotree.recovery.FlushRange;
+import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
 import io.piotree.storage.Counter;
 import java.io.IOException;
 import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -54,29 +58,38 @@ public final class OptimisticTransaction implements AutoCloseable {
 
     public byte @Nullable [] get(int tree, byte[] key) throws IOException {
         return using(() -> {
-                    Entry own = new Entry();
-                    if (written.find(tree, key, own)) {
-                        return Optional.ofNullable(written.valueOf(own));
-                    }
-                    read.add(tree, key);
-                    return Optional.ofNullable(reads.get(snapshot, tree, key));
+                    return Optional.ofNullable(get(tree, key, written.find(tree, key)));
                 })
                 .orElse(null);
     }
 
     public List<byte @Nullable []> getAll(int tree, byte[][] keys) throws IOException {
         return using(() -> {
-            List<byte @Nullable []> values = reads.getAll(snapshot, tree, keys);
-            Entry own = new Entry();
-            for (int i = 0; i < keys.length; i++) {
-                if (written.find(tree, keys[i], own)) {
-                    values.set(i, written.valueOf(own));
-                } else {
-                    read.add(tree, keys[i]);
+            List<@Nullable Entry> own = new ArrayList<>();
+            List<byte[]> others = new ArrayList<>();
+            for (byte[] key : keys) {
+                Entry entry = written.find(tree, key);
+                own.add(entry);
+                if (entry == null) {
+                    read.add(tree, key);
+                    others.add(key);
                 }
+            }
+            Iterator<byte @Nullable []> committed =
+                    reads.getAll(snapshot, tree, others.toArray(byte[][]::new)).iterator();
+            List<byte @Nullable []> values = new ArrayList<>();
+            for (int i = 0; i < keys.length; i++) {
+                values.add(own.get(i) == null ? committed.next() : get(tree, keys[i], own.get(i)));
             }
             return values;
         });
+    }
+
+    private byte @Nullable [] get(int tree, byte[] key, @Nullable Entry own) throws IOException {
+        if (own == null || own.isOpen()) {
+            read.add(tree, key);
+        }
+        return reads.get(snapshot, tree, key, own);
     }
 
     /** The scan sees the transaction's writes so far, and outlives it. */
@@ -104,15 +117,27 @@ public final class OptimisticTransaction implements AutoCloseable {
         });
     }
 
+    /** Takes bounds that it may keep. */
+    public void deleteRange(int tree, Bounds range) throws IOException {
+        using(() -> {
+            snapshot.version().catalogue().checkNotDropped(tree);
+            FlushRange logged = RangeDeletes.toLog(tree, range);
+            if (logged != null) {
+                written.deleteRange(logged);
+            }
+            return true;
+        });
+    }
+
     /** Returns false, with nothing applied, on a conflict. */
     public boolean commit() throws IOException {
         return using(() -> {
-            if (written.puts() + written.deletes() == 0) {
+            if (written.counts().isEmpty()) {
                 return true;
             }
             read.finish();
             boolean applied = (written.fitTheLog() && read.isInMemory())
-                    ? log(written.operations())
+                    ? log(written.record())
                     : large.write(written, read.spans(), this::checkAndLetGo);
             store.counters().add(Counter.CONFLICTS, applied ? 0 : 1);
             return applied;
@@ -124,13 +149,13 @@ public final class OptimisticTransaction implements AutoCloseable {
         snapshot.close();
     }
 
-    private boolean log(List<Operation> operations) throws IOException {
+    private boolean log(LogicalRedo record) throws IOException {
         ReadSet seen = read.latest();
-        Outcome outcome = writer.write(operations, seen);
+        Outcome outcome = writer.write(record, written.counts(), seen);
         while (seen != null && outcome == Outcome.UNSURE) {
             store.commits().guard(seen);
             try {
-                outcome = rereads(seen) ? writer.write(operations, seen) : Outcome.CONFLICT;
+                outcome = rereads(seen) ? writer.write(record, written.counts(), seen) : Outcome.CONFLICT;
             } finally {
                 store.commits().unguard(seen);
             }

@@ -14,6 +14,7 @@ import io.piotree.storage.OutOfRoomException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Deletes a range of keys, or a whole tree. A few keys are deleted one by one. More are queued as one range, which the
@@ -24,8 +25,7 @@ public record RangeDeletes(StoreParts store, FlushScheduler flusher, WritePath w
     private static final int FEW_KEYS = 128;
 
     public void delete(int tree, Bounds range, Supplier<OptimisticTransaction> attempts) throws IOException {
-        byte[] high = range.high();
-        Bounds bounds = new Bounds(shortened(range.low()), high == null ? null : shortened(high), false);
+        Bounds bounds = shortened(range);
         boolean logged = false;
         try {
             logged = deleteFew(tree, bounds, attempts) || writer.deleteRange(bounds.in(tree));
@@ -74,6 +74,17 @@ public record RangeDeletes(StoreParts store, FlushScheduler flusher, WritePath w
             // A cut needs only the ends of the range, and gets past damage there.
             return false;
         }
+    }
+
+    /** A range as the log takes it, or null if it has no key. */
+    static @Nullable FlushRange toLog(int tree, Bounds range) {
+        Bounds bounds = shortened(range);
+        return bounds.isEmpty() ? null : bounds.in(tree);
+    }
+
+    private static Bounds shortened(Bounds range) {
+        byte[] high = range.high();
+        return new Bounds(shortened(range.low()), high == null ? null : shortened(high), false);
     }
 
     /** A bound goes into the log. Beyond the longest key, only the fact that it is longer matters. */

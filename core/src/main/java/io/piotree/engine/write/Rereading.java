@@ -8,6 +8,7 @@ import io.piotree.engine.version.TreeState;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.FlushRange;
+import io.piotree.tree.node.UnmergedException;
 import java.io.IOException;
 import java.util.Arrays;
 
@@ -35,6 +36,9 @@ final class Rereading {
                 }
             }
             return true;
+        } catch (UnmergedException e) {
+            // Then nobody can say.
+            return false;
         }
     }
 

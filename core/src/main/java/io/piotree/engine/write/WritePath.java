@@ -4,11 +4,13 @@ import io.piotree.engine.commit.Commits;
 import io.piotree.engine.commit.Commits.Outcome;
 import io.piotree.engine.commit.ReadSet;
 import io.piotree.engine.commit.Write;
-import io.piotree.engine.config.Settings;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.engine.read.Handles;
+import io.piotree.engine.staging.WriteCounts;
+import io.piotree.entry.Entry;
+import io.piotree.entry.Tag;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
@@ -57,26 +59,19 @@ public final class WritePath {
     }
 
     /** Unless the outcome is that it is logged, some of what was read has changed, or may have. */
-    public Outcome write(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
+    public Outcome write(LogicalRedo record, WriteCounts counts, @Nullable ReadSet reads) throws IOException {
         mender.ensureWritable();
-        turns.giveWay(operations);
-        int deletes = 0;
+        turns.giveWay(record.operations());
         int longest = 0;
-        long bytes = 0;
-        for (Operation operation : operations) {
-            deletes += operation.kind() == Kind.DELETE ? 1 : 0;
-            longest = Math.max(longest, operation.value().length);
-            bytes += (long) Settings.batchBytes(operation.key().length, 0) + operation.value().length;
+        for (Operation operation : record.operations()) {
+            longest = Math.max(longest, mayGoOutside(operation) ? operation.value().length : 0);
         }
         // To log a value writes it twice, but in large batches and with no wait. That pays while it is short.
-        boolean writesValues = longest > Operation.MAX_INLINE_VALUE
-                && (longest > Operation.MAX_LOGGED_VALUE || bytes > store.largestWrite() / LEAST_IN_A_BATCH);
-        Outcome outcome = writesValues
-                ? writeWithValues(operations, reads)
-                : commit(new Write(LogicalRedo.of(operations), null, reads));
+        boolean writesValues = longest > Operation.MAX_LOGGED_VALUE
+                || (longest > 0 && counts.wholeBytes() > store.largestWrite() / LEAST_IN_A_BATCH);
+        Outcome outcome = writesValues ? writeWithValues(record, reads) : commit(new Write(record, null, reads));
         if (outcome == Outcome.LOGGED) {
-            store.counters().add(Counter.PUTS, operations.size() - deletes);
-            store.counters().add(Counter.DELETES, deletes);
+            counts.addTo(store.counters());
         } else {
             // The write that won may not be visible yet, and until it is a second try would fare the same.
             commits.settle();
@@ -102,11 +97,18 @@ public final class WritePath {
         return stallNanos.sum();
     }
 
-    private Outcome writeWithValues(List<Operation> operations, @Nullable ReadSet reads) throws IOException {
+    private static boolean mayGoOutside(Operation operation) {
+        return operation.value().length > Operation.MAX_INLINE_VALUE && !Tag.isOperands(operation);
+    }
+
+    private Outcome writeWithValues(LogicalRedo record, @Nullable ReadSet reads) throws IOException {
         return flusher.winningSpace(() -> {
             try (Allocation values = store.space().allocate(false)) {
                 Write.Values written = new Write.Values(values, store.health().generation());
-                return commit(new Write(LogicalRedo.of(moveValuesOutside(operations, values)), written, reads));
+                return commit(new Write(
+                        LogicalRedo.of(record.ranges(), moveValuesOutside(record.operations(), values)),
+                        written,
+                        reads));
             }
         });
     }
@@ -117,10 +119,12 @@ public final class WritePath {
         WriteStream writes = new WriteStream(store.data());
         try {
             for (Operation operation : operations) {
-                if (operation.value().length > Operation.MAX_INLINE_VALUE) {
+                if (mayGoOutside(operation)) {
+                    Entry put = Entry.of(operation);
                     OutsideValue value = OutsideValue.write(
-                            operation.value(), store.settings().shape().compresses(), store.data(), values, writes);
-                    moved.add(new Operation(Kind.PUT_OUTSIDE, operation.tree(), operation.key(), value.encode()));
+                            put.payloadToRead(), store.settings().shape().compresses(), store.data(), values, writes);
+                    moved.add(new Operation(
+                            Kind.PUT_OUTSIDE, operation.tree(), operation.key(), put.tagged(value.encode())));
                 } else {
                     moved.add(operation);
                 }

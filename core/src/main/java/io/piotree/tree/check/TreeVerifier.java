@@ -15,6 +15,7 @@ import io.piotree.tree.node.Child;
 import io.piotree.tree.node.Filter;
 import io.piotree.tree.node.InternalNode;
 import io.piotree.tree.node.Leaf;
+import io.piotree.tree.node.Lifetime;
 import io.piotree.tree.node.NodeCache;
 import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
@@ -182,7 +183,12 @@ public final class TreeVerifier {
         } else {
             require(leaf.runsMayHold(hash), self, "a filter denies a key that its leaf's runs hold");
         }
-        Sought alone = Sought.ofRange(new Bounds(key, Keys.after(key), false));
+        require(!entry.isOperands(), self, "a leaf holds operands that depend on an older entry");
+        require(
+                entry.isDelete() || Lifetime.allows(self.ref().lifetime(), entry.expiry()),
+                self,
+                "its entry denies when a key expires");
+        Sought alone = Sought.ofRange(Bounds.only(key));
         require(
                 segment.isOfBase() ? leaf.inlineFilterMayHold(alone) : leaf.runsMayHold(alone),
                 self,
@@ -199,6 +205,12 @@ public final class TreeVerifier {
 
     private void requireInherited(NodeRef child, Child parent) throws DamagedFileException {
         require((child.inherited() & ~parent.ref().inherited()) == 0, parent, "its entry denies what lies beneath it");
+        Lifetime below = child.lifetime();
+        Lifetime above = parent.ref().lifetime();
+        require(
+                above == null ? below == null : above.equals(Lifetime.of(above, below)),
+                parent,
+                "its entry denies when what lies beneath it expires");
     }
 
     private Segment onlyRun(Segment segment, Child node) throws DamagedFileException {

@@ -106,13 +106,14 @@ public record Leaf(NodeRef ref) {
                 .put(ref.bytes, runsFilterAt(), ref.end - runsFilterAt());
         entry[PREFIX_LENGTH] = (byte) prefixLength;
         Bytes.putU16(entry, RUNS_FILTER_BYTES, filter.length);
-        return new Leaf(new NodeRef(entry));
+        return new Leaf(NodeRef.encode(entry, ref.extent(), ref.flags(), ref.length(), ref.checksum())
+                .withLifetime(ref.lifetime()));
     }
 
     /** The entry once this run, which ends at {@code length}, is appended. It must have a filter for its runs. */
     public NodeRef withRun(EntryList entries, int from, int to, byte[] run, int length) {
         int filterAt = runsFilterAt() - ref.start;
-        byte[] entry = ref.encoded();
+        byte[] entry = Arrays.copyOfRange(ref.bytes, ref.start, ref.end);
         entry[APPENDS_LEFT] = (byte) (appendsLeft() - 1);
         entry[DELETES_LEFT] = (byte) (deletesLeft() - entries.count(Kind.DELETE, from, to));
         boolean values = entries.count(Kind.PUT_OUTSIDE, from, to) > 0;
@@ -120,7 +121,9 @@ public record Leaf(NodeRef ref) {
         Filter.addAll(entry, filterAt, u16(RUNS_FILTER_BYTES), entries, from, to);
         Filter.addPrefixes(entry, filterAt, u16(RUNS_FILTER_BYTES), entries, from, to, prefixLength());
         int flags = ref.flags() | (values ? NodeRef.VALUES : 0);
-        return NodeRef.encode(entry, ref.extent(), flags, length, Run.chain(ref.checksum(), run, 0, run.length));
+        boolean isSmall = length - baseLength() < baseLength() / Lifetime.LEAST_PART;
+        return NodeRef.encode(entry, ref.extent(), flags, length, Run.chain(ref.checksum(), run, 0, run.length))
+                .withLifetime(Lifetime.of(ref.lifetime(), Lifetime.ofRun(entries, from, to, isSmall)));
     }
 
     /** With its filter. */

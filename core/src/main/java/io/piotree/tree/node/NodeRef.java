@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * A leaf's entry goes on with what {@link Leaf} reads. That of a node with a {@link Buffer} goes on with the buffer's.
+ * Last comes its {@link Lifetime}, if it has one.
  */
 public final class NodeRef {
     // These three flags say what may lie in the node or beneath it, so a parent has all of its children's.
@@ -28,6 +29,9 @@ public final class NodeRef {
     /** No node, but the list of a buffer's runs. */
     public static final int IS_BUFFER = 1 << 5;
 
+    /** The entry ends with a lifetime. Only {@link #withLifetime} sets this, and {@link #flags} leaves it out. */
+    private static final int EXPIRES = 1 << 6;
+
     private static final int KNOWN_FLAGS = (1 << 6) - 1;
 
     private static final int BLOCKS = 4;
@@ -38,12 +42,17 @@ public final class NodeRef {
 
     final byte[] bytes;
     final int start;
+
+    /** Before its lifetime. */
     final int end;
+
+    private final boolean expires;
 
     public NodeRef(byte[] bytes, int start, int end) {
         this.bytes = bytes;
         this.start = start;
-        this.end = end;
+        this.expires = end - start >= BYTES + Lifetime.BYTES && (bytes[start + FLAGS] & EXPIRES) != 0;
+        this.end = expires ? end - Lifetime.BYTES : end;
     }
 
     public NodeRef(byte[] encoded) {
@@ -61,7 +70,23 @@ public final class NodeRef {
     }
 
     public byte[] encoded() {
-        return Arrays.copyOfRange(bytes, start, end);
+        return Arrays.copyOfRange(bytes, start, expires ? end + Lifetime.BYTES : end);
+    }
+
+    /** Null if nothing in it or beneath it expires. */
+    public @Nullable Lifetime lifetime() {
+        return expires ? Lifetime.decode(bytes, end) : null;
+    }
+
+    /** Takes an entry that has none. */
+    public NodeRef withLifetime(@Nullable Lifetime lifetime) {
+        if (lifetime == null) {
+            return this;
+        }
+        byte[] entry = Arrays.copyOfRange(bytes, start, end + Lifetime.BYTES);
+        entry[FLAGS] |= (byte) EXPIRES;
+        lifetime.encode(entry, end - start);
+        return new NodeRef(entry);
     }
 
     public int block() {
@@ -82,7 +107,7 @@ public final class NodeRef {
     }
 
     int flags() {
-        return bytes[start + FLAGS] & 0xff;
+        return bytes[start + FLAGS] & (expires ? 0xff - EXPIRES : 0xff);
     }
 
     public boolean has(int flag) {
@@ -111,13 +136,16 @@ public final class NodeRef {
 
     /** Takes the place of any buffer that it had. */
     public NodeRef withBuffer(NodeRef buffer) {
-        byte[] entry = new byte[2 * BYTES];
-        System.arraycopy(buffer.bytes, buffer.start, entry, BYTES, BYTES);
-        return encode(entry, extent(), flags() | buffer.inherited() | BUFFERS | BUFFERED, length(), checksum());
+        byte[] own = buffer.encoded();
+        byte[] entry = new byte[BYTES + own.length];
+        System.arraycopy(own, 0, entry, BYTES, own.length);
+        return encode(entry, extent(), flags() | buffer.inherited() | BUFFERS | BUFFERED, length(), checksum())
+                .withLifetime(Lifetime.of(lifetime(), buffer.lifetime()));
     }
 
     public NodeRef withoutBuffer() {
-        return encode(new byte[BYTES], extent(), flags() & ~BUFFERED, length(), checksum());
+        return encode(new byte[BYTES], extent(), flags() & ~BUFFERED, length(), checksum())
+                .withLifetime(lifetime());
     }
 
     /** Whether this could be the entry for a node of that level. Nothing else here checks. */

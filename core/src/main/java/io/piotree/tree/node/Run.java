@@ -8,7 +8,6 @@ import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
 import io.piotree.entry.Stride;
 import io.piotree.recovery.Operation;
-import io.piotree.recovery.Operation.Kind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -286,7 +285,9 @@ public final class Run {
             if (at < start + prefixLength || at >= valueEnd(i) || valueEnd(i) > offsets || valueAt(i) > valueEnd(i)) {
                 return "entry " + i + " is out of bounds";
             }
-            if (kindOf(bytes[at]) > Kind.MAX_CODE || prefixLength + suffixLength(at) > Operation.MAX_KEY) {
+            Entry entry = new Entry();
+            showValue(i, entry);
+            if (!entry.isPossible() || prefixLength + suffixLength(at) > Operation.MAX_KEY) {
                 return "entry " + i + " is of no known kind, or its key is too long";
             }
             byte[] key = key(i);

@@ -19,14 +19,14 @@ public record ValueReader(DataReader reader, NodeCache cache) {
         return OutsideValue.decode(entry.value(), reader.data());
     }
 
-    /** The value of a put, wherever that lies. */
+    /** The payload of a put, wherever that lies. */
     public byte[] valueOf(Entry put) throws IOException {
-        return put.kind() == Kind.PUT_OUTSIDE ? readAll(List.of(of(put)), true).get(0) : put.value();
+        return put.isOutside() ? readAll(List.of(of(put)), true).get(0) : put.payload();
     }
 
     /** Its length. */
     public int lengthOf(Entry put) throws IOException {
-        return put.kind() == Kind.PUT_OUTSIDE ? of(put).length() : put.valueLength();
+        return put.kind() == Kind.PUT_OUTSIDE ? of(put).length() : put.payloadLength();
     }
 
     /** Reads those that are not cached in shared batches, and offers them to the cache if they are to be kept. */

@@ -37,6 +37,8 @@ public final class BatchUpdate {
         /** To a buffer or to the leaves, whichever costs less. */
         CHEAPEST,
         LEAVES,
+        /** To leaves that are all written anew, so that no undo image need be logged. The tree has no buffers. */
+        FRESH_LEAVES,
         /** They are not written at all: their keys only name the parents whose buffers are to be pushed down. */
         ONLY_PUSH
     }
@@ -96,7 +98,7 @@ public final class BatchUpdate {
             visits = MultiPathSearch.descend(nodes, firstThatFit(visits, memoryLeft));
         }
         if (root.level() == 0) {
-            memory += leaves.add(visits.get(0), false, true);
+            memory += leaves.add(visits.get(0), false, depth != Depth.FRESH_LEAVES);
         } else {
             planParents(firstThatFit(visits, memoryLeft), memoryLeft, new Buffering(writer, wholeMemory, prefixLength));
         }
@@ -139,7 +141,7 @@ public final class BatchUpdate {
     private void planLeaves(Visit parent, List<Visit> children, long memoryLimit) {
         int count = 0;
         while (count < children.size() && (count == 0 || memory < memoryLimit)) {
-            memory += leaves.add(children.get(count++), false, true);
+            memory += leaves.add(children.get(count++), false, depth != Depth.FRESH_LEAVES);
         }
         taken = count == 0 ? parent.to : children.get(count - 1).to;
         if (count > 0) {
@@ -164,6 +166,10 @@ public final class BatchUpdate {
         return taken;
     }
 
+    public EntryList entries() {
+        return entries;
+    }
+
     public long memory() {
         return memory;
     }
@@ -175,7 +181,7 @@ public final class BatchUpdate {
     public void updateLeaves() throws IOException {
         for (Buffered each : toBuffer) {
             Visit parent = each.parent();
-            NodeRef list = writer.addToBuffer(each.buffer(), parent.entries, parent.from, parent.to, prefixLength);
+            NodeRef list = writer.addToBuffer(each.buffer(), parent, prefixLength);
             Stream.ofNullable(parent.ref.buffer()).forEach(old -> writer.free(old.extent()));
             replacements.put(parent, List.of(new Child(parent.fence(), parent.ref.withBuffer(list), false)));
         }
@@ -186,7 +192,9 @@ public final class BatchUpdate {
     public @Nullable Root updateParents() throws IOException {
         if (root == null) {
             EntryList live = new EntryList();
-            Shrink.copyLive(live, entries.cursor(0, taken));
+            HiddenValues expired = new HiddenValues();
+            Shrink.copyLive(live, entries.cursor(0, taken), expired, writer);
+            expired.free(writer);
             return parents.rootOver(writer.leaves().write(live, Keys.LEAST, LeafWriter.Fit.WITH_ROOM, false), 0);
         } else if (replacements.isEmpty()) {
             return root;

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Takes the entries that newer ones hide in a merge, and keeps those whose values lie outside. */
+/** Takes the entries that a shrink drops, and keeps those whose values lie outside. */
 final class HiddenValues implements Consumer<Entry> {
     private final List<byte[]> references = new ArrayList<>();
 

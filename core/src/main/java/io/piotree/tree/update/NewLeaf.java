@@ -7,12 +7,14 @@ import io.piotree.storage.Extent;
 import io.piotree.tree.node.Base;
 import io.piotree.tree.node.Filter;
 import io.piotree.tree.node.Leaf;
+import io.piotree.tree.node.Lifetime;
 import io.piotree.tree.node.NodeCache;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Run;
 import io.piotree.tree.node.Shape;
 import java.io.IOException;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A leaf, or a buffer's run, whose bytes are known, but not yet its place. */
 final class NewLeaf {
@@ -35,22 +37,29 @@ final class NewLeaf {
         int deletes = Math.min((to - from) / 4, Shape.MANY_DELETES - 1);
         int room = withRoom ? shape.roomFor(base.length(), writer.data().tearUnit()) : base.length();
         byte[] values = valuesFilter(entries, from, to);
+        Lifetime lifetime = Lifetime.of(entries, from, to);
         return new NewLeaf(
                 writer,
                 base,
                 room,
-                extent -> Leaf.describe(extent, base, Keys.LEAST, values, Shape.MAX_APPENDS, deletes));
+                extent -> Leaf.describe(extent, base, Keys.LEAST, values, Shape.MAX_APPENDS, deletes)
+                        .withLifetime(lifetime));
     }
 
     /** Every lookup under the parent probes its filter, which is therefore kept in the buffer's list. */
-    static NewLeaf forBuffer(NodeWriter writer, EntryList entries, int from, int to, int prefixLength) {
+    static NewLeaf forBuffer(
+            NodeWriter writer, EntryList entries, int from, int to, int prefixLength, @Nullable Lifetime lifetime) {
         int evenly = Run.estimate(entries, from, to) / Leaf.MAX_SEGMENTS;
         int segmentSize = Math.max(writer.shape().segmentSize(), Integer.highestOneBit(2 * evenly));
         Base base = new Base(entries, from, to, segmentSize, writer.compressor(), Keys.LEAST);
         byte[] filter = Filter.of(entries, from, to, prefixLength);
         byte[] values = valuesFilter(entries, from, to);
         return new NewLeaf(
-                writer, base, base.length(), extent -> Leaf.describeRun(extent, base, filter, prefixLength, values));
+                writer,
+                base,
+                base.length(),
+                extent -> Leaf.describeRun(extent, base, filter, prefixLength, values)
+                        .withLifetime(lifetime));
     }
 
     private static byte[] valuesFilter(EntryList entries, int from, int to) {

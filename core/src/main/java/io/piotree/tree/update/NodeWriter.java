@@ -18,17 +18,20 @@ import io.piotree.storage.SpaceChange;
 import io.piotree.storage.WriteStream;
 import io.piotree.tree.node.Buffer;
 import io.piotree.tree.node.Child;
+import io.piotree.tree.node.Lifetime;
 import io.piotree.tree.node.NodeCache;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Run;
 import io.piotree.tree.node.Shape;
 import io.piotree.tree.node.Splits;
 import io.piotree.tree.search.Helpers;
+import io.piotree.tree.search.Visit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes fresh nodes for one flush or load, and keeps account of the space that it takes and frees. */
 public final class NodeWriter implements AutoCloseable {
@@ -40,6 +43,8 @@ public final class NodeWriter implements AutoCloseable {
     private final WriteStream writes;
     private final Compressor compressor;
     private final List<Extent> freed = new ArrayList<>();
+    private long horizon;
+    private @Nullable NodeWriter adopted;
 
     public NodeWriter(
             DataFile data, Shape shape, NodeCache cache, Counters counters, Allocation space, Helpers helpers) {
@@ -52,15 +57,35 @@ public final class NodeWriter implements AutoCloseable {
         this.writes = new WriteStream(data);
     }
 
+    /** Has the leaves that it shrinks lose what had expired by then. Returns itself. */
+    public NodeWriter dropping(long expiredBy) {
+        horizon = expiredBy;
+        return this;
+    }
+
+    long horizon() {
+        return horizon;
+    }
+
     /** Returns once all that was written can be read back. */
     public void finish() throws IOException {
         writes.finish();
+    }
+
+    /** Has another's writes be kept if its own are. */
+    public void adopt(NodeWriter other) {
+        adopted = other;
     }
 
     /** What the writes so far do to the trees' space. Closing no longer gives it back. */
     public SpaceChange keep() {
         SpaceChange change = new SpaceChange(new ArrayList<>(space.extents()), freed);
         space.keep();
+        if (adopted != null) {
+            SpaceChange other = adopted.keep();
+            change.taken().addAll(other.taken());
+            change.freed().addAll(other.freed());
+        }
         return change;
     }
 
@@ -75,11 +100,22 @@ public final class NodeWriter implements AutoCloseable {
         return new LeafWriter(this);
     }
 
-    /** Writes entries as one more run of a buffer, and returns the entry for its new list. */
-    NodeRef addToBuffer(Buffer buffer, EntryList entries, int from, int to, int prefixLength) throws IOException {
-        NewLeaf run = NewLeaf.forBuffer(this, entries, from, to, prefixLength);
+    /** Writes a parent's entries as one more run of its buffer, and returns the entry for its new list. */
+    NodeRef addToBuffer(Buffer buffer, Visit parent, int prefixLength) throws IOException {
+        EntryList entries = parent.entries;
+        long leaves = IntStream.range(0, parent.node().size())
+                .mapToLong(i -> parent.node().child(i).length())
+                .sum();
+        boolean isSmall = buffer.bytes() + parent.bytes() < leaves / Lifetime.LEAST_PART;
+        NewLeaf run = NewLeaf.forBuffer(
+                this,
+                entries,
+                parent.from,
+                parent.to,
+                prefixLength,
+                Lifetime.ofRun(entries, parent.from, parent.to, isSmall));
         counters.add(Counter.BUFFERED_RUNS, 1);
-        EntryList list = buffer.with(run.writeTo(space.take(run.blocks()), false), entries, from, to);
+        EntryList list = buffer.with(run.writeTo(space.take(run.blocks()), false), entries, parent.from, parent.to);
         return writeInternal(list, 0, list.size(), NodeRef.IS_BUFFER);
     }
 
@@ -107,9 +143,12 @@ public final class NodeWriter implements AutoCloseable {
 
     private NodeRef writeInternal(EntryList entries, int from, int to, int ownFlags) throws IOException {
         int flags = ownFlags;
+        Lifetime lifetime = null;
         for (int i = from; i < to; i++) {
-            flags |= new NodeRef(entries.array(), entries.offset(i) + entries.keyLength(i), entries.offset(i + 1))
-                    .inherited();
+            NodeRef child =
+                    new NodeRef(entries.array(), entries.offset(i) + entries.keyLength(i), entries.offset(i + 1));
+            flags |= child.inherited();
+            lifetime = i == from ? child.lifetime() : Lifetime.of(lifetime, child.lifetime());
         }
         byte[] bytes = Run.encode(entries, from, to, 0, 0);
         Extent extent = space.take(data.blocksFor(bytes.length));
@@ -117,35 +156,40 @@ public final class NodeWriter implements AutoCloseable {
         NodeRef ref = NodeRef.encode(
                 new byte[NodeRef.BYTES], extent, flags, bytes.length, Run.chain(0, bytes, 0, bytes.length));
         cache.put(ref.segment(), bytes);
-        return ref;
+        return ref.withLifetime(lifetime);
     }
 
     /** Adds a put to a list for this writer's leaves. A long value, wherever it lies, is copied to fresh space. */
     public void copy(Entry put, EntryList into) throws IOException {
-        if (put.kind() == Kind.PUT && put.valueLength() <= Operation.MAX_INLINE_VALUE) {
+        if (!put.isOutside() && put.valueLength() <= Operation.MAX_INLINE_VALUE) {
             into.add(put);
         } else {
-            byte[] value = put.kind() == Kind.PUT
-                    ? put.value()
-                    : OutsideValue.decode(put.value(), data).read(DataReader.forFlushes(data));
-            into.add(Kind.PUT_OUTSIDE, put.key(), writeValue(value).encode());
+            addOutside(
+                    put,
+                    put.isOutside()
+                            ? OutsideValue.decode(put.value(), data).read(DataReader.forFlushes(data))
+                            : put.payloadToRead(),
+                    into);
         }
+    }
+
+    private void addOutside(Entry put, byte[] payload, EntryList into) throws IOException {
+        into.add(Kind.PUT_OUTSIDE, put.key(), put.tagged(writeValue(payload).encode()));
     }
 
     /** The same entries, with the values that do not belong in a leaf moved to fresh space. */
     public EntryList withValuesOutside(EntryList entries) throws IOException {
         boolean wholeBlocks = areMostlyWholeBlocks(entries);
-        IntPredicate goesOutside =
-                length -> length > Operation.MAX_INLINE_VALUE || (wholeBlocks && fillsBlocks(length));
-        if (IntStream.range(0, entries.size()).map(entries::valueLength).noneMatch(goesOutside)) {
+        IntPredicate goesOutside = i -> entries.valueLength(i) > Operation.MAX_INLINE_VALUE
+                || (wholeBlocks && fillsBlocks(entries.payloadLength(i)));
+        if (IntStream.range(0, entries.size()).noneMatch(goesOutside)) {
             return entries;
         }
         EntryList moved = new EntryList();
         EntryCursor all = entries.cursor(0, entries.size());
         for (Entry entry = all.next(); entry != null; entry = all.next()) {
-            if (goesOutside.test(entry.valueLength())) {
-                moved.add(
-                        Kind.PUT_OUTSIDE, entry.key(), writeValue(entry.value()).encode());
+            if (goesOutside.test(moved.size())) {
+                addOutside(entry, entry.payload(), moved);
             } else {
                 moved.add(entry);
             }
@@ -159,7 +203,7 @@ public final class NodeWriter implements AutoCloseable {
      */
     private boolean areMostlyWholeBlocks(EntryList entries) {
         int[] whole = IntStream.range(0, entries.size())
-                .filter(i -> fillsBlocks(entries.valueLength(i)))
+                .filter(i -> fillsBlocks(entries.payloadLength(i)))
                 .toArray();
         return IntStream.of(whole).map(entries::valueLength).sum() > entries.offset(entries.size()) / 4 * 3
                 && compressor.compress(entries.value(whole[0])) == null;
@@ -168,6 +212,11 @@ public final class NodeWriter implements AutoCloseable {
     private boolean fillsBlocks(int length) {
         int padded = Alignment.up(length, data.blockSize());
         return length > padded - padded / 8 && length <= Operation.MAX_INLINE_VALUE;
+    }
+
+    /** Starts to write bytes as an outside value that is not compressed. */
+    public OutsideValue writeAsIs(byte[] value) throws IOException {
+        return OutsideValue.write(value, false, data, space, writes);
     }
 
     OutsideValue writeValue(byte[] value) throws IOException {

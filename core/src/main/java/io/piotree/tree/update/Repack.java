@@ -20,8 +20,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step in rewriting some of a tree's nodes, from a key on, until it has done about so many bytes. The entries stay
- * as they are. Leaves are cut to fill the first holes in the file, with no room for runs.
+ * One step in rewriting some of a tree's nodes, from a key on, until it has done about so many bytes. The live entries
+ * stay as they are. Leaves are cut to fill the first holes in the file, with no room for runs.
  */
 public final class Repack {
     /**
@@ -138,7 +138,7 @@ public final class Repack {
     private boolean pool(NodeRef leaf, NodeReader.Segments read, EntryList pooled) throws IOException {
         EntryList live = new EntryList();
         HiddenValues hidden = new HiddenValues();
-        Shrink.copyLive(live, LeafCursor.of(new Leaf(leaf), read, null, Bounds.ALL, hidden));
+        Shrink.copyLive(live, LeafCursor.of(new Leaf(leaf), read, null, Bounds.ALL, hidden), hidden, writer);
         boolean taken = choice.takes(leaf);
         for (int i = 0; !taken && i < live.size(); i++) {
             taken = live.kind(i) == Kind.PUT_OUTSIDE && isChosen(live.value(i));
@@ -167,7 +167,7 @@ public final class Repack {
                     && entry.compareKey(from) >= 0
                     && isChosen(entry.value());
             if (due && bytesLeft > 0) {
-                into.add(Kind.PUT_OUTSIDE, entry.key(), move(entry.value()));
+                into.add(Kind.PUT_OUTSIDE, entry.key(), entry.tagged(move(entry.payload())));
             } else {
                 next = due ? entry.key() : next;
                 into.add(entry);
@@ -192,7 +192,7 @@ public final class Repack {
         return writer.writeValue(value).encode();
     }
 
-    private static long lengthOf(List<Child> children) {
+    static long lengthOf(List<Child> children) {
         return children.stream().mapToLong(child -> child.ref().length()).sum();
     }
 }

@@ -31,24 +31,17 @@ public final class TreeLoader {
         this.writer = writer;
     }
 
-    /** The key must be above the last. The caller may reuse both arrays. */
-    public void add(byte[] key, byte[] value) throws IOException {
-        if (value.length <= Operation.MAX_INLINE_VALUE) {
-            level(0).add(Kind.PUT, key, value);
-        } else {
-            byte[] reference = writer.writeValue(value).encode();
-            writer.finish();
-            level(0).add(Kind.PUT_OUTSIDE, key, reference);
-        }
-    }
-
-    /** The same for any entry. A delete stays in its leaf. */
+    /** The key must be above the last, and nothing may lie beneath the entry. A delete stays in its leaf. */
     public void add(Entry entry) throws IOException {
         Level leaves = level(0);
         if (entry.kind() == Kind.DELETE) {
             leaves.entries.addLastingDelete(entry.key());
         } else {
             writer.copy(entry, leaves.entries);
+            if (entry.valueLength() > Operation.MAX_INLINE_VALUE) {
+                // Its caller may take long to bring the next, and a write in flight holds a buffer.
+                writer.finish();
+            }
         }
         leaves.writeIfFull();
     }

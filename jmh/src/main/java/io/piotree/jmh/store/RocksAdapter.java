@@ -118,10 +118,14 @@ final class RocksAdapter implements Store {
 
     @Override
     public void finish() {
+        finish(db);
+    }
+
+    static void finish(RocksDB db) {
         try (FlushOptions flush = new FlushOptions()) {
             db.flush(flush.setWaitForFlush(true).setAllowWriteStall(true));
             // The binding has no WaitForCompact. Work can pass from one property to another between two looks.
-            for (int idle = 0; idle < 2; idle = isBusy() ? 0 : idle + 1) {
+            for (int idle = 0; idle < 2; idle = isBusy(db) ? 0 : idle + 1) {
                 LockSupport.parkNanos(1_000_000);
             }
         } catch (RocksDBException e) {
@@ -129,7 +133,7 @@ final class RocksAdapter implements Store {
         }
     }
 
-    private boolean isBusy() throws RocksDBException {
+    private static boolean isBusy(RocksDB db) throws RocksDBException {
         if (db.getLongProperty("rocksdb.background-errors") > 0) {
             throw new RocksDBException("a flush or a compaction failed");
         }
@@ -158,7 +162,7 @@ final class RocksAdapter implements Store {
         settings.close();
     }
 
-    private static UncheckedIOException failure(RocksDBException e) {
+    static UncheckedIOException failure(RocksDBException e) {
         return new UncheckedIOException(new IOException("RocksDB: " + e.getMessage(), e));
     }
 }

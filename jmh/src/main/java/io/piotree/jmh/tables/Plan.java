@@ -21,6 +21,9 @@ public interface Plan {
         plans.put("c", new MainTable("C. Fits in memory", new Dataset(2_000_000, 16, 100), Memory.AMPLE, 1024));
         plans.put("extras", new ExtrasTable("Other workloads", EnumSet.range(Row.ASCENDING, Row.SYNC_WRITERS)));
         plans.put("values", new ValuesTable("Large values", EnumSet.range(Row.PUT_1K, Row.GET_1M)));
+        plans.put(
+                "features",
+                new FeaturesTable("Merge, expiry and the change feed", EnumSet.range(Row.COUNTERS, Row.FOLLOWED)));
         plans.put("ycsb", new YcsbTable("YCSB", EnumSet.range(Row.YCSB_LOAD, Row.YCSB_F)));
         plans.put("disk", new DiskTable("The disk", EnumSet.range(Row.URING_READ, Row.ASYNC_GET)));
         plans.put("small-heap", new SmallHeapTable("A small heap", new Dataset(10_000_000, 16, 100), 32));

@@ -34,6 +34,11 @@ public enum Row {
     GET_16K("get, 16 KiB values", "gets/s"),
     GET_1M("get, 1 MiB values", "gets/s"),
 
+    COUNTERS("counter increments, Zipf", "merges/s"),
+    LISTS("appends to lists, and a read of each", "appends/s"),
+    EXPIRING("steady puts with a time to live", "puts/s"),
+    EXPIRING_SPACE("space on disk meanwhile", "x live data"),
+    FOLLOWED("puts with a consumer following", "puts/s"),
     YCSB_LOAD("load", "operations/s"),
     YCSB_A("A: 50% read, 50% update", "operations/s"),
     YCSB_B("B: 95% read, 5% update", "operations/s"),

@@ -1,28 +1,41 @@
-package io.piotree.engine.read;
+package io.piotree.engine.version;
 
-import io.piotree.engine.version.TreeState;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.Stride;
 import io.piotree.io.DamagedFileException;
+import io.piotree.opq.QueuedRanges;
 import io.piotree.tree.node.Loss;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.function.Function;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** prange over a tree's leaves that passes over its queued range deletes unread, and fails where it comes to a loss. */
-final class LeafWalk implements EntryCursor {
-    private final TreeState tree;
-    private final Function<Bounds, @Nullable EntryCursor> opener;
+/** A walk that passes over deleted ranges unread, and fails where it comes to a loss. */
+public final class GapWalk implements EntryCursor {
+    /** Opens a walk of what lies beneath the ranges. */
+    public interface Opener {
+        EntryCursor open(Bounds bounds) throws IOException;
+    }
+
+    private final QueuedRanges deleted;
+    private final List<Loss> losses;
+    private final Opener opener;
     private final Path file;
     private @Nullable Bounds rest;
     private @Nullable EntryCursor stretch;
 
-    /** {@code opener} gives null if the tree has no leaves. */
-    LeafWalk(TreeState tree, Bounds walk, Function<Bounds, @Nullable EntryCursor> opener, Path file) {
-        this.tree = tree;
+    public static EntryCursor open(QueuedRanges deleted, List<Loss> losses, Bounds walk, Opener opener, Path file)
+            throws IOException {
+        return deleted.isEmpty() && losses.isEmpty()
+                ? opener.open(walk)
+                : new GapWalk(deleted, losses, walk, opener, file);
+    }
+
+    private GapWalk(QueuedRanges deleted, List<Loss> losses, Bounds walk, Opener opener, Path file) {
+        this.deleted = deleted;
+        this.losses = losses;
         this.rest = walk;
         this.opener = opener;
         this.file = file;
@@ -33,14 +46,14 @@ final class LeafWalk implements EntryCursor {
         Entry entry = stretch == null ? null : stretch.next();
         while (entry == null && rest != null) {
             close();
-            Bounds gap = tree.ranges().firstGap(rest);
+            Bounds gap = deleted.firstGap(rest);
             if (gap == null) {
                 return null;
             }
             Bounds sound = beforeLosses(gap);
             rest = rest.after(sound);
-            stretch = opener.apply(sound);
-            entry = stretch == null ? null : stretch.next();
+            stretch = opener.open(sound);
+            entry = stretch.next();
         }
         return entry;
     }
@@ -60,7 +73,7 @@ final class LeafWalk implements EntryCursor {
 
     private Bounds beforeLosses(Bounds gap) throws DamagedFileException {
         Bounds sound = gap;
-        for (Loss loss : tree.losses()) {
+        for (Loss loss : losses) {
             if (loss.keys().overlaps(sound.low(), sound.high())) {
                 sound = sound.before(loss.keys());
                 if (sound == null) {

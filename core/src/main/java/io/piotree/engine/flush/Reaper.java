@@ -1,0 +1,154 @@
+package io.piotree.engine.flush;
+
+import static java.util.Objects.requireNonNull;
+
+import io.piotree.engine.commit.Commits;
+import io.piotree.engine.config.Background;
+import io.piotree.engine.version.Edit;
+import io.piotree.engine.version.TreeState;
+import io.piotree.entry.Tag;
+import io.piotree.recovery.FlushRange;
+import io.piotree.storage.Counter;
+import io.piotree.storage.OutOfRoomException;
+import io.piotree.tree.node.Root;
+import io.piotree.tree.update.NodeWriter;
+import io.piotree.tree.update.Reap;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives the space of expired entries back. A clock may be the caller's, and jump, so nothing sleeps until an expiry:
+ * while the store has any, a timer looks once a second.
+ */
+final class Reaper {
+    /** Queued operands may keep expired entries for so many looks before they are flushed for it. */
+    private static final int PATIENCE = 30;
+
+    /** Less of the log is not worth a flush of the OPQ, unless that is tiny too. */
+    private static final long LEAST_QUEUED = 1 << 20;
+
+    private final StoreParts store;
+    private final Commits commits;
+    private final Upkeep upkeep;
+    private final Runnable schedule;
+    private final AtomicBoolean watching = new AtomicBoolean();
+
+    /** What was due by this time is being reaped; or 0. */
+    private volatile long dueBy;
+
+    // Both guarded by this object's monitor.
+    private long lastLsn;
+    private int heldBack;
+
+    Reaper(StoreParts store, Upkeep upkeep, Runnable schedule) {
+        this.store = store;
+        this.commits = store.commits();
+        this.upkeep = upkeep;
+        this.schedule = schedule;
+    }
+
+    /** Any thread may ask. */
+    boolean isDue() {
+        return dueBy > 0;
+    }
+
+    /** Starts the timer if it is needed. Any thread may. */
+    void watch() {
+        Background background = store.settings().background();
+        if (!watching.get() && background != null && isNeeded() && watching.compareAndSet(false, true)) {
+            try {
+                background.inASecond().execute(this::tick);
+            } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+                watching.set(false);
+            }
+        }
+    }
+
+    private boolean isNeeded() {
+        return (commits.current().catalogue().hasExpiring() || commits.earliestExpiry() != Tag.NEVER)
+                && store.health().isWritable();
+    }
+
+    private void tick() {
+        try {
+            look();
+            schedule.run();
+        } finally {
+            watching.set(false);
+            watch();
+        }
+    }
+
+    /** Finds out what is due. Any thread may. */
+    void look() {
+        if (!isNeeded()) {
+            return;
+        }
+        long horizon = commits.horizon();
+        long now = commits.time().now();
+        boolean reaps = firstDue(horizon) != null;
+        if (reaps) {
+            dueBy = horizon;
+        }
+        long queued = store.journal().head() - store.journal().start() + commits.queuedValueBytes();
+        boolean queueHasExpired = commits.earliestExpiry() <= now
+                && queued >= Math.min(LEAST_QUEUED, store.settings().queueBytes() / 4);
+        if (wantsFlush(!reaps && firstDue(now) != null, queueHasExpired)) {
+            commits.forgetEarliestExpiry();
+            upkeep.askForPurge();
+        }
+    }
+
+    /** While writes go on, the sweep comes to the queued entries by itself. */
+    private synchronized boolean wantsFlush(boolean isHeldBack, boolean queueHasExpired) {
+        boolean isIdle = commits.current().lsn() == lastLsn;
+        lastLsn = commits.current().lsn();
+        heldBack = isHeldBack ? (heldBack + 1) % PATIENCE : 0;
+        return (isIdle && (isHeldBack || queueHasExpired)) || heldBack == PATIENCE - 1;
+    }
+
+    /** Call with the flush lock. */
+    void step() throws IOException {
+        long time = Math.min(dueBy, commits.horizon());
+        TreeState tree = firstDue(time);
+        boolean reaped = tree != null
+                && Excisions.despiteDamage(store, List.of(FlushRange.all(tree.id())), () -> reap(tree.id()));
+        if (!reaped || firstDue(time) == null) {
+            dueBy = 0;
+        }
+    }
+
+    /** Returns false if not even the smallest step has room. */
+    private boolean reap(int tree) throws IOException {
+        store.retired().reclaim();
+        Root root = store.rootOf(tree);
+        for (long bytes = store.settings().stepBytes();
+                root != null && bytes >= store.data().blockSize();
+                bytes /= 4) {
+            try (NodeWriter writer = store.nodeWriter(true)) {
+                Reap reap = new Reap(store.flushNodes(), writer, bytes);
+                Root left = reap.from(root);
+                writer.finish();
+                store.data().sync();
+                store.rearrange(Edit.ofDetached(0, reap.detached()).and(Edit.ofRoot(tree, left)), writer);
+                store.counters().add(Counter.REAP_STEPS, 1);
+                return true;
+            } catch (OutOfRoomException e) {
+                // A smaller step may fit, and frees room for the next.
+            }
+        }
+        return false;
+    }
+
+    private @Nullable TreeState firstDue(long time) {
+        for (TreeState tree : commits.current().catalogue().expiring()) {
+            if (Reap.isDue(requireNonNull(tree.root()).ref(), time)) {
+                return tree;
+            }
+        }
+        return null;
+    }
+}
