@@ -133,7 +133,8 @@ public final class PioStore implements AutoCloseable {
      * <p>A larger batch or transaction is sorted on the disk and merged into the leaves, which takes room for it twice.
      * It is durable when it returns, whatever the store's durability. During the merge, writes between its first and
      * last key in a tree wait, and other writes go on until the OPQ is full. So split what need not be atomic.
-     * A batch for which a shared budget has no room goes the same way.
+     * So does a batch for which a shared budget has no room, or that has an operand over 64 KiB or over 256 ranges, or
+     * that is so large with its long values in a store that has a change feed.
      */
     public long maxBatchBytes() {
         return engine.settings().batchLimit();
@@ -144,7 +145,7 @@ public final class PioStore implements AutoCloseable {
     }
 
     public Snapshot snapshot() {
-        return new Snapshot(engine, engine.reads().snapshot());
+        return new Snapshot(engine);
     }
 
     /**

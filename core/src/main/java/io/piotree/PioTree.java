@@ -47,6 +47,7 @@ public final class PioTree extends TreeView {
      * nothing. A key that is present keeps its expiry, and one that is absent gets the tree's time to live.
      *
      * @throws IllegalStateException if the tree has no merger
+     * @throws MergeException if the key already has megabytes of operands that cannot be applied; this one is not taken
      * @throws IllegalArgumentException if the key or the operand is over its limit, or a built-in merger cannot take it
      */
     public void merge(byte[] key, byte[] operand) {
@@ -137,7 +138,11 @@ public final class PioTree extends TreeView {
     }
 
     Operation toMerge(byte[] key, byte[] operand, long timeToLive) {
-        return engine.operations().merge(id, Limits.key(key), Limits.value(operand), timeToLive);
+        try {
+            return engine.operations().merge(id, Limits.key(key), Limits.value(operand), timeToLive);
+        } catch (IOException e) {
+            throw Failures.of(engine, e);
+        }
     }
 
     private void write(Operation operation) {

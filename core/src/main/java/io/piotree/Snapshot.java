@@ -11,11 +11,13 @@ import java.util.List;
  */
 public final class Snapshot implements AutoCloseable {
     private final Engine engine;
+    private final int generation;
     private final PinnedView reader;
 
-    Snapshot(Engine engine, PinnedView reader) {
+    Snapshot(Engine engine) {
         this.engine = engine;
-        this.reader = reader;
+        this.generation = engine.feeds().generation();
+        this.reader = engine.reads().snapshot();
     }
 
     /** The tree as it was. One that did not exist is empty, and is not made. */
@@ -35,7 +37,7 @@ public final class Snapshot implements AutoCloseable {
      * @throws ReaderExpiredException if the store does not have all the changes since
      */
     public long position() {
-        return Failures.call(engine, () -> engine.feeds().positionOf(reader));
+        return Failures.call(engine, () -> engine.feeds().positionOf(reader, generation));
     }
 
     /** Cursors that were made from the snapshot carry on. Does nothing if it is closed already. */

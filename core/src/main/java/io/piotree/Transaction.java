@@ -131,7 +131,8 @@ public final class Transaction implements AutoCloseable {
     }
 
     private void merge(PioTree tree, byte[] key, byte[] operand, long timeToLive) {
-        add(engine.operations().merge(idOf(tree), Limits.key(key).clone(), Limits.value(operand), timeToLive));
+        idOf(tree);
+        add(tree.toMerge(Limits.key(key).clone(), operand, timeToLive));
     }
 
     Cursor scan(PioTree tree, Bounds bounds) {

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.engine.config.Background;
+import io.piotree.sim.Fault;
+import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
+import io.piotree.storage.Counter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -14,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -234,6 +238,60 @@ class ChangeFeedTest {
             IntStream.range(0, 20_000).forEach(i -> tree.put(key(i % 10), value(i, 1000)));
             assertThatThrownBy(() -> Replica.poll(feed)).isInstanceOf(ReaderExpiredException.class);
             store.verify();
+        }
+    }
+
+    @Test
+    void aLargeCommitThatACrashCutsOffLeavesNothingInTheFeed() {
+        List<SimulatedDisk> crashes = new ArrayList<>();
+        try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL.withChangeRetention(64 << 10))) {
+            store.tree("t").put(key(1), key(1));
+            store.checkpoint();
+            disk.observe(io -> {
+                if (crashes.isEmpty() && Fixtures.count(store, Counter.ARCHIVE_STEPS) > 8) {
+                    crashes.add(disk.afterKill());
+                }
+                return Fault.NONE;
+            });
+            Fixtures.load(store.tree("t"), 20_000, 100);
+        }
+        try (PioStore store = Fixtures.stepped(crashes.get(0), Fixtures.SMALL)) {
+            Fixtures.stepUntilIdle(store);
+            assertThat(batchesAfter(store, 0)).containsExactly("[PUT in t]");
+            assertThat(store.statistics().usedDataBytes()).isLessThan(100_000);
+            store.verify();
+        }
+    }
+
+    @Test
+    void aBatchOfManyLargeValuesIsArchivedInPieces() {
+        try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL);
+                ChangeFeed feed = store.changes(0)) {
+            WriteBatch batch = new WriteBatch();
+            IntStream.range(0, 20).forEach(i -> batch.put(store.tree("t"), key(i), value(i, 300_000)));
+            store.write(batch);
+            assertThat(Fixtures.count(store, Counter.ARCHIVE_STEPS)).isGreaterThanOrEqualTo(20);
+            assertThat(Replica.poll(feed)).hasSize(20);
+        }
+    }
+
+    @Test
+    void aConsumerIsNotTroubledByACheckpointAtAnyOfItsReads() {
+        for (int nth = 0; nth < 4; nth++) {
+            SimulatedDisk own = new SimulatedDisk();
+            try (PioStore store = Fixtures.stepped(own, Fixtures.SMALL.withMemoryBudget(16 << 20));
+                    ChangeFeed feed = store.changes(0)) {
+                IntStream.range(0, 1000).forEach(i -> store.tree("t").put(key(i), value(i, 1000)));
+                AtomicInteger readsLeft = new AtomicInteger(nth);
+                own.observe(io -> {
+                    if (io.equals(new Io(Io.Type.READ, Fixtures.REDO_LOG)) && readsLeft.getAndDecrement() == 0) {
+                        store.checkpoint();
+                    }
+                    return Fault.NONE;
+                });
+                assertThat(new Replica(Merger.APPEND).follow(feed)).isEqualTo(1000);
+                assertThat(readsLeft).hasNegativeValue();
+            }
         }
     }
 

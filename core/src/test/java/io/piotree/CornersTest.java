@@ -135,4 +135,16 @@ class CornersTest {
             store.verify();
         }
     }
+
+    @Test
+    void aTransactionThatFoundANameEmptyConflictsWithARenameToIt() {
+        try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL);
+                Transaction transaction = store.begin()) {
+            store.tree("a").put(key(1), key(1));
+            store.renameTree("a", "b");
+            assertThat(transaction.get(store.tree("b"), key(1))).isNull();
+            transaction.put(store.tree("b"), key(1), key(2));
+            assertThatThrownBy(transaction::commit).isInstanceOf(ConflictException.class);
+        }
+    }
 }

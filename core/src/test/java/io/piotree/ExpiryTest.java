@@ -203,4 +203,35 @@ class ExpiryTest {
             assertThat(again.tree("t").get(key(1))).isEqualTo(key(3));
         }
     }
+
+    @Test
+    void oneLargeValueThatExpiresAmongManyIsFreed() {
+        try (PioStore store = Fixtures.stepped(disk, options)) {
+            PioTree tree = Fixtures.load(store.tree("t"), 10, 600_000);
+            tree.put(key(10), value(1, 8 << 20), MINUTE);
+            store.checkpoint();
+            clock.set(LATER);
+            Fixtures.stepUntilIdle(store);
+            assertThat(store.statistics().usedDataBytes()).isLessThan(7 << 20);
+        }
+    }
+
+    @Test
+    void powerLossDoesNotBringBackAnOperandWhoseValueHasBeenReaped() {
+        try (PioStore store = Fixtures.stepped(disk, options)) {
+            PioTree tree = store.tree("t", TreeOptions.defaults().withMerger(Merger.APPEND));
+            tree.put(key(1), key(1), MINUTE);
+            store.checkpoint();
+            tree.merge(key(1), key(2));
+            store.sync();
+            // Enough to make the OPQ forget the operand.
+            IntStream.range(0, 1000).forEach(i -> tree.delete(key(1)));
+            clock.set(LATER);
+            Fixtures.step(store);
+            assertThat(Fixtures.count(store, Counter.REAP_STEPS)).isPositive();
+            try (PioStore again = Fixtures.stepped(disk.afterWorstPowerLoss(), options)) {
+                assertThat(again.tree("t").get(key(1))).isNull();
+            }
+        }
+    }
 }

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -248,6 +249,41 @@ class MergeTest {
                 tree.put(key(150), ONE);
                 assertThat(tree.get(key(150))).isEqualTo(ONE);
             }
+        }
+    }
+
+    @Test
+    void aValueThatCannotBeReadForAWhileIsNotGivenUpAndFailsNoOtherWrite() {
+        try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL)) {
+            PioTree tree = store.tree("t", LISTS);
+            tree.put(key(1), value(1, 100_000));
+            for (Fault fault : List.of(Fault.EIO, Fault.FLIP)) {
+                store.checkpoint();
+                byte[] before = tree.get(key(1));
+                tree.merge(key(1), ONE);
+                AtomicInteger faultsLeft = new AtomicInteger(6);
+                disk.observe(io -> io.equals(new Io(Io.Type.READ, Fixtures.DATA)) && faultsLeft.getAndDecrement() > 0
+                        ? fault
+                        : Fault.NONE);
+                store.checkpoint();
+                assertThat(faultsLeft).hasNegativeValue();
+                assertThat(tree.get(key(1))).isEqualTo(Merger.APPEND.merge(before, ONE));
+            }
+            assertThat(Fixtures.count(store, Counter.MENDS)).isZero();
+        }
+    }
+
+    @Test
+    void aKeyWhoseOperandsPileUpUnappliedRefusesMoreUntilItIsPutRight() {
+        try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL)) {
+            PioTree tree = store.tree("t", TreeOptions.defaults().withMerger(sum));
+            tree.put(key(1), new byte[3]);
+            assertThatThrownBy(() ->
+                            IntStream.range(0, 1_000_000).forEach(i -> tree.merge(key(1), Codecs.LONG.encode(1L + i))))
+                    .isInstanceOf(MergeException.class);
+            tree.put(key(1), ONE);
+            tree.merge(key(1), ONE);
+            assertThat(Codecs.LONG.decode(tree.get(key(1)))).isEqualTo(2);
         }
     }
 

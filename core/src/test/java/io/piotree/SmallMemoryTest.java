@@ -63,6 +63,12 @@ class SmallMemoryTest {
         assertThat(run(List.of("-Xmx48m"), LongKeys.class)).isEqualTo("done");
     }
 
+    @Test
+    void aKeyThatIsMergedWithoutEndAndNeverReadNeedsLittleHeap() throws Exception {
+        assumeTrue(Platform.isLinux());
+        assertThat(run(List.of("-Xmx32m"), HotKey.class)).isEqualTo("done");
+    }
+
     private String run(List<String> flags, Class<?> main, Object... more) throws Exception {
         Object[] arguments =
                 Stream.concat(Stream.of(directory), Stream.of(more)).toArray();
@@ -77,6 +83,20 @@ class SmallMemoryTest {
                 LongStream.range(0, entries)
                         .mapToObj(i -> Map.entry(key(i), value(i, VALUE)))
                         .iterator());
+    }
+
+    static final class HotKey {
+        public static void main(String[] args) {
+            try (PioStore store = PioStore.open(Path.of(args[0]), LARGE)) {
+                PioTree tree = store.tree(
+                        "t",
+                        TreeOptions.defaults()
+                                .withMerger((value, operand) -> key(value == null ? 1 : Fixtures.number(value) + 1)));
+                IntStream.range(0, ENTRIES).forEach(i -> tree.merge(key(1), value(i, VALUE)));
+                assertThat(tree.get(key(1))).isEqualTo(key(ENTRIES));
+            }
+            System.out.println("done");
+        }
     }
 
     static final class Filler {

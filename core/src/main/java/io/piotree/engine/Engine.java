@@ -86,7 +86,7 @@ public final class Engine {
         reads = new ReadPath(store, flusher, readers);
         rangeDeletes = new RangeDeletes(store, flusher, writer);
         trees = new Trees(store, flusher, mender, large);
-        operations = new Operations(store.commits());
+        operations = new Operations(store.commits(), reads);
         feeds = new Feeds(store, flusher, mender, reads);
     }
 
@@ -241,7 +241,7 @@ public final class Engine {
     public void write(LogicalRedo record) throws IOException {
         checkOpen();
         WriteCounts counts = WriteCounts.of(record);
-        if (!counts.areFew() && !counts.fit(largestWrite(), false)) {
+        if (!counts.fitTheLogOf(store, false)) {
             large.write(record);
         } else if (!counts.isEmpty()) {
             writer.write(record, counts, null);
@@ -297,7 +297,7 @@ public final class Engine {
 
     public BulkLoad bulkLoad(int tree) throws IOException {
         mender.ensureWritable();
-        return new BulkLoad(store, large, readers.handles(), tree);
+        return new BulkLoad(store, large, operations, readers.handles(), tree);
     }
 
     public void sync() throws IOException {

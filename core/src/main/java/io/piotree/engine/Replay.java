@@ -21,6 +21,7 @@ record Replay(StoreParts store, FlushScheduler flusher) {
             store.commits().redo(record, lsn, end);
             if (store.health().isWritable()) {
                 flusher.noteWhatDies(record, lsn);
+                flusher.shortenChains(record);
                 flushWhileOverBudget();
             } else if (store.health().isReadOnly() && !overdraw && isOverBudget()) {
                 throw new OverBudgetException();

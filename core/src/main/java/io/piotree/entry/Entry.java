@@ -112,7 +112,7 @@ public final class Entry {
         return older.oldest();
     }
 
-    private Entry oldest() {
+    public Entry oldest() {
         Entry oldest = this;
         while (oldest.beneath != null) {
             oldest = oldest.beneath;

@@ -23,6 +23,11 @@ public final class History {
 
     private static final int OPERANDS_AT_A_TIME = 1024;
 
+    /** Of the heap, for operands that cannot be applied. Each flush of their key has to hold them all. */
+    private static final int CLOGGED = 2 << 20;
+
+    private static final int ARRAY_BYTES = 24;
+
     // What a stored one starts from.
     private static final byte NOTHING = 0;
     private static final byte VALUE = 1;
@@ -62,10 +67,12 @@ public final class History {
         }
     }
 
-    /** Starts again from a value that damage has taken. */
-    public void lose() {
-        set(null, Tag.NEVER);
-        lost = true;
+    /** That of a key whose value damage has taken. */
+    public static History lost(long until) {
+        History history = new History(null);
+        history.set(null, until);
+        history.lost = true;
+        return history;
     }
 
     public void addAll(byte[] payload, Time now) {
@@ -144,6 +151,16 @@ public final class History {
     /** What the merger threw, if there is one. */
     public @Nullable Throwable failure() {
         return failure;
+    }
+
+    /** Whether it has so many that the key should take no more. */
+    public boolean isClogged() {
+        return !lost
+                && !operands.isEmpty()
+                && operands.stream()
+                                .mapToLong(each -> each.length + ARRAY_BYTES)
+                                .sum()
+                        > CLOGGED;
     }
 
     /** How many operands it has been given. */

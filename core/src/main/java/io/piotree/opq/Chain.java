@@ -20,12 +20,20 @@ final class Chain implements QueueNode {
     private final @Nullable Chain older;
     private final long oldestLsn;
 
+    /** What the older pages take. */
+    private final long olderBytes;
+
     Chain(byte[] key, Page page, boolean isFull, @Nullable Chain older) {
         this.key = key;
         this.page = page;
         this.isFull = isFull;
         this.older = older;
         this.oldestLsn = older == null ? page.oldestLsn() : older.oldestLsn;
+        this.olderBytes = older == null ? 0 : older.olderBytes + older.page.capacity();
+    }
+
+    long olderBytes() {
+        return olderBytes;
     }
 
     Page newest() {
@@ -46,6 +54,7 @@ final class Chain implements QueueNode {
             }
             return Page.of(operation, lsn, editor);
         } else if (isFull || !page.takes(operation)) {
+            editor.noteChain(olderBytes);
             return new Chain(key, Page.of(operation, lsn, editor), false, this);
         } else if (!page.add(operation, lsn, editor)) {
             return this;

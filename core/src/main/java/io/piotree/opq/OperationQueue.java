@@ -93,6 +93,10 @@ public final class OperationQueue {
         };
     }
 
+    public boolean hasLongChainAt(byte[] key) {
+        return root != null && leafFor(key, root) instanceof Chain chain && chain.olderBytes() > QueueEditor.LONG_CHAIN;
+    }
+
     public boolean isEmpty() {
         return root == null;
     }

@@ -17,6 +17,9 @@ public final class QueueEditor {
 
     private static final int MOST_FENCE_BYTES = 8 << 20;
 
+    /** A flush or a read holds all of a key's operands on the heap, so a key that has more than this is flushed. */
+    public static final long LONG_CHAIN = Runtime.getRuntime().maxMemory() / 32;
+
     private final Slabs slabs;
     private final long fenceWeight;
     private final int speriod;
@@ -28,6 +31,7 @@ public final class QueueEditor {
     private boolean roomy;
     private @Nullable Fold fold;
     private long flushLsn;
+    private volatile boolean hasLongChain;
 
     /**
      * Sets how pages are kept.
@@ -91,6 +95,21 @@ public final class QueueEditor {
 
     long lsn() {
         return lsn;
+    }
+
+    /** Whether a chain has become long since the last call. Any thread may ask. */
+    public boolean takeLongChain() {
+        boolean has = hasLongChain;
+        if (has) {
+            hasLongChain = false;
+        }
+        return has;
+    }
+
+    void noteChain(long bytes) {
+        if (bytes > LONG_CHAIN) {
+            hasLongChain = true;
+        }
     }
 
     boolean isFlushing(long logged) {

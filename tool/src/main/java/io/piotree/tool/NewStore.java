@@ -7,6 +7,7 @@ import io.piotree.Durability;
 import io.piotree.PioStore;
 import io.piotree.PioTree;
 import io.piotree.TreeOptions;
+import io.piotree.WriteBatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,6 +34,9 @@ final class NewStore implements Destination, AutoCloseable {
     private @Nullable PioTree tree;
     private @Nullable BulkLoader loader;
     private byte @Nullable [] lastUnmerged;
+
+    /** Those of that key. One by one, it would come to refuse them. */
+    private WriteBatch operands = new WriteBatch();
 
     NewStore(Staging staging) {
         this.staging = staging;
@@ -79,9 +83,12 @@ final class NewStore implements Destination, AutoCloseable {
             // It had one once, and the operands wait for another.
             options(tree.options().withMerger(MergerName.OWN.options(0).merger().orElseThrow()));
         }
-        tree.merge(key, operand, lifeUntil(expiry));
-        entries.addAndGet(Arrays.equals(key, lastUnmerged) ? 0 : 1);
-        lastUnmerged = key;
+        if (!Arrays.equals(key, lastUnmerged)) {
+            writeOperands();
+            entries.incrementAndGet();
+            lastUnmerged = key;
+        }
+        operands.merge(tree, key, operand, lifeUntil(expiry));
     }
 
     private static Duration lifeUntil(Optional<Instant> expiry) {
@@ -115,7 +122,13 @@ final class NewStore implements Destination, AutoCloseable {
         }
     }
 
+    private void writeOperands() {
+        store.write(operands);
+        operands = new WriteBatch();
+    }
+
     private void endTree() {
+        writeOperands();
         if (loader != null) {
             loader.commit();
             loader = null;

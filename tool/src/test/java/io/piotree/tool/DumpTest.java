@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -184,7 +185,7 @@ class DumpTest {
             if (key == null) {
                 writer.tree(tree);
             } else {
-                writer.entry(key.getBytes(ISO_8859_1), new byte[0]);
+                writer.entry(key.getBytes(ISO_8859_1), new byte[0], Optional.empty());
             }
         }
         writer.end();

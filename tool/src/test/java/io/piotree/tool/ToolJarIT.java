@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -99,7 +100,7 @@ class ToolJarIT {
             writer.tree("t");
             byte[] value = "v".repeat(valueLength).getBytes(ISO_8859_1);
             for (int i = 0; i < entries; i++) {
-                writer.entry(Codecs.INT.encode(i), value);
+                writer.entry(Codecs.INT.encode(i), value, Optional.empty());
             }
             writer.end();
         }

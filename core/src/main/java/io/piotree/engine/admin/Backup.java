@@ -53,7 +53,7 @@ public final class Backup {
                     }
                     // Its log starts at 0, and its positions go on from this one.
                     FeedState feed = new FeedState(
-                            version.catalogue().feed().retention(), version.position(), 0, 0, 0, List.of());
+                            version.catalogue().feed().retention(), version.position(), 0, 0, 0, 0, List.of());
                     copy = copy.after(Edit.ofFeed(feed.startingAt(0)));
                     space.commit(writer.keep());
                 }

@@ -125,6 +125,16 @@ public final class Commits {
         return mayHaveExpired ? withLock(() -> redone ? expiries.horizon(current()::oldestLsn) : 0) : 0;
     }
 
+    /**
+     * For a flush that has gone by the {@link #horizon}, before its end. An operand may have stopped holding that back
+     * only because a later write replaced it, which must then last too.
+     */
+    public void syncForHorizon() throws IOException {
+        if (expiries.hasHadTimes()) {
+            journal.sync(journal.head());
+        }
+    }
+
     /** The first to come of the writes since {@link #forgetEarliestExpiry}. */
     public long earliestExpiry() {
         return expiries.earliest();

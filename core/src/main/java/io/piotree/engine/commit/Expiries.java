@@ -34,6 +34,7 @@ final class Expiries {
     private final List<Stretch> stretches = new ArrayList<>();
 
     private volatile long earliest = Tag.NEVER;
+    private volatile boolean hasHadTimes;
 
     Expiries(Time time) {
         this.time = time;
@@ -82,6 +83,11 @@ final class Expiries {
         return earliest;
     }
 
+    /** Any thread may ask. */
+    boolean hasHadTimes() {
+        return hasHadTimes;
+    }
+
     void forgetEarliest() {
         earliest = Tag.NEVER;
     }
@@ -118,6 +124,9 @@ final class Expiries {
     private void addTime(long at, long lsn) {
         if (at == Operands.UNTIMED) {
             return;
+        }
+        if (!hasHadTimes) {
+            hasHadTimes = true;
         }
         int last = stretches.size() - 1;
         // The newest grows until it is its share of them all, so they stay few and about equal.

@@ -6,6 +6,7 @@ import io.piotree.engine.feed.Event;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.FeedState;
+import io.piotree.entry.Bounds;
 import io.piotree.entry.EntryList;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
@@ -15,6 +16,7 @@ import io.piotree.tree.update.LeafAppends;
 import io.piotree.tree.update.NodeWriter;
 import io.piotree.tree.update.RangeCut;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -24,6 +26,7 @@ final class ArchiveEdit {
     private final StoreParts store;
     private final NodeWriter writer;
     private final EntryList entries = new EntryList();
+    private final List<Bounds> doomed = new ArrayList<>();
     private FeedState feed;
     private Chunk chunk = new Chunk();
     private long position;
@@ -46,7 +49,13 @@ final class ArchiveEdit {
     void addPiece(long serial, int index, List<Event> events) throws IOException {
         Chunk piece = new Chunk();
         piece.add(Batch.of(0, events));
-        put(Chunk.keyOf(serial, index), piece);
+        feed = feed.withSpooled(feed.spooled() + put(Chunk.keyOf(serial, index), piece));
+    }
+
+    /** Takes out the pieces of a commit that has failed. */
+    void dropSpooled() {
+        doomed.add(Bounds.from(Chunk.keyOf(feed.offset() + 1, 0)));
+        feed = feed.withSpooled(0);
     }
 
     /** How much it has been given. */
@@ -79,11 +88,14 @@ final class ArchiveEdit {
         }
         List<Root> detached = List.of();
         FeedState.Mark outlived = feed.lastOutlived();
-        if (outlived != null && root != null) {
-            RangeCut cut = new RangeCut(store.flushNodes(), writer, Chunk.upTo(outlived));
+        if (outlived != null) {
+            doomed.addAll(Chunk.upTo(outlived));
+            feed = feed.cutAt(outlived);
+        }
+        if (!doomed.isEmpty() && root != null) {
+            RangeCut cut = new RangeCut(store.flushNodes(), writer, doomed);
             root = cut.from(root);
             detached = cut.detached();
-            feed = feed.cutAt(outlived);
             writer.finish();
         }
         store.data().sync();
@@ -92,19 +104,18 @@ final class ArchiveEdit {
 
     private void endChunk() throws IOException {
         if (chunk.length() > 0) {
-            put(Chunk.keyOf(position), chunk);
-            feed = feed.marking(position);
+            feed = feed.plus(put(Chunk.keyOf(position), chunk)).marking(position);
             chunk = new Chunk();
         }
     }
 
     // Not compressed: it is written once and soon cut off, and a flush needs the processor more.
-    private void put(byte[] key, Chunk value) throws IOException {
+    private long put(byte[] key, Chunk value) throws IOException {
         if (value.length() <= Operation.MAX_INLINE_VALUE) {
             entries.add(Kind.PUT, key, value.toArray());
         } else {
             entries.add(Kind.PUT_OUTSIDE, key, writer.writeAsIs(value.toArray()).encode());
         }
-        feed = feed.plus(key.length + value.length());
+        return (long) key.length + value.length();
     }
 }

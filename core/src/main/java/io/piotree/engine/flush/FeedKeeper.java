@@ -36,9 +36,9 @@ import org.jspecify.annotations.Nullable;
  * Keeps the change feed whole. A write is copied to the archive before its log is released, before a flush can free its
  * outside value, and before any commit goes past the log. Such a commit enters the archive by its own flush end.
  *
- * <p>Where that cannot be done, for want of room or through damage, the feed starts afresh and its consumers are told
- * so. To refuse writes instead would leave no way out of a full disk. All but {@link #isDue} is called with the flush
- * lock.
+ * <p>Where that cannot be done, for want of room or of heap, or through damage, the feed starts afresh and its
+ * consumers are told so. To refuse writes instead would leave no way out of a full disk. All but {@link #isDue} is
+ * called with the flush lock.
  */
 public record FeedKeeper(StoreParts store) {
     private interface Archiving {
@@ -51,9 +51,22 @@ public record FeedKeeper(StoreParts store) {
     }
 
     boolean isDue() {
-        return feed().isOn()
-                && store.commits().current().lsn() - feed().lsn()
-                        >= store.settings().stepBytes();
+        FeedState feed = feed();
+        return feed.spooled() > 0
+                || (feed.isOn()
+                        && store.commits().current().lsn() - feed.lsn()
+                                >= store.settings().stepBytes());
+    }
+
+    /** For when no large commit is under way, so that any pieces are of one that has failed. */
+    void dropSpooled() throws IOException {
+        if (feed().spooled() > 0) {
+            archive(true, writer -> {
+                ArchiveEdit edit = new ArchiveEdit(store, writer, feed());
+                edit.dropSpooled();
+                return edit.finish(feed().lsn());
+            });
+        }
     }
 
     /** Sets the retention. A feed that was off starts as far back as the log allows, and one of 0 is emptied. */
@@ -102,7 +115,7 @@ public record FeedKeeper(StoreParts store) {
         if (store.journal().synced() < end) {
             store.commits().sync();
         }
-        archive(writer -> {
+        archive(false, writer -> {
             ArchiveEdit edit = new ArchiveEdit(store, writer, feed());
             Catalogue catalogue = store.commits().current().catalogue();
             try (LoggedBatches log = new LoggedBatches(
@@ -124,6 +137,7 @@ public record FeedKeeper(StoreParts store) {
 
     /** Archives the changes of the next commit past the log, which follow some that are in memory. */
     Batch spool(List<Event> first, Changes rest) throws IOException {
+        dropSpooled();
         long serial = feed().offset() + 1;
         int pieces = 0;
         for (boolean more = feed().isOn(); more; ) {
@@ -141,7 +155,7 @@ public record FeedKeeper(StoreParts store) {
             int from = pieces;
             pieces += some.size();
             // If that fails, a consumer finds the pieces missing.
-            more &= archive(writer -> {
+            more &= archive(false, writer -> {
                 ArchiveEdit edit = new ArchiveEdit(store, writer, feed());
                 for (int i = 0; i < some.size(); i++) {
                     edit.addPiece(serial, from + i, some.get(i));
@@ -196,9 +210,9 @@ public record FeedKeeper(StoreParts store) {
     }
 
     /** Returns false if the feed has had to start afresh instead. */
-    private boolean archive(Archiving work) throws IOException {
+    private boolean archive(boolean mayUseReserve, Archiving work) throws IOException {
         store.retired().reclaim();
-        try (NodeWriter writer = store.nodeWriter(false)) {
+        try (NodeWriter writer = store.nodeWriter(mayUseReserve)) {
             Edit edit = attempt(writer, work);
             if (edit != null) {
                 store.rearrange(edit, writer);
@@ -223,13 +237,13 @@ public record FeedKeeper(StoreParts store) {
                 throw e;
             }
             warn(e);
-        } catch (OutOfRoomException | DamagedFileException | FeedGapException e) {
+        } catch (OutOfRoomException | DamagedFileException | FeedGapException | OutOfMemoryError e) {
             warn(e);
         }
         return null;
     }
 
-    private void warn(IOException cause) {
+    private void warn(Throwable cause) {
         store.health().warn("has had to empty its change feed", cause);
     }
 

@@ -10,7 +10,6 @@ import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
-import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
 import io.piotree.recovery.Operation.Kind;
@@ -144,7 +143,7 @@ final class Flush {
                 int taken = updates.get(i).taken();
                 ranges.addAll(parts.get(i).rangesOf(taken));
                 entries += taken;
-                bytes += parts.get(i).entries().offset(taken) + (long) OperationQueue.OVERHEAD * taken;
+                bytes += parts.get(i).intake().bytesOfFirst(taken);
                 byTree.put(parts.get(i).tree(), updates.get(i));
             }
             List<FlushStart> start = List.of(new FlushStart(lsn, ranges));

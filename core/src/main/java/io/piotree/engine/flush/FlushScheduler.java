@@ -3,11 +3,14 @@ package io.piotree.engine.flush;
 import io.piotree.engine.commit.Commits;
 import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.config.Background;
+import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Position;
 import io.piotree.engine.version.Version;
+import io.piotree.entry.Bounds;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.LogicalRedo;
+import io.piotree.recovery.Operation;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.tree.node.UnreadableNodeException;
 import io.piotree.tree.search.BufferCosts;
@@ -135,6 +138,26 @@ public final class FlushScheduler {
     public void noteWhatDies(LogicalRedo record, long lsn) {
         values.afterWrite(record.operations(), lsn);
         upkeep.afterWrite(record.operations());
+    }
+
+    /** Likewise, with no lock held. If it has left a key too many operands, its writer flushes them. */
+    public void shortenChains(LogicalRedo record) {
+        if (!commits.versions().pages().editor().takeLongChain()) {
+            return;
+        }
+        try {
+            for (Operation operation : record.operations()) {
+                Catalogue catalogue = commits.current().catalogue();
+                if (catalogue.has(operation.tree())
+                        && catalogue.tree(operation.tree()).queue().hasLongChainAt(operation.key())) {
+                    List<FlushRange> key =
+                            List.of(Bounds.only(operation.key().clone()).in(operation.tree()));
+                    exclusively(() -> orFail(() -> sweep.flushWithin(key, Flush.Aim.ROOM)));
+                }
+            }
+        } catch (IOException | IllegalStateException e) {
+            // The write has succeeded. The next hears of a store that has failed, is full or is closed.
+        }
     }
 
     public void afterWrite(long bytes) {
@@ -312,6 +335,10 @@ public final class FlushScheduler {
     /** Does all that can win space: detached subtrees are freed, deletes reach the leaves, and the logs shrink. */
     public void winSpace() throws IOException {
         commits.settle();
+        // A large commit that wins space for its second try still needs its pieces.
+        if (longHolders.get() == 0) {
+            orFail(store.feed()::dropSpooled);
+        }
         for (reaper.look(); reaper.isDue(); ) {
             orFail(reaper::step);
         }
@@ -383,6 +410,7 @@ public final class FlushScheduler {
             unfreed = e;
         }
         cutSome();
+        store.feed().dropSpooled();
         if (store.feed().isDue()) {
             store.feed().step();
         }

@@ -8,10 +8,11 @@ import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.History;
 import io.piotree.entry.Keys;
-import io.piotree.io.DamagedFileException;
+import io.piotree.entry.Tag;
 import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
+import io.piotree.tree.node.Inquest;
 import io.piotree.tree.node.Loss;
 import io.piotree.tree.node.Resolver;
 import io.piotree.tree.node.Root;
@@ -19,6 +20,7 @@ import io.piotree.tree.search.BufferCosts;
 import io.piotree.tree.search.MultiPathSearch;
 import io.piotree.tree.update.NodeWriter;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -60,7 +62,14 @@ final class Intake {
 
     /** What they took of the OPQ. */
     long bytes() {
-        return bytes + entries.offset(entries.size()) + (long) OperationQueue.OVERHEAD * entries.size();
+        return bytesOfFirst(entries.size());
+    }
+
+    /** About the same, for so many of them. */
+    long bytesOfFirst(int count) {
+        return (bytes == 0 ? 0 : bytes * count / entries.size())
+                + entries.offset(count)
+                + (long) OperationQueue.OVERHEAD * count;
     }
 
     void add(Entry entry) {
@@ -97,7 +106,11 @@ final class Intake {
         for (long left = store.settings().flushBytes(); left > 0 && hasMore(); taken++) {
             Entry entry = requireNonNull(rest.next());
             if (entry.isOperands()) {
-                entry = Entry.of(foldNext(root, resolver).toOperation(tree.id(), entry.key()));
+                History history = foldNext(root, resolver);
+                if (history.isClogged()) {
+                    tree.rules().clogged().add(ByteBuffer.wrap(entry.key()));
+                }
+                entry = Entry.of(history.toOperation(tree.id(), entry.key()));
                 writer.copy(entry, folded);
             } else {
                 folded.add(entry);
@@ -113,18 +126,22 @@ final class Intake {
         }
         Entry merge = merges.removeFirst();
         searched--;
-        for (int reads = 0;
-                reads < 2 && (losses.isEmpty() || !merge.isOpen() || Loss.of(losses, merge.key()) == null);
-                reads++) {
-            try {
-                return resolver.historyOf(merge);
-            } catch (DamagedFileException e) {
-                // The value that they apply to is lost, unless the next read says otherwise.
-            }
+        if (!losses.isEmpty() && merge.isOpen() && Loss.of(losses, merge.key()) != null) {
+            return History.lost(Tag.NEVER);
         }
-        History lost = new History(null);
-        lost.lose();
-        return lost;
+        try {
+            return resolver.historyOf(merge);
+        } catch (IOException e) {
+            Entry oldest = merge.oldest();
+            if (!oldest.isOutside() || oldest.isOperands()) {
+                throw e;
+            } else if (!Inquest.isDamaged(
+                    resolver.values().of(oldest), resolver.values().reader())) {
+                return resolver.historyOf(merge);
+            }
+            store.health().warn("has lost a value in tree \"" + tree.name() + "\", and its merges with it", e);
+            return History.lost(resolver.expiryOf(merge));
+        }
     }
 
     private void search(Root root) throws IOException {

@@ -95,8 +95,7 @@ final class RangeCuts {
                     .forEach(old -> FreeSubtrees.detach(old.ref(), old.level(), writer, detached));
             Edit moved = new Edit(
                     Map.of(to, Optional.ofNullable(from.root())), Set.of(id), 0, detached, Map.of(to, from.losses()));
-            List<FlushRange> ranges =
-                    catalogue.has(to) ? List.of(FlushRange.all(id), FlushRange.all(to)) : List.of(FlushRange.all(id));
+            List<FlushRange> ranges = List.of(FlushRange.all(id), FlushRange.all(to));
             commitNow(
                     Event.ofRename(from.name(), name),
                     ranges,

@@ -11,6 +11,7 @@ import io.piotree.recovery.FlushRange;
 import io.piotree.storage.Counter;
 import io.piotree.storage.OutOfRoomException;
 import io.piotree.tree.node.Root;
+import io.piotree.tree.node.UnreadableNodeException;
 import io.piotree.tree.update.NodeWriter;
 import io.piotree.tree.update.Reap;
 import java.io.IOException;
@@ -114,10 +115,15 @@ final class Reaper {
     void step() throws IOException {
         long time = Math.min(dueBy, commits.horizon());
         TreeState tree = firstDue(time);
-        boolean reaped = tree != null
-                && Excisions.despiteDamage(store, List.of(FlushRange.all(tree.id())), () -> reap(tree.id()));
-        if (!reaped || firstDue(time) == null) {
-            dueBy = 0;
+        dueBy = 0;
+        try {
+            if (tree != null
+                    && Excisions.despiteDamage(store, List.of(FlushRange.all(tree.id())), () -> reap(tree.id()))
+                    && firstDue(time) != null) {
+                dueBy = Math.max(dueBy, time);
+            }
+        } catch (UnreadableNodeException e) {
+            // No flush depends on it, and the next look has it tried again.
         }
     }
 

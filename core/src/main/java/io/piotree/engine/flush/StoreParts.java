@@ -155,6 +155,7 @@ public record StoreParts(
                 change.freed().add(extent);
             }
         }
+        commits.syncForHorizon();
         space.commit(change);
         if (!journal().endFlush(new FlushEnd(edit, change).encode())) {
             checkpointOrFail(edit);
@@ -210,8 +211,12 @@ public record StoreParts(
     }
 
     private void checkpoint(Catalogue catalogue) throws IOException {
-        FeedState feed = catalogue.feed();
-        long oldest = Math.min(commits.current().oldestLsn(), feed.isOn() ? feed.lsn() : Long.MAX_VALUE);
+        long oldest = commits.current().oldestLsn();
+        // Consumers still read by the version that is published.
+        for (FeedState feed :
+                List.of(catalogue.feed(), commits.current().catalogue().feed())) {
+            oldest = feed.isOn() ? Math.min(oldest, feed.lsn()) : oldest;
+        }
         if (!journal().checkpoint(encode(catalogue), space.bitmap(), oldest)) {
             throw health.outOfRoom();
         }

@@ -158,11 +158,13 @@ public final class FeedReader {
                     break;
                 }
             }
-        } catch (DamagedFileException e) {
-            if (journal.start() <= from && !isExact) {
-                throw e;
+        } catch (IOException e) {
+            if (journal.start() <= from) {
+                if (!isExact || !(e instanceof DamagedFileException)) {
+                    throw e;
+                }
+                isExact = false;
             }
-            isExact = journal.start() > from && isExact;
             return;
         }
         // Otherwise it has been archived and released meanwhile, and some may have been passed over.

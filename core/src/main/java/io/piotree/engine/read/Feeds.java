@@ -13,16 +13,23 @@ import java.io.IOException;
  * Gives out positions in the change feed, and readers of it. Asking for either starts the feed. Safe across threads.
  */
 public record Feeds(StoreParts store, FlushScheduler flusher, Mender mender, ReadPath reads) {
-    /** Once it has been given out, no crash can give it to another moment. */
-    public long positionOf(PinnedView snapshot) throws IOException {
+    /** Once it has been given out, no crash can give it to another moment.
+     *
+     * @param generation the store's, from before the snapshot was taken. Mending may move the last writes in the log.
+     */
+    public long positionOf(PinnedView snapshot, int generation) throws IOException {
         Version version = snapshot.version();
         start();
         syncUpTo(version.lsn());
-        if (snapshot.isOvertaken()) {
+        if (store.health().generation() != generation) {
             throw new FeedGapException("the store has had to recover from a fault since the snapshot was taken");
         }
         checkKept(store.commits().current(), version.position());
         return version.position();
+    }
+
+    public int generation() {
+        return store.health().generation();
     }
 
     public FeedReader from(long position) throws IOException {

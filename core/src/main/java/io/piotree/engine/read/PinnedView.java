@@ -14,12 +14,11 @@ import java.util.List;
 public final class PinnedView implements AutoCloseable {
     private final Health health;
     private final Pin pin;
-    private final int generation;
 
     /** Takes over a pin of the version. */
     PinnedView(Pins readers, Health health, Version pinned, String what) {
         this.health = health;
-        this.generation = health.generation();
+
         this.pin = new Pin(readers, this, pinned, what);
         pin.chain.add(pin);
     }
@@ -31,11 +30,6 @@ public final class PinnedView implements AutoCloseable {
 
     public List<String> treeNames() {
         return version().catalogue().names();
-    }
-
-    /** Whether the store has mended itself since this was opened, which may have moved its last writes in the log. */
-    boolean isOvertaken() {
-        return health.generation() != generation;
     }
 
     /** Throws why the reader can no longer be used, if it cannot. */

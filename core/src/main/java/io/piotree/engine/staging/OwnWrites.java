@@ -108,7 +108,7 @@ public final class OwnWrites implements LargeFlush.Source, AutoCloseable {
 
     /** Whether they can be one record of the log, and be in memory for that. */
     public boolean fitTheLog() {
-        return counts.fit(store.largestWrite(), !runs.isEmpty());
+        return counts.fitTheLogOf(store, !runs.isEmpty());
     }
 
     /** A record to the same effect, if they {@linkplain #fitTheLog fit the log}. */

@@ -1,6 +1,7 @@
 package io.piotree.engine.staging;
 
 import io.piotree.engine.config.Settings;
+import io.piotree.engine.flush.StoreParts;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Operands;
 import io.piotree.entry.Tag;
@@ -69,14 +70,19 @@ public final class WriteCounts {
         return wholeBytes;
     }
 
-    /** Whether any store's log takes them. */
-    public boolean areFew() {
-        return fit(Settings.MIN_BATCH_LIMIT, false);
-    }
-
-    /** Whether they can be a record of at most so many bytes, with or without their long values. */
-    public boolean fit(long bytes, boolean whole) {
-        return (whole ? wholeBytes : loggedBytes) <= bytes && !hasLongOperand && ranges <= MOST_LOGGED_RANGES;
+    /**
+     * Whether they can be one record of the log. Their long values count if they would all have to be in memory: to be
+     * read back from a spill, or to be archived for the change feed.
+     */
+    public boolean fitTheLogOf(StoreParts store, boolean spilled) {
+        if (hasLongOperand || ranges > MOST_LOGGED_RANGES) {
+            return false;
+        } else if (wholeBytes <= Settings.MIN_BATCH_LIMIT) {
+            return true;
+        }
+        boolean whole = spilled
+                || (puts > 1 && store.commits().current().catalogue().feed().isOn());
+        return (whole ? wholeBytes : loggedBytes) <= store.largestWrite();
     }
 
     /** They have been applied. */

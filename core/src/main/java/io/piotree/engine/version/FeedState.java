@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param start the oldest position from which nothing is missing
  * @param lsn the feed reads the log only from here on, where no such commit has come since
  * @param bytes what the archive holds
+ * @param spooled what it holds beside that, for a commit that is still to come or has failed
  * @param marks where it can be cut, oldest first
  */
-public record FeedState(long retention, long offset, long start, long lsn, long bytes, List<Mark> marks) {
-    public static final FeedState NEW = new FeedState(0, 0, 0, 0, 0, List.of());
+public record FeedState(long retention, long offset, long start, long lsn, long bytes, long spooled, List<Mark> marks) {
+    public static final FeedState NEW = new FeedState(0, 0, 0, 0, 0, 0, List.of());
 
     /** The archive's name, which no caller's tree can have. */
     public static final String ARCHIVE = "";
@@ -36,26 +37,30 @@ public record FeedState(long retention, long offset, long start, long lsn, long 
     }
 
     public FeedState withRetention(long kept) {
-        return new FeedState(kept, offset, start, lsn, bytes, marks);
+        return new FeedState(kept, offset, start, lsn, bytes, spooled, marks);
     }
 
     /** With an empty archive, and nothing to give before this LSN. */
     public FeedState startingAt(long first) {
-        return new FeedState(retention, offset, first + offset, first, 0, List.of());
+        return new FeedState(retention, offset, first + offset, first, 0, 0, List.of());
     }
 
     /** Once a commit has gone past the log, which ends here. */
     public FeedState afterCommitAt(long end) {
-        return new FeedState(retention, offset + 1, start, end, bytes, marks);
+        return new FeedState(retention, offset + 1, start, end, bytes + spooled, 0, marks);
     }
 
     /** Once the archive has all before this LSN. */
     public FeedState reaching(long end) {
-        return new FeedState(retention, offset, start, end, bytes, marks);
+        return new FeedState(retention, offset, start, end, bytes, spooled, marks);
     }
 
     public FeedState plus(long more) {
-        return new FeedState(retention, offset, start, lsn, bytes + more, marks);
+        return new FeedState(retention, offset, start, lsn, bytes + more, spooled, marks);
+    }
+
+    public FeedState withSpooled(long pieces) {
+        return new FeedState(retention, offset, start, lsn, bytes, pieces, marks);
     }
 
     /** Once an entry of the archive ends at this position. */
@@ -69,6 +74,7 @@ public record FeedState(long retention, long offset, long start, long lsn, long 
                 start,
                 lsn,
                 bytes,
+                spooled,
                 Stream.concat(marks.stream(), Stream.of(new Mark(position, offset, bytes)))
                         .toList());
     }
@@ -88,6 +94,7 @@ public record FeedState(long retention, long offset, long start, long lsn, long 
                 mark.position(),
                 lsn,
                 bytes - mark.bytes(),
+                spooled,
                 marks.stream()
                         .skip(marks.indexOf(mark) + 1L)
                         .map(later -> new Mark(later.position(), later.offset(), later.bytes() - mark.bytes()))
@@ -102,7 +109,7 @@ public record FeedState(long retention, long offset, long start, long lsn, long 
                     .number(feed.start)
                     .number(feed.lsn)
                     .number(feed.bytes);
-            out.number(feed.marks.size());
+            out.number(feed.spooled).number(feed.marks.size());
             feed.marks.forEach(
                     mark -> out.number(mark.position()).number(mark.offset()).number(mark.bytes()));
         }
@@ -114,7 +121,8 @@ public record FeedState(long retention, long offset, long start, long lsn, long 
             return null;
         }
         List<Mark> marks = new ArrayList<>();
-        FeedState feed = new FeedState(in.number(), in.number(), in.number(), in.number(), in.number(), marks);
+        FeedState feed =
+                new FeedState(in.number(), in.number(), in.number(), in.number(), in.number(), in.number(), marks);
         for (int left = in.count(); left > 0; left--) {
             marks.add(new Mark(in.number(), in.number(), in.number()));
         }

@@ -6,9 +6,12 @@ import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.Decoder;
 import io.piotree.recovery.Encoder;
 import io.piotree.recovery.Operation;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +21,15 @@ import org.jspecify.annotations.Nullable;
  * @param timeToLive in milliseconds, or 0 for none
  * @param origin the tree that they were set for. They follow its entries to a new name.
  * @param own the caller's merger, once this open has been given it. All versions share it.
+ * @param clogged the keys that a flush has found {@linkplain History#isClogged clogged}, and that may still be.
+ *     Likewise.
  */
-public record TreeRules(long timeToLive, Merging merging, int origin, AtomicReference<@Nullable Fold> own) {
+public record TreeRules(
+        long timeToLive, Merging merging, int origin, AtomicReference<@Nullable Fold> own, Set<ByteBuffer> clogged) {
+    public TreeRules(long timeToLive, Merging merging, int origin, AtomicReference<@Nullable Fold> own) {
+        this(timeToLive, merging, origin, own, ConcurrentHashMap.newKeySet());
+    }
+
     public static final TreeRules NONE = new TreeRules(0, Merging.NONE, 0, new AtomicReference<>());
 
     /** Null if it has none, or has not been given it. */

@@ -21,7 +21,7 @@ public final class BulkLoad implements AutoCloseable {
     private final Entry entry = new Entry();
     private final Handles.Handle handle;
 
-    public BulkLoad(StoreParts store, LargeCommits large, Handles handles, int tree) {
+    public BulkLoad(StoreParts store, LargeCommits large, Operations operations, Handles handles, int tree) {
         store.commits().current().catalogue().checkNotDropped(tree);
         this.store = store;
         this.large = large;
@@ -29,7 +29,7 @@ public final class BulkLoad implements AutoCloseable {
         this.generation = store.health().generation();
         this.writer = store.nodeWriter(false);
         this.loader = new TreeLoader(writer);
-        this.operations = new Operations(store.commits());
+        this.operations = operations;
         this.handle = handles.track(this, "bulk loader", writer::close);
     }
 

@@ -147,6 +147,7 @@ public final class WritePath {
             commits.await(write);
             store.memory().afterWrite(write.bytes);
             flusher.noteWhatDies(write.record, write.lsn);
+            flusher.shortenChains(write.record);
             flusher.afterWrite(write.bytes);
             handles.releaseDropped();
         }

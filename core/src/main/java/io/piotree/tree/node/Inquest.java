@@ -3,6 +3,7 @@ package io.piotree.tree.node;
 import io.piotree.io.DamagedFileException;
 import io.piotree.storage.DataFile;
 import io.piotree.storage.DataReader;
+import io.piotree.storage.OutsideValue;
 import io.piotree.storage.Span;
 import java.io.IOException;
 import java.util.Arrays;
@@ -33,6 +34,34 @@ public final class Inquest {
     public static @Nullable Segment read(SegmentRef ref, DataReader reader) throws IOException {
         try {
             return judge(ref, reader);
+        } catch (DamagedFileException header) {
+            throw header;
+        } catch (IOException e) {
+            throw new UnreadableNodeException(ref, e);
+        }
+    }
+
+    /** The same for an outside value, which is not held whole. */
+    public static boolean isDamaged(OutsideValue value, DataReader reader) throws IOException {
+        SegmentRef ref = ValueReader.refOf(value);
+        try {
+            IOException refusal = null;
+            for (int i = 0; i < READS; i++) {
+                if (i == READS / 2) {
+                    checkDevice(reader);
+                }
+                try {
+                    value.verify(reader);
+                    reader.data().badSpans().forget(ref.spanIn(reader.data()));
+                    return false;
+                } catch (IOException e) {
+                    refusal = e instanceof DamagedFileException ? refusal : e;
+                }
+            }
+            if (refusal != null && reader.data().badSpans().refused(ref.spanIn(reader.data())) < PATIENCE_NANOS) {
+                throw refusal;
+            }
+            return true;
         } catch (DamagedFileException header) {
             throw header;
         } catch (IOException e) {

@@ -6,6 +6,7 @@ import io.piotree.entry.Tag;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.OutsideValue;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,6 @@ public record Lifetime(long due, long gone) {
     public static final int LEAST_PART = 8;
 
     private static final int WEIGHT_BITS = 15;
-    private static final int BYTES_A_WEIGHT = 16;
 
     /** Null if none of them expires. */
     public static @Nullable Lifetime of(EntryList entries, int from, int to) {
@@ -36,10 +36,13 @@ public record Lifetime(long due, long gone) {
             return null;
         }
         long[] sorted = new long[to - from];
+        int unit = 1
+                + (IntStream.range(from, to).map(i -> bytesOf(entries, i)).max().orElse(0) >>> WEIGHT_BITS);
         long total = 0;
         for (int i = from; i < to; i++) {
-            sorted[i - from] = entries.expiry(i) << WEIGHT_BITS | weightOf(entries, i);
-            total += weightOf(entries, i);
+            int weight = bytesOf(entries, i) / unit;
+            sorted[i - from] = entries.expiry(i) << WEIGHT_BITS | weight;
+            total += weight;
         }
         Arrays.sort(sorted);
         long due = Tag.NEVER;
@@ -82,10 +85,10 @@ public record Lifetime(long due, long gone) {
         Bytes.putU48(bytes, at + BYTES / 2, gone);
     }
 
-    private static int weightOf(EntryList entries, int i) {
+    private static int bytesOf(EntryList entries, int i) {
         int value = entries.kind(i) == Kind.PUT_OUTSIDE
                 ? OutsideValue.storedLengthAt(entries.array(), entries.offset(i) + entries.keyLength(i))
                 : entries.valueLength(i);
-        return Math.min((1 << WEIGHT_BITS) - 1, 1 + (entries.keyLength(i) + value) / BYTES_A_WEIGHT);
+        return 1 + entries.keyLength(i) + value;
     }
 }

@@ -3,6 +3,7 @@ package io.piotree.tree.node;
 import io.piotree.entry.Entry;
 import io.piotree.entry.Fold;
 import io.piotree.entry.History;
+import io.piotree.entry.Keys;
 import io.piotree.entry.Operands;
 import io.piotree.entry.Tag;
 import io.piotree.entry.Time;
@@ -68,6 +69,9 @@ public record Resolver(ValueReader values, @Nullable Fold fold, Time time) {
         for (Entry each : oldestFirst(entry)) {
             if (each.isOperands()) {
                 history.addAll(values.valueOf(each), time);
+            } else if (each.isOutside() && each.expiry() != expiryOf(entry)) {
+                // A later operand starts afresh, so it need not be read.
+                history.set(Keys.LEAST, each.expiry());
             } else if (each.holds() == Tag.Holds.HISTORY) {
                 history.restore(values.valueOf(each), each.expiry());
             } else if (!each.isDelete()) {

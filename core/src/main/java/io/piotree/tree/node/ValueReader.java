@@ -54,7 +54,7 @@ public record ValueReader(DataReader reader, NodeCache cache) {
         return all;
     }
 
-    private static SegmentRef refOf(OutsideValue value) {
+    static SegmentRef refOf(OutsideValue value) {
         return new SegmentRef(value.block(), SegmentRef.VALUE, 0, value.storedLength(), value.checksum());
     }
 }

@@ -18,7 +18,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Merges, expiry and the change feed, on one thread. Each is first rehearsed at a tenth of its size. */
+/** Merges, expiry and the change feed, on one thread. Each is first rehearsed at a third of its size. */
 record FeaturesTable(String title, Set<Row> rows) implements Plan {
     private static final int COUNTERS = 10_000_000;
     private static final int LISTS = 100_000;
@@ -59,7 +59,7 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
         }
         if (run.wants(Row.FOLLOWED) && run.stores().contains(StoreKind.PIO)) {
             int puts = run.scaled(FOLLOWED_PUTS);
-            FollowedPuts.rate(run.directory(), puts / 4, true);
+            FollowedPuts.rate(run.directory(), puts / 3, true);
             results.add(Row.FOLLOWED, "no consumer", FollowedPuts.rate(run.directory(), puts, false));
             results.add(Row.FOLLOWED, Results.OURS, FollowedPuts.rate(run.directory(), puts, true));
         }
@@ -80,7 +80,7 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
     }
 
     private static void merges(Run run, Results results, Row row, StoreKind kind, int size) {
-        for (int keys : run.wants(row) ? List.of(size / 10, size) : List.<Integer>of()) {
+        for (int keys : run.wants(row) ? List.of(size / 3, size) : List.<Integer>of()) {
             with(run, kind, row == Row.COUNTERS ? Use.COUNTERS : Use.LISTS, 0, (store, directory) -> {
                 double rate = row == Row.COUNTERS ? count(store, keys) : append(store, keys);
                 if (keys == size) {
