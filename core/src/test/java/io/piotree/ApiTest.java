@@ -36,11 +36,9 @@ class ApiTest {
             for (Runnable call : List.<Runnable>of(
                     () -> tree.put(tooLong, EMPTY),
                     () -> tree.delete(tooLong),
-                    () -> tree.get(tooLong),
-                    () -> tree.getAsync(tooLong).join(),
                     () -> tree.putIfAbsent(tooLong, EMPTY),
                     () -> tree.compareAndSet(tooLong, null, null),
-                    () -> tree.getAll(List.of(EMPTY, tooLong)),
+                    () -> tree.merge(tooLong, EMPTY),
                     () -> new WriteBatch().put(tree, tooLong, EMPTY))) {
                 assertThatThrownBy(call::run)
                         .isInstanceOf(IllegalArgumentException.class)

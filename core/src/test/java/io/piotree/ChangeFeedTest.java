@@ -264,6 +264,23 @@ class ChangeFeedTest {
     }
 
     @Test
+    void aCheckpointForAFullFlushLogKeepsWhatIsNotArchived() {
+        try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL);
+                ChangeFeed feed = store.changes(0)) {
+            PioTree tree = store.tree("t");
+            IntStream.range(0, 200).forEach(i -> tree.delete(key(i)));
+            // A scan over so many deletes has them flushed, and each new tree takes some of the flush log.
+            assertThat(tree.first()).isNull();
+            Fixtures.stepUntilIdle(store);
+            assertThat(store.statistics().queueBytes()).isZero();
+            for (int i = 0; store.statistics().checkpoints() == 0; i++) {
+                store.tree("tree " + i);
+            }
+            assertThat(new Replica(Merger.APPEND).follow(feed)).isEqualTo(200);
+        }
+    }
+
+    @Test
     void aBatchOfManyLargeValuesIsArchivedInPieces() {
         try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL);
                 ChangeFeed feed = store.changes(0)) {

@@ -2,6 +2,7 @@ package io.piotree;
 
 import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.value;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -231,12 +232,7 @@ class MergeTest {
                 Fixtures.load(store.tree("t", LISTS), 300, length);
             }
             byte[] file = damaged.contents(Fixtures.DATA);
-            int at = 0;
-            while (!Arrays.equals(file, at, at + 100, value(150, 100), 0, 100)
-                    && !Arrays.equals(file, at, at + 96, value(150, length), 0, 96)) {
-                at++;
-            }
-            file[at] ^= 1;
+            file[new String(file, ISO_8859_1).indexOf(new String(value(150, 96), ISO_8859_1))] ^= 1;
             damaged.replace(Fixtures.DATA, file);
             try (PioStore store = Fixtures.stepped(damaged, Fixtures.SMALL)) {
                 PioTree tree = store.tree("t");

@@ -364,7 +364,7 @@ final class Script {
             follow();
         } else if (roll < 38 && clock != null && !diskFills) {
             expire();
-        } else if (roll < 50) {
+        } else if (roll < 50 && clock != null) {
             putForNow(tree, key, roll == 49 ? 9000 : random.nextInt(40));
         } else if (roll < 90) {
             put(tree, key, random.nextInt(40));

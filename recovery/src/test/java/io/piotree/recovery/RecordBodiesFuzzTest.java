@@ -37,6 +37,11 @@ class RecordBodiesFuzzTest extends FuzzTarget {
                 .bytes(operations.toArray())
                 .number(LogRecord.REDO)
                 .bytes(LogicalRedo.deleting(List.of(FlushRange.all(0))).encode().toArray())
+                .number(LogRecord.REDO)
+                .bytes(LogicalRedo.ofTime(7).encode().toArray())
+                .number(LogRecord.REDO)
+                .bytes(Bodies.redo(List.of(new Operation(Operation.Kind.TAGGED, 1, key, new byte[9])))
+                        .toArray())
                 .toArray());
     }
 

@@ -30,9 +30,11 @@ abstract class StoreCommand extends Subcommand {
     /** The tree that an argument names. */
     final PioTree tree(PioStore store, String argument) {
         String name = Notation.parseName(argument);
-        return store.findTree(name)
-                .orElseThrow(() -> new RefusedException(directory + " has no tree named " + Notation.name(name)
-                        + ": the info command lists its trees"));
+        if (!store.treeNames().contains(name)) {
+            throw new RefusedException(
+                    directory + " has no tree named " + Notation.name(name) + ": the info command lists its trees");
+        }
+        return store.tree(name);
     }
 
     /** Runs work that reads about all of the store. */

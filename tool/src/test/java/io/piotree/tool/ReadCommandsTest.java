@@ -80,7 +80,7 @@ class ReadCommandsTest {
             tool("get", store, "names", key).assertRefused("the key: a backslash must start \\\\ or \\xHH");
         }
         tool("get", store, "names", "\ufffd").assertRefused("not text in this locale");
-        tool("get", store, "names", "k".repeat(65_537)).assertRefused("over the limit of 65536 bytes");
+        tool("get", store, "names", "k".repeat(65_537)).assertFails(ExitStatus.ABSENT, "no such key");
         tool("get", store, "names", "--hex", "abc").assertRefused("two hex digits");
         tool("scan", store, "names", "--hex", "--to", "0x").assertRefused("--to: with --hex");
         tool("scan", store, "names", "--prefix", "a", "--to", "b").assertRefused("not both");

@@ -268,7 +268,7 @@ public final class Commits {
                 return Outcome.LOG_FULL;
             }
             if (write.isTagged) {
-                expiries.add(write.record, write.end());
+                expiries.logged(write.record, write.end());
             }
             write.keepValues();
             if (settings.commit() == Settings.Commit.SYNCED) {
@@ -333,7 +333,7 @@ public final class Commits {
     public void redo(LogicalRedo record, long lsn, long end) throws IOException {
         time.recorded(record.time());
         locked(() -> {
-            expiries.add(record, end);
+            expiries.redo(record, end);
             enter(record, lsn, lsn, end);
         });
     }
@@ -378,7 +378,7 @@ public final class Commits {
                 catalogue.checkTreesOf(record, source);
                 queued.add(record, lsn, data, new DeadValues());
                 version[0] = version[0].after(record, lsn, lsn, end, editor);
-                expiries.add(record, end);
+                expiries.redo(record, end);
             });
         } catch (IOException | RuntimeException | Error e) {
             pages.abandonChange();

@@ -42,7 +42,14 @@ final class Expiries {
 
     /** The same record, with the time on each operand that needs it. So times never fall as the log goes on. */
     LogicalRedo timed(LogicalRedo record, Catalogue catalogue) {
-        record.operations().forEach(this::addExpiry);
+        boolean hasOperands = false;
+        for (Operation operation : record.operations()) {
+            addExpiry(operation);
+            hasOperands |= Tag.isOperands(operation);
+        }
+        if (!hasOperands || (trees.isEmpty() && !catalogue.hasExpiring())) {
+            return record;
+        }
         Predicate<Operation> needsTime = operation -> Tag.isOperands(operation)
                 && (trees.contains(operation.tree())
                         || catalogue.tree(operation.tree()).hasExpiring());
@@ -57,11 +64,16 @@ final class Expiries {
                         .toList());
     }
 
-    /** Takes a record that is in the log, and ends before this LSN. */
-    void add(LogicalRedo record, long end) {
+    /** Takes a record that recovery has read, and that ends before this LSN. */
+    void redo(LogicalRedo record, long end) {
+        record.operations().forEach(this::addExpiry);
+        logged(record, end);
+    }
+
+    /** The same for one that it has {@linkplain #timed timed}. */
+    void logged(LogicalRedo record, long end) {
         for (Operation operation : record.operations()) {
-            addExpiry(operation);
-            if (Tag.isOperands(operation) && !trees.isEmpty()) {
+            if (Tag.isOperands(operation) && trees.contains(operation.tree())) {
                 for (Operands each = new Operands(Entry.of(operation).payload()); each.next(); ) {
                     addTime(each.time(), end - 1);
                 }

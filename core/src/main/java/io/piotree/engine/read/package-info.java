@@ -1,6 +1,6 @@
 /**
- * The read path: gets, scans and estimates over a pinned version. It takes no lock. It may use {@code version},
- * {@code memory}, {@code config}, {@code commit} and {@code flush}.
+ * The read path: gets, scans and estimates over a pinned version, which take no lock; and the change feed. It may use
+ * {@code version}, {@code memory}, {@code config}, {@code commit}, {@code feed} and {@code flush}.
  */
 @NullMarked
 package io.piotree.engine.read;

@@ -58,9 +58,7 @@ public final class Inquest {
                     refusal = e instanceof DamagedFileException ? refusal : e;
                 }
             }
-            if (refusal != null && reader.data().badSpans().refused(ref.spanIn(reader.data())) < PATIENCE_NANOS) {
-                throw refusal;
-            }
+            requireLasting(refusal, ref.spanIn(reader.data()), reader.data());
             return true;
         } catch (DamagedFileException header) {
             throw header;
@@ -96,13 +94,17 @@ public final class Inquest {
         if (!steady) {
             throw new IOException("reads of " + data.path() + " at offset " + span.position() + " keep erring");
         }
+        requireLasting(refusal, span, data);
+        return null;
+    }
+
+    private static void requireLasting(@Nullable IOException refusal, Span span, DataFile data) throws IOException {
         // A file that ends too soon is no refusal.
         if (refusal != null
                 && !(refusal instanceof DamagedFileException)
                 && data.badSpans().refused(span) < PATIENCE_NANOS) {
             throw refusal;
         }
-        return null;
     }
 
     private static @Nullable Segment decoded(SegmentRef ref, byte[] intact, DataFile data) {

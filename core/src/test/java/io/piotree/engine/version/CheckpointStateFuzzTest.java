@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 /** The store's part of a checkpoint, then of flush ends, outside values and undo images, as if their checksums held. */
@@ -64,14 +65,16 @@ class CheckpointStateFuzzTest extends FuzzTarget {
 
     @Override
     protected List<byte[]> seeds() {
-        Root root = golden.tree(1).root();
+        Root root = golden.tree(golden.find("numbers")).root();
         return List.of(input(
                 new Edit(
-                        Map.of(0, Optional.of(root)),
-                        Set.of(3),
-                        1,
-                        List.of(root),
-                        Map.of(1, List.of(new Loss(Bounds.ALL, new byte[3], 4096)))),
+                                Map.of(0, Optional.of(root)),
+                                Set.of(3),
+                                1,
+                                List.of(root),
+                                Map.of(1, List.of(new Loss(Bounds.ALL, new byte[3], 4096))))
+                        .and(Edit.ofRules(1, new TreeRules(9, Merging.APPEND, 1, new AtomicReference<>())))
+                        .and(Edit.ofFeed(golden.feed().plus(7).marking(5))),
                 new SpaceChange(List.of(new Extent(free, 2)), List.of(new Extent(free, 1))),
                 free + 2,
                 free));

@@ -9,6 +9,7 @@ import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.MergeCursor;
+import io.piotree.entry.Tag;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.tree.node.NodeCache.Answer;
 import java.io.IOException;
@@ -123,7 +124,9 @@ class CachedRunsTest {
             for (byte[] key : keys) {
                 byte[] value = new byte[random.nextInt(shape % 4 == 0 ? 3 : 40)];
                 random.nextBytes(value);
-                entries.add(Kind.of(random.nextInt(3)), key, value);
+                Kind kind = Kind.of(random.nextInt(4));
+                boolean isTagged = kind == Kind.TAGGED || (kind == Kind.PUT_OUTSIDE && value.length > 16);
+                entries.add(kind, key, isTagged ? Tag.after(value, Tag.Holds.VALUE, 1) : value);
             }
             byte[] more = Run.encode(entries, 0, entries.size(), segment.length, segment.length);
             segment = Arrays.copyOf(segment, segment.length + more.length);

@@ -10,6 +10,7 @@ import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
+import io.piotree.entry.Tag;
 import io.piotree.fuzz.FuzzTarget;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
@@ -69,9 +70,14 @@ class NodeFuzzTest extends FuzzTarget {
     @Override
     protected Map<String, byte[]> forbidden() {
         return Map.of(
-                "a leaf's base holds a delete", twoLeaves(Kind.DELETE, 50, true),
-                "a key lies outside its leaf's range", twoLeaves(Kind.PUT, 20, true),
-                "a filter denies a key that its leaf's base holds", twoLeaves(Kind.PUT, 50, false));
+                "a leaf's base holds a delete",
+                twoLeaves(Kind.DELETE, 50, true),
+                "its entry denies when a key expires",
+                twoLeaves(Kind.TAGGED, 50, true),
+                "a key lies outside its leaf's range",
+                twoLeaves(Kind.PUT, 20, true),
+                "a filter denies a key that its leaf's base holds",
+                twoLeaves(Kind.PUT, 50, false));
     }
 
     /** Each has a base of twelve keys, and two runs. The first starts at key 10. */
@@ -179,7 +185,12 @@ class NodeFuzzTest extends FuzzTarget {
     private static EntryList entries(Kind kind, int first, int count) {
         EntryList entries = new EntryList();
         for (int i = first; i < first + count; i++) {
-            entries.add(kind, new byte[] {1, (byte) i}, new byte[kind == Kind.PUT ? 6 : 0]);
+            entries.add(
+                    kind,
+                    new byte[] {1, (byte) i},
+                    kind == Kind.TAGGED
+                            ? Tag.after(new byte[2], Tag.Holds.VALUE, 9)
+                            : new byte[kind == Kind.PUT ? 6 : 0]);
         }
         return entries;
     }

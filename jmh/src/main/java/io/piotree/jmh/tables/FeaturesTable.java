@@ -38,7 +38,7 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
 
     @Override
     public void measure(Run run, Results results) {
-        int life = (int) Math.ceil(2.5 * run.seconds());
+        int life = (int) Math.ceil(5 * run.seconds());
         results.note("Both as they come. Keys are of " + KEY_BYTES + " bytes, and values and appends of " + VALUE_BYTES
                 + " random ones. Merges and followed puts include a last flush.");
         results.note(run.scaled(COUNTERS) + " counters exist, and get as many increments. " + run.scaled(LISTS)
