@@ -14,11 +14,12 @@ import org.jspecify.annotations.Nullable;
 record Folded(PageView view, char[] offsets) {
     static Folded of(PageView view, QueueEditor editor) {
         char[] all = view.live(Bounds.ALL, Long.MAX_VALUE);
-        int first = 0;
-        while (first < all.length && endOfFold(view, all, first, editor) == first + 1) {
-            first++;
+        int beneath = 0;
+        for (int i = 1; i < all.length; i++) {
+            beneath += view.isBeneath(all, i) ? 1 : 0;
         }
-        if (first == all.length) {
+        // Where keys have only a few each, a split makes as much room for less.
+        if (beneath * 4 < all.length * 3) {
             return new Folded(view, all);
         }
         ByteBuffer image = ByteBuffer.allocate(view.used()).order(ByteOrder.LITTLE_ENDIAN);

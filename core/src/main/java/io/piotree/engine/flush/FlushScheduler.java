@@ -414,7 +414,7 @@ public final class FlushScheduler {
         if (store.feed().isDue()) {
             store.feed().step();
         }
-        if (reaper.isDue()) {
+        if (reaper.takesTurn(Math.max(queueFill(), logFill()) > Pacer.SLOW_FROM)) {
             reaper.step();
             sweep.unstick();
         }

@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
  * instead, until fewer than one write in a thousand pays it.
  */
 final class Pacer {
-    private static final double SLOW_FROM = 0.85;
+    static final double SLOW_FROM = 0.85;
     private static final long SHORTEST_SLEEP = TimeUnit.MICROSECONDS.toNanos(100);
     private static final long LONGEST_SLEEP = TimeUnit.MILLISECONDS.toNanos(10);
     private static final int WRITES_A_SLEEP = 3000;

@@ -28,6 +28,8 @@ final class Reaper {
     /** Queued operands may keep expired entries for so many looks before they are flushed for it. */
     private static final int PATIENCE = 30;
 
+    private static final int TURNS_A_STEP = 4;
+
     /** Less of the log is not worth a flush of the OPQ, unless that is tiny too. */
     private static final long LEAST_QUEUED = 1 << 20;
 
@@ -39,6 +41,9 @@ final class Reaper {
 
     /** What was due by this time is being reaped; or 0. */
     private volatile long dueBy;
+
+    // Guarded by the flush lock.
+    private int turns;
 
     // Both guarded by this object's monitor.
     private long lastLsn;
@@ -54,6 +59,14 @@ final class Reaper {
     /** Any thread may ask. */
     boolean isDue() {
         return dueBy > 0;
+    }
+
+    /**
+     * Whether to step beside this flush. While writers are being slowed it seldom does, as their flushes drop much
+     * anyway.
+     */
+    boolean takesTurn(boolean writersWait) {
+        return isDue() && (!writersWait || ++turns % TURNS_A_STEP == 0);
     }
 
     /** Starts the timer if it is needed. Any thread may. */

@@ -42,7 +42,11 @@ record Lookup(NodeReader nodes, ValueReader values, StoreParts store, FlushSched
         store.counters().add(Counter.GETS, 1);
         TreeState tree = own == null ? version.tree(id) : asOwnWritesSee(version.tree(id));
         Entry entry = own != null && !own.isOpen() ? own : over(own, find(version, tree, key));
-        return entry == null ? null : entry.isPlain() ? entry.value() : valueOf(version, tree, key, entry);
+        if (entry == null || !entry.isPlain()) {
+            return entry == null ? null : valueOf(version, tree, key, entry);
+        }
+        // A value that has an array to itself has been copied out of a cache already.
+        return own == null ? entry.payloadToRead() : entry.value();
     }
 
     /** A transaction may be older than its tree's merger. */

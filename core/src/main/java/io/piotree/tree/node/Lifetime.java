@@ -6,7 +6,6 @@ import io.piotree.entry.Tag;
 import io.piotree.recovery.Operation.Kind;
 import io.piotree.storage.OutsideValue;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,34 +23,41 @@ public record Lifetime(long due, long gone) {
     /** Or when the last of its entries to expire has, if those were this part of it. The same goes for runs. */
     public static final int LEAST_PART = 8;
 
-    private static final int WEIGHT_BITS = 15;
+    private static final int SAMPLES = 32;
 
     /** Null if none of them expires. */
     public static @Nullable Lifetime of(EntryList entries, int from, int to) {
-        int first = from;
-        while (first < to && entries.expiry(first) == Tag.NEVER) {
-            first++;
-        }
-        if (first == to) {
-            return null;
-        }
-        long[] sorted = new long[to - from];
-        int unit = 1
-                + (IntStream.range(from, to).map(i -> bytesOf(entries, i)).max().orElse(0) >>> WEIGHT_BITS);
-        long total = 0;
+        long all = 0;
+        long expiring = 0;
+        long last = 0;
         for (int i = from; i < to; i++) {
-            int weight = bytesOf(entries, i) / unit;
-            sorted[i - from] = entries.expiry(i) << WEIGHT_BITS | weight;
-            total += weight;
+            long expiry = entries.expiry(i);
+            all += bytesOf(entries, i);
+            if (expiry != Tag.NEVER) {
+                expiring += bytesOf(entries, i);
+                last = Math.max(last, expiry);
+            }
         }
-        Arrays.sort(sorted);
-        long due = Tag.NEVER;
-        long dead = 0;
-        for (int i = 0; i < sorted.length && sorted[i] >>> WEIGHT_BITS != Tag.NEVER && dead * DEAD_PART < total; i++) {
-            dead += sorted[i] & ((1 << WEIGHT_BITS) - 1);
-            due = sorted[i] >>> WEIGHT_BITS;
+        if (expiring * LEAST_PART < all) {
+            return expiring == 0 ? null : new Lifetime(Tag.NEVER, Tag.NEVER);
         }
-        return new Lifetime(dead * LEAST_PART < total ? Tag.NEVER : due, sorted[sorted.length - 1] >>> WEIGHT_BITS);
+        int due = (int) (SAMPLES * all / (DEAD_PART * expiring));
+        return new Lifetime(
+                due < SAMPLES ? sample(entries, from, expiring)[due] : last, expiring == all ? last : Tag.NEVER);
+    }
+
+    /** The expiries of evenly spaced bytes among so many that have one, sorted. */
+    private static long[] sample(EntryList entries, int from, long expiring) {
+        long[] sample = new long[SAMPLES];
+        long passed = 0;
+        for (int i = from, taken = 0; taken < SAMPLES; i++) {
+            passed += entries.expiry(i) == Tag.NEVER ? 0 : bytesOf(entries, i);
+            for (; taken < SAMPLES && passed * 2 * SAMPLES > expiring * (2L * taken + 1); taken++) {
+                sample[taken] = entries.expiry(i);
+            }
+        }
+        Arrays.sort(sample);
+        return sample;
     }
 
     /** That of two nodes together. */

@@ -70,8 +70,9 @@ final class Pushdown {
         int next = 0;
         try (NodeReader.Segments read =
                 nodes.streamNodes(visits.stream().map(leaf -> leaf.ref).toList(), 0)) {
+            EntryList live = new EntryList();
             for (Visit leaf : visits) {
-                EntryList live = new EntryList();
+                live.clear();
                 Shrink.into(live, new Leaf(leaf.ref), read, leaf.cursor(), writer);
                 leaves.addAll(old.subList(next, leaf.index));
                 leaves.addAll(writer.leaves().write(live, old.get(leaf.index).fence(), LeafWriter.Fit.EXACT, false));
