@@ -69,8 +69,9 @@ public final class PioStore implements AutoCloseable {
     }
 
     /**
-     * The same, with these options in place of those that it had: for all its handles, and for later opens. A read-only
-     * store takes only the function of a tree that has a merger of yours.
+     * The same, with these options in place of those that it had: for all its handles, and for later opens. A new
+     * merger gets the merges that are committed from now on. A read-only store takes only the function of a tree that
+     * has a merger of yours.
      */
     public PioTree tree(String name, TreeOptions options) {
         Trees.Wanted wanted = options.wanted();

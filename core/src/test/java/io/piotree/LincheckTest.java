@@ -58,7 +58,11 @@ public class LincheckTest {
     public static final class Calls {
         private final PioStore store =
                 Fixtures.stepped(new SimulatedDisk(), Fixtures.TINY.withDurability(Durability.SYNC));
-        private final PioTree tree = store.tree("tree");
+        private final PioTree tree = store.tree(
+                "tree",
+                TreeOptions.defaults()
+                        .withMerger(
+                                (value, operand) -> key((value == null ? 0 : 4 * number(value)) + number(operand))));
 
         @Operation
         public void put(@Param(name = "key") int key, @Param(name = "value") int value) {
@@ -73,6 +77,16 @@ public class LincheckTest {
         @Operation
         public void putBoth(@Param(name = "key") int key, @Param(name = "value") int value) {
             store.write(new WriteBatch().put(tree, key(key), key(value)).put(tree, key(key + 1), key(value)));
+        }
+
+        @Operation
+        public void merge(@Param(name = "key") int key, @Param(name = "value") int operand) {
+            tree.merge(key(key), key(operand));
+        }
+
+        @Operation
+        public void leaveOnly(@Param(name = "key") int key) {
+            store.write(new WriteBatch().deleteRange(tree, KeyRange.all()).put(tree, key(key), key(1)));
         }
 
         @Operation
@@ -140,6 +154,15 @@ public class LincheckTest {
         public void putBoth(int key, int value) {
             put(key, value);
             put(key + 1, value);
+        }
+
+        public void merge(int key, int operand) {
+            map.merge((long) key, (long) operand, (value, added) -> 4 * value + added);
+        }
+
+        public void leaveOnly(int key) {
+            map.clear();
+            put(key, 1);
         }
 
         public void deleteFrom(int key) {

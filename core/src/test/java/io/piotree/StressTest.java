@@ -61,7 +61,8 @@ class StressTest {
                 .withDurability(durability)
                 .withOpqSize(32 << 10)
                 .withLeafSize(1024)
-                .withBcnt(200);
+                .withBcnt(200)
+                .withChangeRetention(seed % 2 * (32 << 10));
         disk = new SimulatedDisk(seed, 512, 4096);
         store = PioStore.open(disk, options.settings(Background.SHARED));
         for (int i = 0; i < THREADS; i++) {

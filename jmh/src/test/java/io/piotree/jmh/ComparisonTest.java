@@ -34,7 +34,7 @@ class ComparisonTest {
                 "a --no-fork --stores=pio --rows=zipf,space | pio | 2",
                 "extras --no-fork | pio,rocksdb,pio / rocksdb | 4",
                 "values --no-fork | pio,rocksdb,rocksdb_blob,pio / rocksdb,pio / rocksdb_blob | 8",
-                "features --no-fork --rows=counters,lists,expiring,expiring-space | pio,rocksdb,pio / rocksdb | 4",
+                "features --no-fork --rows=counters,lists,expiring,expiring-space,paced-space | pio,rocksdb,pio / rocksdb | 5",
                 "features --no-fork --rows=followed | no consumer,pio,pio / no consumer | 1",
                 "disk --no-fork --rows=cold-getall | pio,loop of get,pio / loop of get | 1",
                 "ycsb --no-fork --stores=pio --rows=ycsb-load,ycsb-a,ycsb-e | pio | 3",

@@ -9,12 +9,14 @@ import io.piotree.PioStore;
 import io.piotree.PioTree;
 import io.piotree.StoreOptions;
 import io.piotree.TreeOptions;
+import io.piotree.WriteBatch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -69,6 +71,22 @@ end
         try (PioStore loaded = PioStore.open(temp.resolve("loaded"), Stores.OPTIONS)) {
             assertThat(loaded.statistics().ownTime()).isEmpty();
         }
+    }
+
+    @Test
+    void aKeyWithMoreOperandsThanAStoreWouldTakeOneByOneIsLoadedWhole() throws IOException {
+        Path directory = make(temp.resolve("store"), Stores.OPTIONS);
+        try (PioStore store = PioStore.open(directory, Stores.OPTIONS)) {
+            WriteBatch batch = new WriteBatch();
+            IntStream.range(0, 3000)
+                    .forEach(i -> batch.merge(store.tree("lists"), bytes("b"), bytes("x".repeat(4000))));
+            store.write(batch);
+        }
+        Run.withInput(tool("dump", directory).output(), "load", temp.resolve("loaded"))
+                .output();
+        assertThat(tool("dump", temp.resolve("loaded")).output().lines())
+                .filteredOn(line -> line.startsWith("operand\tb"))
+                .hasSize(3001);
     }
 
     @Test

@@ -9,7 +9,6 @@ import io.piotree.engine.version.Position;
 import io.piotree.engine.version.QueueMemory;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Entry;
-import io.piotree.entry.Tag;
 import io.piotree.entry.Time;
 import io.piotree.opq.QueueEditor;
 import io.piotree.recovery.FlushRange;
@@ -80,7 +79,6 @@ public final class Commits {
     private long awaitingBytes;
     private @Nullable KeyRanges fence;
     private final Expiries expiries;
-    private boolean redone;
 
     /** From here on the log has every write, and each value that those refer to is still there. */
     private long keptFrom;
@@ -97,7 +95,7 @@ public final class Commits {
         this.pages = versions.pages();
         this.editor = pages.editor();
         this.time = new Time(settings.clock(), catalogue.time());
-        this.expiries = new Expiries(time);
+        this.expiries = new Expiries(this, writeLock, health);
         memory.caches().records().serve(current().epoch());
     }
 
@@ -117,49 +115,8 @@ public final class Commits {
         return time;
     }
 
-    /**
-     * What had expired by then can go from the leaves. During redo nothing can, since an operand may be still to come.
-     */
-    public long horizon() {
-        boolean mayHaveExpired = current().catalogue().hasExpiring() || expiries.earliest() != Tag.NEVER;
-        return mayHaveExpired ? withLock(() -> redone ? expiries.horizon(current()::oldestLsn) : 0) : 0;
-    }
-
-    /**
-     * For a flush that has gone by the {@link #horizon}, before its end. An operand may have stopped holding that back
-     * only because a later write replaced it, which must then last too.
-     */
-    public void syncForHorizon() throws IOException {
-        if (expiries.hasHadTimes()) {
-            journal.sync(journal.head());
-        }
-    }
-
-    /** The first to come of the writes since {@link #forgetEarliestExpiry}. */
-    public long earliestExpiry() {
-        return expiries.earliest();
-    }
-
-    public void forgetEarliestExpiry() {
-        locked(expiries::forgetEarliest);
-    }
-
-    /** Logs the time, so that what a reader has found expired stays so. A reader does not wait for that, nor fail. */
-    private void recordTime() {
-        if (!health.isWritable() || !writeLock.tryLock()) {
-            return;
-        }
-        try {
-            long now = time.toStore().millis();
-            if (health.isWritable() && journal.append(LogicalRedo.ofTime(now).encode(), false) != Journal.NO_ROOM) {
-                journal.write();
-                time.recorded(now);
-            }
-        } catch (IOException e) {
-            health.fail(e);
-        } finally {
-            writeLock.unlock();
-        }
+    public Expiries expiries() {
+        return expiries;
     }
 
     /** The oldest LSN from which a change feed could start. */
@@ -340,9 +297,8 @@ public final class Commits {
 
     /** Recovery has read the last. */
     public void afterRedo() {
-        locked(() -> redone = true);
+        locked(expiries::afterRedo);
         released(current().lsn());
-        time.recordWith(this::recordTime);
     }
 
     private void enter(Write write) throws IOException {

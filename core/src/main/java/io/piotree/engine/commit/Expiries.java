@@ -5,26 +5,32 @@ import io.piotree.entry.Entry;
 import io.piotree.entry.Operands;
 import io.piotree.entry.Tag;
 import io.piotree.entry.Time;
+import io.piotree.recovery.Journal;
 import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.LongSupplier;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Predicate;
 
 /**
  * What the logged writes mean for expiry. An operand applies to the value that its key had at its time, so that value
- * must stay in the leaves, expired or not, until the operand has been flushed. Guarded by the write lock.
+ * must stay in the leaves, expired or not, until the operand has been flushed. Guarded by the write lock, which the
+ * public methods take for themselves.
  */
-final class Expiries {
+public final class Expiries {
     private static final int SHARES = 16;
 
     /** Of the log, up to and with an LSN. None of its operands is older than the time. */
     private record Stretch(long lastLsn, long time) {}
 
+    private final Commits commits;
+    private final Lock writeLock;
+    private final Health health;
     private final Time time;
 
     /** The trees that have been written something that expires. */
@@ -36,8 +42,49 @@ final class Expiries {
     private volatile long earliest = Tag.NEVER;
     private volatile boolean hasHadTimes;
 
-    Expiries(Time time) {
-        this.time = time;
+    private boolean redone;
+
+    Expiries(Commits commits, Lock writeLock, Health health) {
+        this.commits = commits;
+        this.writeLock = writeLock;
+        this.health = health;
+        this.time = commits.time();
+    }
+
+    /**
+     * What had expired by then can go from the leaves. During redo nothing can, since an operand may be still to come.
+     */
+    public long horizon() {
+        return mayBeAny() ? commits.withLock(() -> redone ? oldestTime() : 0) : 0;
+    }
+
+    /**
+     * For a flush that has gone by the {@link #horizon}, before its end. An operand may have stopped holding that back
+     * only because a later write replaced it, which must then last too.
+     */
+    public void syncForHorizon() throws IOException {
+        if (hasHadTimes) {
+            commits.journal().sync(commits.journal().head());
+        }
+    }
+
+    /** Whether the store may have an entry that expires. */
+    public boolean mayBeAny() {
+        return commits.current().catalogue().hasExpiring() || earliest != Tag.NEVER;
+    }
+
+    /** The first to come of the writes since {@link #forgetEarliest}. */
+    public long earliest() {
+        return earliest;
+    }
+
+    public void forgetEarliest() {
+        commits.locked(() -> earliest = Tag.NEVER);
+    }
+
+    void afterRedo() {
+        redone = true;
+        time.recordWith(this::recordTime);
     }
 
     /** The same record, with the time on each operand that needs it. So times never fall as the log goes on. */
@@ -81,29 +128,6 @@ final class Expiries {
         }
     }
 
-    /** What had expired by then is needed by no operand that was logged from this LSN on. */
-    long horizon(LongSupplier oldestLsn) {
-        if (!stretches.isEmpty()) {
-            long oldest = oldestLsn.getAsLong();
-            stretches.removeIf(stretch -> stretch.lastLsn() < oldest);
-        }
-        return stretches.stream().mapToLong(Stretch::time).reduce(time.now(), Math::min);
-    }
-
-    /** Of the writes since {@link #forgetEarliest}. Any thread may ask. */
-    long earliest() {
-        return earliest;
-    }
-
-    /** Any thread may ask. */
-    boolean hasHadTimes() {
-        return hasHadTimes;
-    }
-
-    void forgetEarliest() {
-        earliest = Tag.NEVER;
-    }
-
     /** For a log that is about to be redone, and whose LSNs may have gone back. */
     void forgetTimes() {
         stretches.clear();
@@ -111,6 +135,34 @@ final class Expiries {
 
     void forget(Set<Integer> dropped) {
         trees.removeAll(dropped);
+    }
+
+    /** Of the operands that are still queued, or else the store's. */
+    private long oldestTime() {
+        if (!stretches.isEmpty()) {
+            long oldest = commits.current().oldestLsn();
+            stretches.removeIf(stretch -> stretch.lastLsn() < oldest);
+        }
+        return stretches.stream().mapToLong(Stretch::time).reduce(time.now(), Math::min);
+    }
+
+    /** Logs the time, so that what a reader has found expired stays so. A reader does not wait for that, nor fail. */
+    private void recordTime() {
+        if (!health.isWritable() || !writeLock.tryLock()) {
+            return;
+        }
+        try {
+            long now = time.toStore().millis();
+            Journal journal = commits.journal();
+            if (health.isWritable() && journal.append(LogicalRedo.ofTime(now).encode(), false) != Journal.NO_ROOM) {
+                journal.write();
+                time.recorded(now);
+            }
+        } catch (IOException e) {
+            health.fail(e);
+        } finally {
+            writeLock.unlock();
+        }
     }
 
     private void addExpiry(Operation operation) {

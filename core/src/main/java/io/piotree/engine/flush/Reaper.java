@@ -6,7 +6,6 @@ import io.piotree.engine.commit.Commits;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.TreeState;
-import io.piotree.entry.Tag;
 import io.piotree.recovery.FlushRange;
 import io.piotree.storage.Counter;
 import io.piotree.storage.OutOfRoomException;
@@ -82,8 +81,7 @@ final class Reaper {
     }
 
     private boolean isNeeded() {
-        return (commits.current().catalogue().hasExpiring() || commits.earliestExpiry() != Tag.NEVER)
-                && store.health().isWritable();
+        return commits.expiries().mayBeAny() && store.health().isWritable();
     }
 
     private void tick() {
@@ -101,17 +99,17 @@ final class Reaper {
         if (!isNeeded()) {
             return;
         }
-        long horizon = commits.horizon();
+        long horizon = commits.expiries().horizon();
         long now = commits.time().now();
         boolean reaps = firstDue(horizon) != null;
         if (reaps) {
             dueBy = horizon;
         }
         long queued = store.journal().head() - store.journal().start() + commits.queuedValueBytes();
-        boolean queueHasExpired = commits.earliestExpiry() <= now
+        boolean queueHasExpired = commits.expiries().earliest() <= now
                 && queued >= Math.min(LEAST_QUEUED, store.settings().queueBytes() / 4);
         if (wantsFlush(!reaps && firstDue(now) != null, queueHasExpired)) {
-            commits.forgetEarliestExpiry();
+            commits.expiries().forgetEarliest();
             upkeep.askForPurge();
         }
     }
@@ -126,7 +124,7 @@ final class Reaper {
 
     /** Call with the flush lock. */
     void step() throws IOException {
-        long time = Math.min(dueBy, commits.horizon());
+        long time = Math.min(dueBy, commits.expiries().horizon());
         TreeState tree = firstDue(time);
         dueBy = 0;
         try {

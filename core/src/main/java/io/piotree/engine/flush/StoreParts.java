@@ -103,7 +103,7 @@ public record StoreParts(
                         counters,
                         space.allocate(mayUseReserve),
                         settings.helpers())
-                .dropping(commits.horizon());
+                .dropping(commits.expiries().horizon());
     }
 
     /** For an update that may lengthen so many trees' entries. Only a checkpoint wins room back, so one must fit. */
@@ -155,7 +155,7 @@ public record StoreParts(
                 change.freed().add(extent);
             }
         }
-        commits.syncForHorizon();
+        commits.expiries().syncForHorizon();
         space.commit(change);
         if (!journal().endFlush(new FlushEnd(edit, change).encode())) {
             checkpointOrFail(edit);

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -31,6 +32,10 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
     /** A store is timed for two lives of an entry, once as many have passed. */
     private static final int LIVES = 4;
 
+    private static final long PACED_NANOS = 4000;
+
+    private record Steady(double rate, double space) {}
+
     @Override
     public long diskBytes(Run run) {
         return (long) (run.scale() * (8L << 30));
@@ -48,12 +53,22 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
                 merges(run, results, Row.COUNTERS, kind, run.scaled(COUNTERS));
                 merges(run, results, Row.LISTS, kind, run.scaled(LISTS));
                 if (run.wants(Row.EXPIRING, Row.EXPIRING_SPACE)) {
+                    with(run, kind, Use.EXPIRY, life, (store, directory) -> {
+                        Steady steady = expire(store, directory, life, 0);
+                        results.add(Row.EXPIRING, kind.label(), steady.rate());
+                        results.add(Row.EXPIRING_SPACE, kind.label(), steady.space());
+                    });
+                }
+                if (run.wants(Row.PACED_SPACE)) {
                     with(
                             run,
                             kind,
                             Use.EXPIRY,
                             life,
-                            (store, directory) -> expire(store, directory, life, kind, results));
+                            (store, directory) -> results.add(
+                                    Row.PACED_SPACE,
+                                    kind.label(),
+                                    expire(store, directory, life, PACED_NANOS).space()));
                 }
             }
         }
@@ -143,7 +158,7 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
     }
 
     /** Each second it notes the space, over what has been put in the last life. */
-    private static void expire(Features store, Path directory, int life, StoreKind kind, Results results) {
+    private static Steady expire(Features store, Path directory, int life, long nanosAPut) {
         long[] putBy = new long[LIVES * life + 1];
         double space = 0;
         long puts = 0;
@@ -151,6 +166,9 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
         long halfway = start;
         for (int second = 1; second < putBy.length; second++) {
             for (; (puts & 63) != 0 || System.nanoTime() - start < second * 1e9; puts++) {
+                if ((puts & 255) == 0 && nanosAPut > 0) {
+                    LockSupport.parkNanos(start + puts * nanosAPut - System.nanoTime());
+                }
                 store.put(key(puts), value(puts));
             }
             putBy[second] = puts;
@@ -161,10 +179,10 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
                         / (Math.max(1, puts - putBy[second - life]) * (KEY_BYTES + VALUE_BYTES));
             }
         }
-        results.add(Row.EXPIRING, kind.label(), rateSince(halfway, puts - putBy[putBy.length / 2]));
-        results.add(Row.EXPIRING_SPACE, kind.label(), space / (LIVES * life / 2.0));
+        Steady steady = new Steady(rateSince(halfway, puts - putBy[putBy.length / 2]), space / (LIVES * life / 2.0));
         store.put(key(puts), value(puts));
         check(store.get(key(puts)), value(puts));
+        return steady;
     }
 
     static double rateSince(long start, long count) {

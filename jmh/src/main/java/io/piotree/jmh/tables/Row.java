@@ -38,6 +38,7 @@ public enum Row {
     LISTS("appends to lists, and a read of each", "appends/s"),
     EXPIRING("steady puts with a time to live", "puts/s"),
     EXPIRING_SPACE("space on disk meanwhile", "x live data"),
+    PACED_SPACE("space at 250,000 such puts a second", "x live data"),
     FOLLOWED("puts with a consumer following", "puts/s"),
     YCSB_LOAD("load", "operations/s"),
     YCSB_A("A: 50% read, 50% update", "operations/s"),
