@@ -14,6 +14,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class Daemons {
     private static final int IDLE_SECONDS = 10;
+    private static final int FEW_THREADS = 4;
 
     private Daemons() {}
 
@@ -34,10 +35,29 @@ public final class Daemons {
         return pool;
     }
 
-    /** Each task starts at once. */
+    /**
+     * Each task starts at once, on a new thread if need be. But on a busy machine a thread that has ended its task may
+     * wait for a core before it is idle, and the pool would grow by one each time. So once it has a few, it waits a
+     * moment first.
+     */
     public static Executor unbounded(String name) {
-        return new ThreadPoolExecutor(
-                0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), named(name));
+        SynchronousQueue<Runnable> idle = new SynchronousQueue<>();
+        ThreadPoolExecutor pool =
+                new ThreadPoolExecutor(0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, idle, named(name));
+        return task -> {
+            if (!idle.offer(task) && (pool.getPoolSize() < FEW_THREADS || !handsOverSoon(idle, task))) {
+                pool.execute(task);
+            }
+        };
+    }
+
+    private static boolean handsOverSoon(SynchronousQueue<Runnable> idle, Runnable task) {
+        try {
+            return idle.offer(task, 1, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 
     /** Each task starts after the delay. The JDK's own timer lives for ever, and keeps its first caller's loader. */
