@@ -308,9 +308,14 @@ final class Script {
                 key);
     }
 
+    /** And closes them, or the collector would have them released at a moment that no seed decides. */
     void checkSnapshots() {
-        snapshots.forEach(
-                taken -> assertThat(Contents.of(taken.getKey(), writer)).matches(taken.getValue()::sameAs));
+        while (!snapshots.isEmpty()) {
+            Contents expected = snapshots.getFirst().getValue();
+            try (Snapshot snapshot = snapshots.removeFirst().getKey()) {
+                assertThat(Contents.of(snapshot, writer)).matches(expected::sameAs);
+            }
+        }
     }
 
     void fillDisk(int blocksLeft) {
