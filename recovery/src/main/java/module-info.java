@@ -4,6 +4,8 @@ module io.piotree.recovery {
     requires transitive io.piotree.nativeio;
     requires static org.jspecify;
 
+    exports io.piotree.cipher to
+            io.piotree;
     exports io.piotree.recovery to
             io.piotree;
 }

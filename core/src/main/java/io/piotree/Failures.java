@@ -1,5 +1,6 @@
 package io.piotree;
 
+import io.piotree.cipher.KeyMismatchException;
 import io.piotree.engine.Engine;
 import io.piotree.engine.commit.Commits.Action;
 import io.piotree.engine.commit.IoCall;
@@ -59,6 +60,8 @@ final class Failures {
             return new MergeException(unmerged);
         } else if (e instanceof FeedGapException) {
             return new ReaderExpiredException(message, e);
+        } else if (e instanceof KeyMismatchException) {
+            return new WrongKeyException(message, e);
         } else if (e instanceof LockedException) {
             return new StoreLockedException(message, e);
         }

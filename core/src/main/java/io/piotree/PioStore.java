@@ -1,5 +1,7 @@
 package io.piotree;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.engine.Engine;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.config.Settings;
@@ -13,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import javax.crypto.SecretKey;
 
 /**
  * An open store: a directory that holds named {@linkplain PioTree trees}. One process has it open at a time, or
@@ -39,6 +42,8 @@ public final class PioStore implements AutoCloseable {
      * as it is.
      *
      * @throws StoreLockedException if the store is already open
+     * @throws WrongKeyException unless the {@linkplain StoreOptions#withEncryptionKey key}, or the lack of one, suits
+     *     it
      * @throws CorruptionException if what recovery needs is damaged
      */
     public static PioStore open(Path directory, StoreOptions options) {
@@ -224,6 +229,24 @@ public final class PioStore implements AutoCloseable {
      */
     public boolean compact() {
         return Failures.call(engine, engine::compact);
+    }
+
+    /**
+     * Has an encrypted store open with this key from now on, and no longer with its last. That rewrites one small file
+     * and none of the data. Earlier backups keep the key that they had. If it throws or is cut off, one of the two keys
+     * opens the store.
+     *
+     * @throws IllegalArgumentException unless it is an AES key of 16, 24 or 32 bytes
+     * @throws IllegalStateException if the store is not encrypted
+     */
+    public void changeEncryptionKey(SecretKey key) {
+        requireNonNull(key, "key");
+        try {
+            engine.changeKey(key);
+        } catch (IOException e) {
+            engine.checkOpen();
+            throw Failures.ofNewFiles(e);
+        }
     }
 
     public Statistics statistics() {

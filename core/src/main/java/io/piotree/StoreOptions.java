@@ -2,6 +2,7 @@ package io.piotree;
 
 import static java.util.Objects.requireNonNull;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.engine.admin.StoreDirectory;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.config.SelfTuning;
@@ -19,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.function.Consumer;
+import javax.crypto.SecretKey;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,6 +106,18 @@ public final class StoreOptions {
      */
     public StoreOptions withChangeRetention(long bytes) {
         return with(copy -> copy.changeRetention = within("the change retention", bytes, 0, MIB * MIB * KIB));
+    }
+
+    /**
+     * Encrypts a store that this open makes, with its logs and its backups, and opens one that is encrypted. It is an
+     * AES key of 16, 24 or 32 bytes, and nothing can be read without it. An open with another key or none, or with one
+     * for a store that is not encrypted, throws {@link WrongKeyException} and changes nothing.
+     *
+     * @see PioStore#changeEncryptionKey
+     */
+    public StoreOptions withEncryptionKey(SecretKey key) {
+        Encryption.checkKey(requireNonNull(key, "key"));
+        return with(copy -> copy.key = key);
     }
 
     /** {@link Durability#SYNC} by default. */
@@ -244,6 +258,7 @@ public final class StoreOptions {
                 tuning,
                 values.clock,
                 values.changeRetention,
+                values.key,
                 values.shared,
                 background);
         if (opq > settings.sharedBytes()) {
@@ -257,7 +272,8 @@ public final class StoreOptions {
     public String toString() {
         return "StoreOptions[memoryBudget=" + values.memoryBudget + (values.shared == null ? "" : " (shared)")
                 + ", readOnly=" + values.readOnly + ", createIfMissing=" + values.createIfMissing + ", clock="
-                + values.clock + ", changeRetention=" + values.changeRetention + ", durability=" + values.durability
+                + values.clock + ", changeRetention=" + values.changeRetention + ", encrypted=" + (values.key != null)
+                + ", durability=" + values.durability
                 + ", backend="
                 + values.backend + ", opqSize=" + values.opqSize + ", logSize=" + values.logSize + ", leafSize="
                 + values.leafSize + ", internalNodeSize=" + values.nodeSize + ", packedAppends=" + values.packedAppends
@@ -292,6 +308,10 @@ public final class StoreOptions {
         InstantSource clock;
 
         long changeRetention = Settings.AS_STORED;
+
+        @Nullable
+        SecretKey key;
+
         Durability durability = Durability.SYNC;
         IoBackend backend = IoBackend.AUTO;
         long opqSize = DERIVED;

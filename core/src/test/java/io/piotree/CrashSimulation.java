@@ -50,7 +50,12 @@ final class CrashSimulation {
             }
             Setup setup = new Setup(base.durability, base.packed, base.alignment, tearUnit, options);
             Setup fed = random.nextInt(3) > 0 ? setup : setup.keepingChanges(random.nextBoolean() ? 1 << 30 : 16 << 10);
-            return random.nextInt(8) == 0 ? fed.loggingLargeValues() : fed;
+            Setup sized = random.nextInt(8) == 0 ? fed.loggingLargeValues() : fed;
+            return random.nextInt(4) == 0 ? sized.encrypted() : sized;
+        }
+
+        Setup encrypted() {
+            return new Setup(durability, packed, alignment, tearUnit, options.withEncryptionKey(Fixtures.KEY));
         }
 
         Setup keepingChanges(long bytes) {

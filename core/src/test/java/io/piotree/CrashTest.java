@@ -183,7 +183,9 @@ class CrashTest {
                         Setup.of(durability, true, 512, 4096),
                         Setup.of(durability, true, 512, 512),
                         Setup.of(durability, false, 4096, 4096),
-                        Setup.of(durability, false, 512, 512)));
+                        Setup.of(durability, false, 512, 512),
+                        Setup.of(durability, true, 512, durability == Durability.SYNC ? 512 : 4096)
+                                .encrypted()));
     }
 
     @ParameterizedTest

@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.SecretKeySpec;
 
 /** Keys, values and stores for tests. */
 final class Fixtures {
@@ -39,11 +41,18 @@ final class Fixtures {
     static final StoreOptions SMALL =
             StoreOptions.defaults().withDurability(Durability.DEFERRED).withMemoryBudget(1 << 20);
 
+    static final SecretKey KEY = new SecretKeySpec(value(1, 32), "AES");
+
     private Fixtures() {}
 
     /** A store that flushes only when a writer needs room or the test steps it, so its I/O is the same every time. */
     static PioStore stepped(Disk disk, StoreOptions options) {
         return PioStore.open(disk, options.settings(null));
+    }
+
+    static StoreOptions withKeyOf(PioStore store, StoreOptions options) {
+        SecretKey key = store.engine().settings().key();
+        return key == null ? options : options.withEncryptionKey(key);
     }
 
     static boolean step(PioStore store) {

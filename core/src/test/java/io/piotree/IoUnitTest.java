@@ -5,6 +5,7 @@ import static io.piotree.Fixtures.stepped;
 import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.io.Disk;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.BufferPool;
@@ -40,9 +41,15 @@ class IoUnitTest {
         int gap = random.nextInt(3) * 5000;
         int unit = 4096 << random.nextInt(7);
         Counters counters = new Counters();
-        DataHeader header = new DataHeader(4096, 1, new Tuning(4096, 4096, 4096, 1, gap));
-        DataFile data =
-                new DataFile(disk.open("file", Disk.Access.DIRECT), header, new BufferPool(0, 4096), 8, unit, counters);
+        DataHeader header = new DataHeader(4096, 1, new Tuning(4096, 4096, 4096, 1, gap), false);
+        DataFile data = new DataFile(
+                disk.open("file", Disk.Access.DIRECT),
+                header,
+                Encryption.NONE,
+                new BufferPool(0, 4096),
+                8,
+                unit,
+                counters);
         int reach = 100_000 << random.nextInt(4);
         List<Span> spans = Stream.generate(
                         () -> new Span(random.nextInt(reach), 1 + random.nextInt(16 << random.nextInt(13))))

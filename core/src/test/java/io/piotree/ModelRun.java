@@ -247,7 +247,8 @@ final class ModelRun implements AutoCloseable {
     private void backUp() {
         SimulatedDisk target = new SimulatedDisk();
         store.backup(target);
-        try (PioStore copy = Fixtures.stepped(target.afterWorstPowerLoss(), Fixtures.SMALL)) {
+        try (PioStore copy =
+                Fixtures.stepped(target.afterWorstPowerLoss(), Fixtures.withKeyOf(store, Fixtures.SMALL))) {
             assertThat(copy.treeNames()).isEqualTo(store.treeNames());
             checkWhole(copy);
         }

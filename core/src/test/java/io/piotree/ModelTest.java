@@ -82,6 +82,17 @@ class ModelTest {
         }
     }
 
+    @Property(tries = 40, seed = "4")
+    @StatisticsReport(StatisticsReport.StatisticsReportMode.OFF)
+    void encrypted(@ForAll("histories") List<Step> history, @ForAll KeyShape keys, @ForAll boolean tiny) {
+        SimulatedDisk disk = new SimulatedDisk(1, 512, tiny ? 512 : 4096);
+        StoreOptions options = (tiny ? Fixtures.TINY : Fixtures.SMALL).withEncryptionKey(Fixtures.KEY);
+        try (ModelRun run = new ModelRun(() -> Fixtures.stepped(disk, options), keys::key)) {
+            run.run(history);
+            requireCounted(run, Counter.PACKED_APPENDS, Counter.SHRINKS, Counter.BUFFERED_RUNS, Counter.PUSHDOWNS);
+        }
+    }
+
     @Property(tries = 18, seed = "3")
     void realFilesWithBackgroundFlushes(
             @ForAll("histories") List<Step> history, @ForAll KeyShape keys, @ForAll IoBackend backend)

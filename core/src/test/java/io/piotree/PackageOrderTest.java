@@ -39,6 +39,7 @@ class PackageOrderTest {
             "io.lock",
             "io.local",
             "io.scratch",
+            "cipher",
             "recovery",
             "entry",
             "compress",

@@ -93,7 +93,7 @@ class ReleaseTest {
             }
             PioStore.open(root.resolve("tuned"), OPTIONS.withTuning(0.5, 1000, 100))
                     .close();
-            Salvage.read(LocalDisk.readOnly(directory, Backend.PORTABLE), new Ignored());
+            Salvage.read(LocalDisk.readOnly(directory, Backend.PORTABLE), null, new Ignored());
             // Each file fails the open at a later step.
             for (String name : List.of("flush-log", "redo-log", "checkpoint-b")) {
                 Files.delete(directory.resolve("piotree." + name));

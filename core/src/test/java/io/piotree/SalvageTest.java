@@ -133,7 +133,7 @@ class SalvageTest {
 
     static Found salvage(SimulatedDisk disk) throws IOException {
         Found found = new Found();
-        Salvage.read(disk.readOnly(), found);
+        Salvage.read(disk.readOnly(), null, found);
         assertThat(disk.openFiles()).isZero();
         return found;
     }

@@ -1,7 +1,9 @@
 package io.piotree.engine;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.engine.admin.Backup;
 import io.piotree.engine.admin.Compaction;
+import io.piotree.engine.admin.KeyFile;
 import io.piotree.engine.admin.StoreDirectory;
 import io.piotree.engine.admin.Verification;
 import io.piotree.engine.commit.Commits;
@@ -52,6 +54,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import javax.crypto.SecretKey;
 import org.jspecify.annotations.Nullable;
 
 /** An open store: it puts the parts together, recovers, and takes them down again. Safe across threads. */
@@ -147,13 +150,20 @@ public final class Engine {
             DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
             opened.push(file);
             DataHeader header = DataHeader.read(file);
+            Encryption encryption = KeyFile.read(disk, header, asked.key());
             Settings settings = asked.tunedBy(header.tuning());
             Counters counters = new Counters();
             Budget budget = settings.shared() == null
                     ? new Budget(settings.memoryBudget(), settings.spare())
                     : settings.shared();
             DataFile data = new DataFile(
-                    file, header, budget.buffers(file.tearUnit()), settings.pioMax(), settings.ioUnit(), counters);
+                    file,
+                    header,
+                    encryption,
+                    budget.buffers(file.tearUnit()),
+                    settings.pioMax(),
+                    settings.ioUnit(),
+                    counters);
             opened.push(data);
             SpaceMap space = new SpaceMap(data);
             boolean follows = settings.tuning().queueBytes() && header.tuning() == null;
@@ -162,6 +172,7 @@ public final class Engine {
             CheckpointState state = new CheckpointState(data, space, disk.isReadOnly());
             Journal journal = Journal.open(
                     disk,
+                    encryption,
                     settings.logSizes(),
                     settings.commit() == Settings.Commit.WRITTEN,
                     new LoggedValues(data),
@@ -295,6 +306,15 @@ public final class Engine {
         Backup.run(store, reads, target);
     }
 
+    public void changeKey(SecretKey key) throws IOException {
+        mender.ensureWritable();
+        flusher.exclusively(() -> {
+            Encryption rewrapped = store.data().encryption().under(key);
+            KeyFile.write(disk, rewrapped);
+            store.data().rewrap(rewrapped);
+        });
+    }
+
     public BulkLoad bulkLoad(int tree) throws IOException {
         mender.ensureWritable();
         return new BulkLoad(store, large, operations, readers.handles(), tree);
@@ -327,6 +347,9 @@ public final class Engine {
 
     public void verify() throws IOException {
         new Verification(store).run(flusher);
+        if (store.data().encryption().isOn()) {
+            KeyFile.verify(disk);
+        }
     }
 
     public long count(Counter counter) {

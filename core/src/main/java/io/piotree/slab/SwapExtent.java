@@ -3,6 +3,7 @@ package io.piotree.slab;
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.entry.Bytes;
+import io.piotree.entry.Keys;
 import io.piotree.io.DamagedFileException;
 import io.piotree.storage.Allocation;
 import io.piotree.storage.DataFile;
@@ -49,23 +50,32 @@ public final class SwapExtent implements AutoCloseable {
         return image;
     }
 
-    /** Once. The caller syncs. */
-    public void write(byte[] image) throws IOException {
+    /** Takes the blocks that the image is of. Once. The caller syncs. */
+    public void write(byte[] image, List<? extends Block> blocks) throws IOException {
         DataFile data = reader.data();
+        int overhead = data.encryption().overhead();
+        byte[] stored = new byte[image.length + overhead * blocks.size()];
+        for (int i = 0, at = 0; i < blocks.size(); at += blocks.get(i++).capacity()) {
+            data.encryption().encrypt(Keys.LEAST, image, at, blocks.get(i).capacity(), stored, at + overhead * i);
+        }
         WriteStream writes = new WriteStream(data);
         try {
-            position = data.positionOf(space.take(data.blocksFor(image.length)).block());
-            writes.write(position, image);
+            position = data.positionOf(space.take(data.blocksFor(stored.length)).block());
+            writes.write(position, stored);
             writes.finish();
         } finally {
             writes.abandon();
         }
     }
 
-    /** The copy of a block that lies at this offset of the image, for the caller to swap it out to. */
-    public SwappedBlock copyAt(byte[] image, int offset, int length) {
+    /**
+     * The copy of the block of this index, which lies at this offset of the image, for the caller to swap it out to.
+     */
+    public SwappedBlock copyAt(byte[] image, int index, int offset, int length) {
         users++;
-        return new SwappedBlock(this, offset, length, Bytes.checksum(image, offset, length));
+        int overhead = reader.data().encryption().overhead();
+        return new SwappedBlock(
+                this, offset + overhead * index, length + overhead, Bytes.checksum(image, offset, length));
     }
 
     @Override
@@ -86,8 +96,8 @@ public final class SwapExtent implements AutoCloseable {
         Span span = new Span(position + block.offset(), block.length());
         // Twice, since the read may have erred rather than the write.
         for (int tries = 0; tries < 2; tries++) {
-            byte[] bytes = reader.read(span);
-            if (Bytes.checksum(bytes, 0, bytes.length) == block.checksum()) {
+            byte[] bytes = reader.data().encryption().decrypt(reader.read(span));
+            if (bytes != null && Bytes.checksum(bytes, 0, bytes.length) == block.checksum()) {
                 return bytes;
             }
         }

@@ -1,5 +1,6 @@
 package io.piotree.storage;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.compress.Compression;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.DiskFile;
@@ -23,6 +24,9 @@ public final class DataFile implements Closeable {
     private final Counters counters;
     private final BadSpans badSpans;
     private final AtomicBoolean closed = new AtomicBoolean();
+    /** Its data key never changes. */
+    private volatile Encryption encryption;
+
     private volatile List<UndoImage> atRisk = List.of();
     private final ReentrantLock syncLock = new ReentrantLock();
     // Guarded by syncLock.
@@ -34,11 +38,19 @@ public final class DataFile implements Closeable {
     // Written under syncLock.
     private volatile long valuesSynced;
 
-    public DataFile(DiskFile file, DataHeader header, BufferPool pool, int pioMax, int unitBytes, Counters counters) {
+    public DataFile(
+            DiskFile file,
+            DataHeader header,
+            Encryption encryption,
+            BufferPool pool,
+            int pioMax,
+            int unitBytes,
+            Counters counters) {
         Tuning tuning = header.tuning();
         this.unit = new IoUnit(unitBytes, tuning == null ? IoUnit.USUAL_GAP : tuning.gap());
         this.file = file;
         this.header = header;
+        this.encryption = encryption;
         this.pool = pool;
         this.pioMax = pioMax;
         this.counters = counters;
@@ -52,6 +64,15 @@ public final class DataFile implements Closeable {
 
     public long storeId() {
         return header.storeId();
+    }
+
+    public Encryption encryption() {
+        return encryption;
+    }
+
+    /** Takes the same data key under another of the user's. */
+    public void rewrap(Encryption same) {
+        encryption = same;
     }
 
     public int blockSize() {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param tuning null unless the store was tuned
  */
 public record DataHeader(
-        int blockSize, long storeId, @Nullable Tuning tuning) {
+        int blockSize, long storeId, @Nullable Tuning tuning, boolean encrypted) {
     public static final int FORMAT_VERSION = 2;
 
     static final int MIN_BLOCK = 4096;
@@ -41,6 +41,7 @@ public record DataHeader(
     private static final int BUDGET = 32;
     private static final int GAP = 40;
     private static final int SEGMENT_SIZE = 44;
+    private static final int ENCRYPTED = 48;
     private static final int CHECKSUM = 60;
     private static final int LENGTH = 64;
 
@@ -50,9 +51,9 @@ public record DataHeader(
     }
 
     /** Starts a new data file, with room for the space map's reserve. */
-    public static DataHeader create(DiskFile file, @Nullable Tuning tuning) throws IOException {
+    public static DataHeader create(DiskFile file, @Nullable Tuning tuning, boolean encrypted) throws IOException {
         DataHeader header = new DataHeader(
-                blockSizeFor(file.tearUnit()), ThreadLocalRandom.current().nextLong() >>> 1, tuning);
+                blockSizeFor(file.tearUnit()), ThreadLocalRandom.current().nextLong() >>> 1, tuning, encrypted);
         file.grow(header.blockSize + SpaceMap.LEAST_RESERVE);
         header.writeAt(file, 0);
         return header;
@@ -100,6 +101,7 @@ public record DataHeader(
             fields.putLong(BUDGET, tuning.budget()).putInt(GAP, tuning.gap());
             fields.putInt(SEGMENT_SIZE, tuning.segmentSize());
         }
+        fields.putInt(ENCRYPTED, encrypted ? 1 : 0);
         fields.putLong(STORE_ID, storeId).putInt(CHECKSUM, Bytes.checksum(fields.array(), 0, CHECKSUM));
         try (AlignedBuffer block = new AlignedBuffer(blockSize)) {
             block.put(0, fields.array());
@@ -134,7 +136,10 @@ public record DataHeader(
             throw new DamagedFileException(file.path(), BLOCK_SIZE, "no store has blocks of " + blockSize + " bytes");
         }
         return new DataHeader(
-                blockSize, fields.getLong(STORE_ID), fields.getInt(LEAF_SIZE) == 0 ? null : tuningIn(fields));
+                blockSize,
+                fields.getLong(STORE_ID),
+                fields.getInt(LEAF_SIZE) == 0 ? null : tuningIn(fields),
+                fields.getInt(ENCRYPTED) != 0);
     }
 
     private static Tuning tuningIn(ByteBuffer fields) {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32C;
 import java.util.zip.DataFormatException;
@@ -20,6 +21,8 @@ import java.util.zip.DataFormatException;
  * <pre>
  * u32 first block, u32 bytes stored, u32 checksum of those; and if they are compressed, u32 length of the value
  * </pre>
+ *
+ * Encryption comes after those are taken, and makes a message of each {@link Span#MAX_LENGTH} on the disk.
  */
 public record OutsideValue(int block, int storedLength, int checksum, int length) {
     /** Of a reference to one that is not compressed. */
@@ -34,8 +37,19 @@ public record OutsideValue(int block, int storedLength, int checksum, int length
     public static OutsideValue write(
             byte[] value, boolean compress, DataFile data, Allocation space, WriteStream writes) throws IOException {
         byte[] stored = compress ? compressed(value, data) : value;
-        Extent extent = space.take(data.blocksFor(stored.length));
-        writes.write(data.positionOf(extent.block()), stored);
+        Extent extent = space.take(blocksFor(stored.length, data));
+        long position = data.positionOf(extent.block());
+        if (data.encryption().isOn()) {
+            for (int at = 0; at < stored.length; at += pieceLength(data), position += Span.MAX_LENGTH) {
+                writes.write(
+                        position,
+                        data.encryption()
+                                .encrypt(Arrays.copyOfRange(
+                                        stored, at, Math.min(stored.length, at + pieceLength(data)))));
+            }
+        } else {
+            writes.write(position, stored);
+        }
         return new OutsideValue(extent.block(), stored.length, Bytes.checksum(stored, 0, stored.length), value.length);
     }
 
@@ -44,7 +58,7 @@ public record OutsideValue(int block, int storedLength, int checksum, int length
         boolean promising = value.length <= LONGEST_COMPRESSED
                 && Compression.compress(value, 0, Math.min(SAMPLE, value.length)) != null;
         byte[] stored = promising ? Compression.compress(value, 0, value.length) : null;
-        return stored != null && data.blocksFor(stored.length) < data.blocksFor(value.length) ? stored : value;
+        return stored != null && blocksFor(stored.length, data) < blocksFor(value.length, data) ? stored : value;
     }
 
     public static OutsideValue decode(byte[] reference, DataFile data) throws DamagedFileException {
@@ -81,7 +95,7 @@ public record OutsideValue(int block, int storedLength, int checksum, int length
     }
 
     public Extent extent(DataFile data) {
-        return new Extent(block, data.blocksFor(storedLength));
+        return new Extent(block, blocksFor(storedLength, data));
     }
 
     public byte[] read(DataReader reader) throws IOException {
@@ -92,10 +106,10 @@ public record OutsideValue(int block, int storedLength, int checksum, int length
     public static List<byte[]> readAll(List<OutsideValue> values, DataReader reader) throws IOException {
         List<byte[]> all = new ArrayList<>();
         DataFile data = reader.data();
-        try (ReadStream read =
-                reader.stream(values.stream().map(value -> value.spanIn(data)).toList())) {
+        try (ReadStream read = reader.stream(
+                values.stream().flatMap(value -> value.piecesIn(data).stream()).toList())) {
             for (OutsideValue value : values) {
-                byte[] stored = read.next();
+                byte[] stored = value.join(read, data);
                 value.require(Bytes.checksum(stored, 0, stored.length), data);
                 all.add(value.isCompressed() ? value.inflate(stored, data) : stored);
             }
@@ -105,11 +119,11 @@ public record OutsideValue(int block, int storedLength, int checksum, int length
 
     /** Checks the bytes that are stored, without holding all of them. */
     public void verify(DataReader reader) throws IOException {
-        List<Span> pieces = spanIn(reader.data()).pieces();
+        List<Span> pieces = piecesIn(reader.data());
         CRC32C crc = new CRC32C();
         try (ReadStream read = reader.stream(pieces)) {
             for (int i = 0; i < pieces.size(); i++) {
-                crc.update(read.next());
+                crc.update(nextPiece(read, reader.data()));
             }
         }
         require((int) crc.getValue(), reader.data());
@@ -119,8 +133,40 @@ public record OutsideValue(int block, int storedLength, int checksum, int length
         return storedLength < length;
     }
 
-    private Span spanIn(DataFile data) {
-        return new Span(data.positionOf(block), storedLength);
+    private static int pieceLength(DataFile data) {
+        return Span.MAX_LENGTH - data.encryption().overhead();
+    }
+
+    private static int lengthOnDisk(int stored, DataFile data) {
+        return stored + data.encryption().overhead() * ((stored - 1) / pieceLength(data) + 1);
+    }
+
+    private static int blocksFor(int stored, DataFile data) {
+        return data.blocksFor(lengthOnDisk(stored, data));
+    }
+
+    private List<Span> piecesIn(DataFile data) {
+        return new Span(data.positionOf(block), lengthOnDisk(storedLength, data)).pieces();
+    }
+
+    private byte[] join(ReadStream pieces, DataFile data) throws IOException {
+        byte[] first = nextPiece(pieces, data);
+        if (first.length == storedLength) {
+            return first;
+        }
+        ByteBuffer whole = ByteBuffer.allocate(storedLength).put(first);
+        while (whole.hasRemaining()) {
+            whole.put(nextPiece(pieces, data));
+        }
+        return whole.array();
+    }
+
+    private byte[] nextPiece(ReadStream pieces, DataFile data) throws IOException {
+        byte[] piece = data.encryption().decrypt(pieces.next());
+        if (piece == null) {
+            throw mismatch(data);
+        }
+        return piece;
     }
 
     private byte[] inflate(byte[] stored, DataFile data) throws DamagedFileException {
@@ -133,7 +179,11 @@ public record OutsideValue(int block, int storedLength, int checksum, int length
 
     private void require(int found, DataFile data) throws DamagedFileException {
         if (found != checksum) {
-            throw data.damage(block, "a value of " + length + " bytes does not match its checksum");
+            throw mismatch(data);
         }
+    }
+
+    private DamagedFileException mismatch(DataFile data) {
+        return data.damage(block, "a value of " + length + " bytes does not match its checksum");
     }
 }

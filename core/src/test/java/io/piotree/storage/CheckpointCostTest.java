@@ -2,6 +2,7 @@ package io.piotree.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.recovery.Decoder;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.JournalFiles;
@@ -26,11 +27,11 @@ class CheckpointCostTest {
         int blocks = (int) (storeBytes / 4096);
         OwnedBlocks owned = new OwnedBlocks();
         owned.set(new Extent(0, blocks), true);
-        JournalFiles.create(disk, sizes, new byte[0], owned);
+        JournalFiles.create(disk, Encryption.NONE, sizes, new byte[0], owned);
         disk.sync();
 
         Recovered recovered = new Recovered();
-        try (Journal journal = Journal.open(disk, sizes, false, recovered, recovered)) {
+        try (Journal journal = Journal.open(disk, Encryption.NONE, sizes, false, recovered, recovered)) {
             assertThat(journal.bytesWritten()).as("by the open").isLessThanOrEqualTo(2 * 2 * 4096);
             for (int i = 1; i <= 10; i++) {
                 long before = journal.bytesWritten();
@@ -40,7 +41,7 @@ class CheckpointCostTest {
             }
         }
 
-        Journal.open(disk.afterWorstPowerLoss(), sizes, false, recovered, recovered)
+        Journal.open(disk.afterWorstPowerLoss(), Encryption.NONE, sizes, false, recovered, recovered)
                 .close();
         assertThat(recovered.blocks).isEqualTo(owned.bits());
     }

@@ -1,5 +1,6 @@
 package io.piotree.recovery;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.DiskFile;
 import java.io.IOException;
@@ -27,13 +28,14 @@ record Analysis(
             Checkpoint checkpoint,
             DiskFile redoFile,
             DiskFile flushFile,
+            Encryption encryption,
             long synced,
             OutsideValues values,
             Recoverable store)
             throws IOException {
         Coverage coverage = checkpoint.coverage().copy();
-        try (LogReader flushes = new LogReader(flushFile, checkpoint.flushLog());
-                LogReader writes = new LogReader(redoFile, checkpoint.redoLog())) {
+        try (LogReader flushes = new LogReader(flushFile, checkpoint.flushLog(), encryption);
+                LogReader writes = new LogReader(redoFile, checkpoint.redoLog(), encryption)) {
             List<UndoImage> unfinished = applyFlushes(flushes, coverage, store);
             List<Value> queued = new ArrayList<>();
             long whole = readWrites(writes, coverage, queued);

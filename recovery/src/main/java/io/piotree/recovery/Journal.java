@@ -1,5 +1,6 @@
 package io.piotree.recovery;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import io.piotree.io.NoSpaceException;
@@ -39,6 +40,7 @@ public final class Journal implements Closeable {
     /** What a journal hands on to the one that recovers from its failure. */
     private record Parts(
             JournalFiles files,
+            Encryption encryption,
             LogSizes sizes,
             boolean readOnly,
             OutsideValues values,
@@ -69,12 +71,18 @@ public final class Journal implements Closeable {
      * @param writesEachRecord whether {@link #write} will follow each append
      */
     public static Journal open(
-            Disk disk, LogSizes sizes, boolean writesEachRecord, OutsideValues values, Recoverable store)
+            Disk disk,
+            Encryption encryption,
+            LogSizes sizes,
+            boolean writesEachRecord,
+            OutsideValues values,
+            Recoverable store)
             throws IOException {
         JournalFiles files = new JournalFiles(disk);
         try {
             Parts parts = new Parts(
                     files,
+                    encryption,
                     sizes,
                     disk.isReadOnly(),
                     values,
@@ -113,7 +121,7 @@ public final class Journal implements Closeable {
     private static Journal recover(Parts parts, Recoverable store, @Nullable Journal failed, Tail tail)
             throws IOException {
         CheckpointSlots.Found slot = parts.readOnly ? parts.slots.peek() : parts.slots.read();
-        Checkpoint last = Checkpoint.decode(slot.body());
+        Checkpoint last = Checkpoint.decode(slot.body(), parts.encryption);
         store.restore(slot.body().nested(last.state()), slot.bitmap());
 
         // A tail that only survived in the page cache is made durable, then read from the device: after a failed
@@ -124,7 +132,8 @@ public final class Journal implements Closeable {
             parts.flushFile.sync();
         }
         long synced = failed == null ? 0 : failed.synced();
-        Analysis analysis = Analysis.run(last, parts.redoSource, parts.flushSource, synced, parts.values, store);
+        Analysis analysis =
+                Analysis.run(last, parts.redoSource, parts.flushSource, parts.encryption, synced, parts.values, store);
 
         Journal journal = new Journal(parts, analysis);
         try {
@@ -135,7 +144,7 @@ public final class Journal implements Closeable {
                 }
                 Checkpoint resumed = new Checkpoint(
                         journal.redoLog.layoutFrom(0), journal.flushLog.layoutFrom(0), last.coverage(), last.state());
-                if (!parts.slots.write(SpaceBitmap.unchanged(slot.bitmap()), resumed.encode())) {
+                if (!parts.slots.write(SpaceBitmap.unchanged(slot.bitmap()), resumed.encode(parts.encryption))) {
                     throw new NoSpaceException(parts.redoFile.path());
                 }
             }
@@ -153,8 +162,8 @@ public final class Journal implements Closeable {
         toRedo = analysis.redoLog();
         LogLayout redoes = toRedo.resumed(parts.redoFile.tearUnit(), parts.sizes.redo());
         LogLayout flushes = analysis.flushLog().resumed(parts.flushFile.tearUnit(), parts.sizes.flush());
-        redoLog = new Log(parts.redoFile, redoes, parts.values::sync);
-        flushLog = new Log(parts.flushFile, flushes, () -> {});
+        redoLog = new Log(parts.redoFile, redoes, parts.encryption, parts.values::sync);
+        flushLog = new Log(parts.flushFile, flushes, parts.encryption, () -> {});
     }
 
     /** The tail goes into a span that no checkpoint names yet, so a crash leaves all of it or none. */
@@ -182,7 +191,7 @@ public final class Journal implements Closeable {
 
     private void logAgain(int type, LogicalRedo record) throws IOException {
         Encoder body = record.encode();
-        if (!redoLog.ringHolds(LogRecord.framedLength(body))) {
+        if (!redoLog.ringHolds(redoLog.lengthOf(body))) {
             throw new LostWritesException("the log has no room for the writes that it lost");
         } else if (redoLog.append(type, body, 0) == NO_ROOM) {
             throw new NoSpaceException(parts.redoFile.path());
@@ -201,7 +210,7 @@ public final class Journal implements Closeable {
     }
 
     public Redo.Counts redo(Redo.Target target) throws IOException {
-        try (LogReader log = new LogReader(parts.redoSource, toRedo)) {
+        try (LogReader log = reader(toRedo)) {
             return Redo.run(log, coverage, target);
         }
     }
@@ -211,8 +220,11 @@ public final class Journal implements Closeable {
      * if the log's {@link #start} has passed the first meanwhile.
      */
     public LoggedWrites read(long from, long to) throws IOException {
-        return new LoggedWrites(
-                new LogReader(parts.redoSource, redoLog.layoutFrom(from).seal()), to);
+        return new LoggedWrites(reader(redoLog.layoutFrom(from).seal()), to);
+    }
+
+    private LogReader reader(LogLayout redoes) throws IOException {
+        return new LogReader(parts.redoSource, redoes, parts.encryption);
     }
 
     /** How many undo images this open wrote back. */
@@ -232,8 +244,13 @@ public final class Journal implements Closeable {
     }
 
     /** Where the record appended at this LSN ends. */
-    public static long endOf(long lsn, Encoder operations) {
-        return lsn + LogRecord.framedLength(operations);
+    public long endOf(long lsn, Encoder operations) {
+        return lsn + redoLog.lengthOf(operations);
+    }
+
+    /** Where its second part starts. */
+    public long afterFirstPart(long lsn, Encoder operations) {
+        return lsn + redoLog.lengthOf(1, operations.partStart(1));
     }
 
     /** Makes the redo records so far survive the process. */
@@ -279,11 +296,9 @@ public final class Journal implements Closeable {
      */
     public boolean startFlush(List<FlushStart> flush, List<UndoImage> images) throws IOException {
         List<Encoder> starts = flush.stream().map(FlushStart::encode).toList();
-        long bytes = starts.stream()
-                .mapToLong(start -> LogRecord.HEADER + start.length())
-                .sum();
+        long bytes = starts.stream().mapToLong(flushLog::lengthOf).sum();
         for (UndoImage image : images) {
-            bytes += UndoImage.OVERHEAD + image.bytes().length;
+            bytes += flushLog.lengthOf(1, UndoImage.OVERHEAD + image.bytes().length);
         }
         // A flush that has started can always be aborted, by this process or by recovery.
         if (!flushLog.makeRoom(bytes + 2L * flushLog.tearUnit())) {
@@ -353,7 +368,7 @@ public final class Journal implements Closeable {
         Checkpoint checkpoint = closing
                 ? new Checkpoint(redoes.seal(), flushes.seal(), coverage, state)
                 : new Checkpoint(redoes, flushes, coverage, state);
-        if (!parts.slots.write(bitmap, checkpoint.encode())) {
+        if (!parts.slots.write(bitmap, checkpoint.encode(parts.encryption))) {
             return false;
         }
         redoLog.adopt(redoes);
@@ -378,8 +393,7 @@ public final class Journal implements Closeable {
         if (!parts.readOnly) {
             parts.slots.verify();
         }
-        try (LogReader log = new LogReader(
-                parts.redoSource, redoLog.layoutFrom(redoLog.start()).seal())) {
+        try (LogReader log = reader(redoLog.layoutFrom(redoLog.start()).seal())) {
             while (log.next()) {
                 LogicalRedo.decode(log.body());
             }

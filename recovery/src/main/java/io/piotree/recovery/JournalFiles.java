@@ -1,5 +1,6 @@
 package io.piotree.recovery;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
@@ -30,7 +31,8 @@ public final class JournalFiles implements Closeable {
     }
 
     /** Makes an empty journal whose checkpoint holds {@code state}. The caller syncs the directory. */
-    public static void create(Disk disk, LogSizes sizes, byte[] state, SpaceBitmap bitmap) throws IOException {
+    public static void create(Disk disk, Encryption encryption, LogSizes sizes, byte[] state, SpaceBitmap bitmap)
+            throws IOException {
         // The logs' lengths need no sync: a log that is found short grows again.
         disk.create(REDO_LOG, Math.min(MIN_LOG_FILE, sizes.redo()));
         disk.create(FLUSH_LOG, Math.min(MIN_LOG_FILE, sizes.flush()));
@@ -43,7 +45,7 @@ public final class JournalFiles implements Closeable {
                 new Coverage(),
                 state);
         try (JournalFiles files = new JournalFiles(disk)) {
-            if (!files.slots().write(bitmap, first.encode())) {
+            if (!files.slots().write(bitmap, first.encode(encryption))) {
                 throw new NoSpaceException(disk.directory());
             }
         }

@@ -1,5 +1,6 @@
 package io.piotree.recovery;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.io.AlignedBuffer;
 import io.piotree.io.Alignment;
 import io.piotree.io.DiskFile;
@@ -26,6 +27,8 @@ final class Log implements Closeable {
 
     private final DiskFile file;
     private final Prerequisite prerequisite;
+    private final Encryption encryption;
+    private final int framing;
     private final int tearUnit;
     private final byte[] padding;
     private final ReentrantLock lock = new ReentrantLock();
@@ -34,6 +37,7 @@ final class Log implements Closeable {
     // All written under lock.
     private final byte[] header = new byte[LogRecord.HEADER];
     private final AlignedBuffer buffer;
+    private byte[] encrypted = {};
     private volatile LogLayout layout;
     private volatile long head;
     private long written;
@@ -50,7 +54,9 @@ final class Log implements Closeable {
         void sync() throws IOException;
     }
 
-    Log(DiskFile file, LogLayout layout, Prerequisite prerequisite) throws IOException {
+    Log(DiskFile file, LogLayout layout, Encryption encryption, Prerequisite prerequisite) throws IOException {
+        this.encryption = encryption;
+        this.framing = LogRecord.framing(encryption);
         this.prerequisite = prerequisite;
         this.file = file;
         this.tearUnit = file.tearUnit();
@@ -61,6 +67,15 @@ final class Log implements Closeable {
         this.synced = head;
         this.fileSize = file.size();
         this.buffer = new AlignedBuffer(BUFFER_BYTES);
+    }
+
+    /** What so many parts, with so many bytes between them, take in the log. */
+    long lengthOf(int parts, long bytes) {
+        return (long) framing * parts + bytes;
+    }
+
+    long lengthOf(Encoder body) {
+        return lengthOf(body.parts(), body.length());
     }
 
     /** Whether records of this many bytes fit, in the ring and on the device. The file grows if it must. */
@@ -85,7 +100,7 @@ final class Log implements Closeable {
 
     /** They may be followed by padding. */
     private long endAfter(long bytes) {
-        return Alignment.up(head + bytes + LogRecord.HEADER, tearUnit);
+        return Alignment.up(head + bytes + framing, tearUnit);
     }
 
     private boolean growTo(long size) throws IOException {
@@ -104,28 +119,22 @@ final class Log implements Closeable {
      */
     long append(int type, Encoder body, int spare) throws IOException {
         int last = body.parts() - 1;
-        int lastChecksum = checksum(body, last);
+
         lock.lock();
         try {
             checkHealthy();
-            if (body.length() > LogRecord.MAX_BODY || !makeRoom(LogRecord.framedLength(body) + spare)) {
+            if (body.length() > LogRecord.MAX_BODY - framing || !makeRoom(lengthOf(body) + spare)) {
                 return NO_ROOM;
             }
             long lsn = head;
             for (int part = 0; part < last; part++) {
-                put(
-                        LogRecord.REDO_PART,
-                        body.array(),
-                        body.partStart(part),
-                        body.partStart(part + 1),
-                        checksum(body, part));
+                put(LogRecord.REDO_PART, body.array(), body.partStart(part), body.partStart(part + 1));
             }
             put(
                     last > 0 && type == LogRecord.REDO ? LogRecord.REDO_LAST_PART : type,
                     body.array(),
                     body.partStart(last),
-                    body.length(),
-                    lastChecksum);
+                    body.length());
             return lsn;
         } catch (RuntimeException | Error e) {
             // Some of it may be in the log, and must never be synced as if it were whole.
@@ -134,10 +143,6 @@ final class Log implements Closeable {
         } finally {
             lock.unlock();
         }
-    }
-
-    private static int checksum(Encoder body, int part) {
-        return LogRecord.checksum(body.array(), body.partStart(part), body.partStart(part + 1) - body.partStart(part));
     }
 
     /** Buffers a record for which room has been made. */
@@ -171,8 +176,7 @@ final class Log implements Closeable {
             }
             checkHealthy();
             if (head % tearUnit != 0) {
-                int length = (int) (Alignment.up(head + LogRecord.HEADER, tearUnit) - head) - LogRecord.HEADER;
-                put(LogRecord.PAD, padding, 0, length, LogRecord.checksum(padding, 0, length));
+                put(LogRecord.PAD, padding, 0, (int) (endAfter(0) - head) - framing);
             }
             drain();
             target = head;
@@ -299,8 +303,20 @@ final class Log implements Closeable {
         buffer.close();
     }
 
-    private void put(int type, byte[] body, int from, int to, int checksum) throws IOException {
-        new LogRecord(type, to - from, (int) (head - synced), checksum)
+    private void put(int type, byte[] body, int from, int to) throws IOException {
+        if (!encryption.isOn()) {
+            putAsItIs(type, body, from, to);
+            return;
+        }
+        int length = to - from + encryption.overhead();
+        byte[] stored = length <= encrypted.length ? encrypted : new byte[length];
+        encrypted = length <= BUFFER_BYTES ? stored : encrypted;
+        encryption.encrypt(LogRecord.contextOf(type, head, layout.last().salt()), body, from, to - from, stored, 0);
+        putAsItIs(type, stored, 0, length);
+    }
+
+    private void putAsItIs(int type, byte[] body, int from, int to) throws IOException {
+        new LogRecord(type, to - from, (int) (head - synced), LogRecord.checksum(body, from, to - from))
                 .writeHeader(header, head, layout.last().salt());
         put(header, 0, header.length);
         put(body, from, to);

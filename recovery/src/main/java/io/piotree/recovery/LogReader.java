@@ -2,6 +2,7 @@ package io.piotree.recovery;
 
 import static java.util.Objects.requireNonNull;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.io.AlignedBuffer;
 import io.piotree.io.Alignment;
 import io.piotree.io.DamagedFileException;
@@ -17,6 +18,7 @@ final class LogReader implements AutoCloseable {
     private final DiskFile file;
     private final long fileSize;
     private final LogLayout layout;
+    private final Encryption encryption;
     private final byte[] header = new byte[LogRecord.HEADER];
     private final AlignedBuffer window;
     private long windowOffset = -1;
@@ -27,9 +29,11 @@ final class LogReader implements AutoCloseable {
     private long end;
     private long synced;
     private int type;
-    private byte[] body = new byte[256];
+    private byte[] stored = new byte[256];
+    private byte[] body = stored;
 
-    LogReader(DiskFile file, LogLayout layout) throws IOException {
+    LogReader(DiskFile file, LogLayout layout, Encryption encryption) throws IOException {
+        this.encryption = encryption;
         this.file = file;
         this.fileSize = file.size();
         this.layout = layout;
@@ -90,7 +94,7 @@ final class LogReader implements AutoCloseable {
 
     /** Valid until the next record is read. */
     Decoder body() {
-        return new Decoder(body, (int) (end - lsn) - LogRecord.HEADER, file.path(), layout.offsetOf(lsn));
+        return new Decoder(body, (int) (end - lsn) - LogRecord.framing(encryption), file.path(), layout.offsetOf(lsn));
     }
 
     DamagedFileException damageAtEnd(String problem) {
@@ -108,18 +112,28 @@ final class LogReader implements AutoCloseable {
         if (record == null || record.length() > fileSize) {
             return false;
         }
-        if (body.length < record.length()) {
-            body = new byte[record.length()];
+        if (stored.length < record.length()) {
+            stored = new byte[record.length()];
         }
-        if (!read(end + LogRecord.HEADER, body, record.length())
-                || LogRecord.checksum(body, 0, record.length()) != record.bodyChecksum()) {
+        if (!read(end + LogRecord.HEADER, stored, record.length())
+                || LogRecord.checksum(stored, 0, record.length()) != record.bodyChecksum()) {
             return false;
         }
+        body = encryption.isOn() ? decrypt(record, salt) : stored;
         type = record.type();
         lsn = end;
         synced = Math.max(synced, lsn - record.unsynced());
         end += LogRecord.HEADER + record.length();
         return true;
+    }
+
+    /** No crash leaves a record whose checksums match and whose tag does not. */
+    private byte[] decrypt(LogRecord record, long salt) throws DamagedFileException {
+        byte[] plain = new byte[record.length()];
+        if (!encryption.decrypt(LogRecord.contextOf(record.type(), end, salt), stored, 0, record.length(), plain, 0)) {
+            throw damageAtEnd("a record is not authentic");
+        }
+        return plain;
     }
 
     /** A read that erred must not pass for the end of the log. */

@@ -1,5 +1,6 @@
 package io.piotree.recovery;
 
+import io.piotree.cipher.Encryption;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -31,9 +32,17 @@ record LogRecord(int type, int length, int unsynced, int bodyChecksum) {
 
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-    /** What a body takes in a log, with the header of each of its parts. */
-    static long framedLength(Encoder body) {
-        return (long) HEADER * body.parts() + body.length();
+    /** What a record takes beyond its body. */
+    static int framing(Encryption encryption) {
+        return HEADER + encryption.overhead();
+    }
+
+    /** What an encrypted body is bound to, so that it cannot be moved, or be given another type. */
+    static byte[] contextOf(int type, long lsn, long salt) {
+        byte[] context = new byte[2 * Long.BYTES];
+        LONG.set(context, 0, lsn << 3 | type);
+        LONG.set(context, Long.BYTES, salt);
+        return context;
     }
 
     static int checksum(byte[] bytes, int offset, int length) {

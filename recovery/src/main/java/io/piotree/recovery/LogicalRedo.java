@@ -62,11 +62,6 @@ public record LogicalRedo(List<Operation> operations, List<FlushRange> ranges, l
         return time == 0 ? out : head(out, 0, Kind.TAGGED).number(TIME).number(time);
     }
 
-    /** Where its operations start, once this encoding of it lies at an LSN. */
-    public long lsnOfOperations(long lsn, Encoder encoded) {
-        return ranges.isEmpty() ? lsn : lsn + LogRecord.HEADER + encoded.partStart(1);
-    }
-
     private static Encoder head(Encoder out, int tree, Kind kind) {
         return out.number((long) tree << 2 | kind.code());
     }

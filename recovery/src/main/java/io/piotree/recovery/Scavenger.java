@@ -1,8 +1,8 @@
 package io.piotree.recovery;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
-import io.piotree.io.DiskFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ public final class Scavenger {
     }
 
     private interface Opener {
-        DiskFile open() throws IOException;
+        LogReader open() throws IOException;
     }
 
     private interface Pass {
@@ -29,29 +29,36 @@ public final class Scavenger {
     private Scavenger() {}
 
     /** Throws only if there is no checkpoint to start from. No outside value is reserved. */
-    public static void run(Disk disk, Recoverable store, Redo.Target target, Losses losses) throws IOException {
+    public static void run(Disk disk, Encryption encryption, Recoverable store, Redo.Target target, Losses losses)
+            throws IOException {
         try (JournalFiles files = new JournalFiles(disk)) {
             CheckpointSlots.Found slot = files.survivingSlots().peek();
-            Checkpoint last = Checkpoint.decode(slot.body());
+            Checkpoint last = Checkpoint.decode(slot.body(), encryption);
             store.restore(slot.body().nested(last.state()), slot.bitmap());
             Coverage coverage = last.coverage();
-            follow(() -> files.flushLog(Disk.Access.DIRECT), last.flushLog(), losses::flushLog, log -> {
-                List<UndoImage> unfinished = Analysis.applyFlushes(log, coverage, store);
-                if (unfinished != null) {
-                    store.writeBack(unfinished);
-                }
-            });
+            follow(
+                    () -> new LogReader(files.flushLog(Disk.Access.DIRECT), last.flushLog(), encryption),
+                    losses::flushLog,
+                    log -> {
+                        List<UndoImage> unfinished = Analysis.applyFlushes(log, coverage, store);
+                        if (unfinished != null) {
+                            store.writeBack(unfinished);
+                        }
+                    });
             WholeWrites writes = new WholeWrites(target);
-            follow(() -> files.redoLog(Disk.Access.DIRECT), last.redoLog(), losses::redoLog, log -> {
-                Redo.run(log, coverage, writes.from(log));
-                Analysis.requireReach(log, coverage);
-            });
+            follow(
+                    () -> new LogReader(files.redoLog(Disk.Access.DIRECT), last.redoLog(), encryption),
+                    losses::redoLog,
+                    log -> {
+                        Redo.run(log, coverage, writes.from(log));
+                        Analysis.requireReach(log, coverage);
+                    });
         }
     }
 
-    private static void follow(Opener file, LogLayout layout, Consumer<IOException> loss, Pass pass) {
+    private static void follow(Opener reader, Consumer<IOException> loss, Pass pass) {
         IOException first = null;
-        try (LogReader log = new LogReader(file.open(), layout)) {
+        try (LogReader log = reader.open()) {
             for (boolean more = true; more; ) {
                 long from = log.end();
                 try {

@@ -5,8 +5,8 @@ import io.piotree.io.DamagedFileException;
 /** The paper's flush undo record: the live bytes at the start of a tear unit that a flush is about to overwrite. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
 public record UndoImage(long position, byte[] bytes) {
-    /** The most bytes that the log adds to an image. */
-    static final int OVERHEAD = LogRecord.HEADER + 12;
+    /** The most bytes that its encoding adds to an image. */
+    static final int OVERHEAD = 12;
 
     Encoder encode() {
         return new Encoder(OVERHEAD + bytes.length).number(position).bytes(bytes);

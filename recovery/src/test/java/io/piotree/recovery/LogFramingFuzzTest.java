@@ -2,6 +2,7 @@ package io.piotree.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.fuzz.FuzzTarget;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
@@ -108,7 +109,7 @@ class LogFramingFuzzTest extends FuzzTarget {
 
         SimulatedDisk disk = new SimulatedDisk();
         disk.replace("log", file);
-        LogReader log = new LogReader(disk.open("log", Disk.Access.DIRECT), layout);
+        LogReader log = new LogReader(disk.open("log", Disk.Access.DIRECT), layout, Encryption.NONE);
         while (log.next()) {
             if (log.lsn() < layout.start() || log.body().hasMore() != (log.end() > log.lsn() + LogRecord.HEADER)) {
                 throw new AssertionError("a record lies from " + log.lsn() + " to " + log.end() + " in " + layout);

@@ -2,6 +2,7 @@ package io.piotree.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.sim.SimulatedDisk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -34,7 +35,7 @@ class LogRingTest {
         random = new SplittableRandom(seed);
         disk = new SimulatedDisk(seed, 512, 1 << unitBits);
         sizes = new LogSizes(LogSizes.MIN * random.nextInt(1, 3), LogSizes.MIN);
-        JournalFiles.create(disk, sizes, STATE, Bodies.NO_BITMAP);
+        JournalFiles.create(disk, Encryption.NONE, sizes, STATE, Bodies.NO_BITMAP);
         disk.sync();
         live.clear();
         reopen(disk, 0);
@@ -72,7 +73,7 @@ class LogRingTest {
             release();
             return 0;
         }
-        live.add(new Logged(lsn, Journal.endOf(lsn, record), ByteBuffer.wrap(value)));
+        live.add(new Logged(lsn, journal.endOf(lsn, record), ByteBuffer.wrap(value)));
         return record.length();
     }
 
@@ -89,7 +90,7 @@ class LogRingTest {
 
     private void reopen(SimulatedDisk crashed, long promised) throws IOException {
         disk = crashed;
-        journal = Journal.open(disk, sizes, false, new NoStore(), new NoStore());
+        journal = Journal.open(disk, Encryption.NONE, sizes, false, new NoStore(), new NoStore());
         List<Logged> found = new ArrayList<>();
         journal.redo((lsn, end, record, source) -> found.add(
                 new Logged(lsn, end, ByteBuffer.wrap(record.operations().get(0).value()))));

@@ -3,6 +3,7 @@ package io.piotree.recovery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.fuzz.FuzzTarget;
 import io.piotree.io.DamagedFileException;
 import java.util.ArrayList;
@@ -28,7 +29,9 @@ class RecordBodiesFuzzTest extends FuzzTarget {
                 Operation.delete(1, key),
                 new Operation(Operation.Kind.PUT_OUTSIDE, 2, key, new byte[12])));
         return List.of(new Encoder(0)
-                .bytes(new Checkpoint(log, log.seal(), coverage, key).encode().toArray())
+                .bytes(new Checkpoint(log, log.seal(), coverage, key)
+                        .encode(Encryption.NONE)
+                        .toArray())
                 .number(LogRecord.FLUSH_START)
                 .bytes(flush.encode().toArray())
                 .number(LogRecord.FLUSH_UNDO)
@@ -73,7 +76,7 @@ class RecordBodiesFuzzTest extends FuzzTarget {
         LogLayout log = new LogLayout(0, LogSizes.MIN, List.of(new LogLayout.Span(0, 0, 7)), false);
         return new Encoder(0)
                 .bytes(new Checkpoint(log, log, new Coverage(), new byte[0])
-                        .encode()
+                        .encode(Encryption.NONE)
                         .toArray())
                 .number(type)
                 .bytes(body.toArray())
@@ -83,12 +86,12 @@ class RecordBodiesFuzzTest extends FuzzTarget {
     @Override
     protected void decode(byte[] input) throws DamagedFileException {
         Decoder in = Bodies.decoder(input);
-        Checkpoint last = Checkpoint.decode(in.nested(in.bytes()));
+        Checkpoint last = Checkpoint.decode(in.nested(in.bytes()), Encryption.NONE);
         checkLayout(last.redoLog());
         checkLayout(last.flushLog());
-        byte[] encoded = last.encode().toArray();
-        assertThatCode(() -> assertThat(Checkpoint.decode(Bodies.decoder(encoded))
-                                .encode()
+        byte[] encoded = last.encode(Encryption.NONE).toArray();
+        assertThatCode(() -> assertThat(Checkpoint.decode(Bodies.decoder(encoded), Encryption.NONE)
+                                .encode(Encryption.NONE)
                                 .toArray())
                         .isEqualTo(encoded))
                 .doesNotThrowAnyException();
@@ -124,7 +127,7 @@ class RecordBodiesFuzzTest extends FuzzTarget {
                         last.flushLog().resumed(512, LogSizes.MAX),
                         coverage,
                         last.state())
-                .encode();
+                .encode(Encryption.NONE);
     }
 
     /** Each range has its low end in it, and so covers what was logged for that key before the flush. */

@@ -35,7 +35,7 @@ final class LoadCommand extends StoreCommand {
 
     private void load(InputStream in, String source) throws IOException {
         try (Staging staging = new Staging(directory);
-                NewStore store = new NewStore(staging)) {
+                NewStore store = new NewStore(staging, keyOption)) {
             Progress.during(
                     streams(),
                     () -> "loaded " + Words.entries(store.entries()),

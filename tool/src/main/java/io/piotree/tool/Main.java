@@ -7,6 +7,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.piotree.CorruptionException;
 import io.piotree.StoreException;
 import io.piotree.StoreLockedException;
+import io.piotree.WrongKeyException;
+import io.piotree.cipher.KeyMismatchException;
 import io.piotree.io.LockedException;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
@@ -37,6 +39,7 @@ import picocli.CommandLine.ScopeType;
             BackupCommand.class,
             CompactCommand.class,
             SalvageCommand.class,
+            ChangeKeyCommand.class,
             ProbeCommand.class,
             TuneCommand.class
         },
@@ -45,7 +48,7 @@ import picocli.CommandLine.ScopeType;
         exitCodeList = {
             ExitStatus.OK + ":Done.",
             ExitStatus.ABSENT + ":get found no such key.",
-            ExitStatus.REFUSED + ":An argument, a path or a dump was refused, or the store is in use.",
+            ExitStatus.REFUSED + ":An argument, a path, a key or a dump was refused, or the store is in use.",
             ExitStatus.FAILED + ":The disk or the JVM failed, or salvage could make no copy.",
             ExitStatus.DAMAGED + ":The store is damaged. From salvage, the copy was made but may lack something."
         },
@@ -100,7 +103,9 @@ public final class Main {
     private static int failed(Streams streams, Throwable e) {
         if (e instanceof UncheckedIOException unchecked) {
             return failed(streams, requireNonNull(unchecked.getCause()));
-        } else if (e instanceof RefusedException) {
+        } else if (e instanceof RefusedException
+                || e instanceof WrongKeyException
+                || e instanceof KeyMismatchException) {
             streams.complain(describe(e));
             return ExitStatus.REFUSED;
         } else if (e instanceof StoreLockedException || e instanceof LockedException) {

@@ -6,6 +6,7 @@ import io.piotree.BulkLoader;
 import io.piotree.Durability;
 import io.piotree.PioStore;
 import io.piotree.PioTree;
+import io.piotree.StoreOptions;
 import io.piotree.TreeOptions;
 import io.piotree.WriteBatch;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class NewStore implements Destination, AutoCloseable {
     private final Staging staging;
+    private final StoreOptions options;
     private final PioStore store;
     private final Set<String> trees = new HashSet<>();
     /** Also read for progress, by another thread. */
@@ -38,11 +40,12 @@ final class NewStore implements Destination, AutoCloseable {
     /** Those of that key. One by one, it would come to refuse them. */
     private WriteBatch operands = new WriteBatch();
 
-    NewStore(Staging staging) {
+    NewStore(Staging staging, KeyOption key) throws IOException {
         this.staging = staging;
+        this.options = key.addTo(StoreCommand.OPTIONS);
         this.store = PioStore.open(
                 staging.path(),
-                StoreCommand.OPTIONS.withDurability(Durability.DEFERRED).withClock(InstantSource.fixed(Instant.EPOCH)));
+                options.withDurability(Durability.DEFERRED).withClock(InstantSource.fixed(Instant.EPOCH)));
     }
 
     @Override
@@ -106,7 +109,7 @@ final class NewStore implements Destination, AutoCloseable {
     void publish() throws IOException {
         endTree();
         store.close();
-        try (PioStore timed = PioStore.open(staging.path(), StoreCommand.OPTIONS.withClock(clock))) {
+        try (PioStore timed = PioStore.open(staging.path(), options.withClock(clock))) {
             // It stores the time that it has last read.
             var unused = timed.statistics().ownTime();
         }

@@ -30,10 +30,12 @@ final class SalvageCommand extends StoreCommand {
     public Integer call() throws IOException {
         Directories.requireStore(directory);
         try (Staging staging = Staging.outside(directory, target);
-                NewStore store = new NewStore(staging)) {
+                NewStore store = new NewStore(staging, keyOption)) {
             Copier copier = new Copier(store);
             Progress.during(
-                    streams(), () -> "saved " + Words.entries(store.entries()), () -> Salvage.read(directory, copier));
+                    streams(),
+                    () -> "saved " + Words.entries(store.entries()),
+                    () -> Salvage.read(directory, keyOption.key(), copier));
             // A copy with gaps must not outlive the list of them.
             streams().out().flush();
             store.publish();

@@ -5,6 +5,7 @@ import io.piotree.PioTree;
 import io.piotree.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Path;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** A command whose first argument is a store. */
@@ -17,6 +18,9 @@ abstract class StoreCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "STORE", description = "The store's directory.")
     Path directory = Path.of("");
 
+    @Mixin
+    KeyOption keyOption = new KeyOption();
+
     final PioStore openToRead() throws IOException {
         return open(OPTIONS.withReadOnly(true));
     }
@@ -24,7 +28,7 @@ abstract class StoreCommand extends Subcommand {
     /** Never makes a store. */
     final PioStore open(StoreOptions options) throws IOException {
         Directories.requireStore(directory);
-        return PioStore.open(directory, options);
+        return PioStore.open(directory, keyOption.addTo(options));
     }
 
     /** The tree that an argument names. */

@@ -29,37 +29,40 @@ public final class Backup {
     public static void run(StoreParts store, ReadPath reads, Disk target) throws IOException {
         Settings settings = store.settings();
         try (PinnedView snapshot = reads.snapshot()) {
-            StoreDirectory.createBackup(target, settings, store.data().tuning(), (data, space) -> {
-                Version version = snapshot.version();
-                Catalogue copy = Catalogue.EMPTY.at(store.commits().time().toStore());
-                try (NodeWriter writer = new NodeWriter(
-                        data,
-                        settings.shape(),
-                        NodeCache.none(),
-                        new Counters(),
-                        space.allocate(false),
-                        settings.helpers())) {
-                    for (TreeState tree : version.trees()) {
-                        copy = copy.after(copy.making(tree.name()));
-                        int id = copy.find(tree.name());
-                        Root root =
-                                tree.name().equals(FeedState.ARCHIVE) ? null : load(reads, snapshot, tree.id(), writer);
-                        TreeRules rules = new TreeRules(
-                                tree.rules().timeToLive(),
-                                tree.rules().merging(),
-                                id,
-                                tree.rules().own());
-                        copy = copy.after(Edit.ofRoot(id, root).and(Edit.ofRules(id, rules)));
-                    }
-                    // Its log starts at 0, and its positions go on from this one.
-                    FeedState feed = new FeedState(
-                            version.catalogue().feed().retention(), version.position(), 0, 0, 0, 0, List.of());
-                    copy = copy.after(Edit.ofFeed(feed.startingAt(0)));
-                    space.commit(writer.keep());
-                }
-                space.trim();
-                return copy;
-            });
+            StoreDirectory.createBackup(
+                    target, settings, store.data().tuning(), store.data().encryption(), (data, space) -> {
+                        Version version = snapshot.version();
+                        Catalogue copy =
+                                Catalogue.EMPTY.at(store.commits().time().toStore());
+                        try (NodeWriter writer = new NodeWriter(
+                                data,
+                                settings.shape(),
+                                NodeCache.none(),
+                                new Counters(),
+                                space.allocate(false),
+                                settings.helpers())) {
+                            for (TreeState tree : version.trees()) {
+                                copy = copy.after(copy.making(tree.name()));
+                                int id = copy.find(tree.name());
+                                Root root = tree.name().equals(FeedState.ARCHIVE)
+                                        ? null
+                                        : load(reads, snapshot, tree.id(), writer);
+                                TreeRules rules = new TreeRules(
+                                        tree.rules().timeToLive(),
+                                        tree.rules().merging(),
+                                        id,
+                                        tree.rules().own());
+                                copy = copy.after(Edit.ofRoot(id, root).and(Edit.ofRules(id, rules)));
+                            }
+                            // Its log starts at 0, and its positions go on from this one.
+                            FeedState feed = new FeedState(
+                                    version.catalogue().feed().retention(), version.position(), 0, 0, 0, 0, List.of());
+                            copy = copy.after(Edit.ofFeed(feed.startingAt(0)));
+                            space.commit(writer.keep());
+                        }
+                        space.trim();
+                        return copy;
+                    });
         }
     }
 

@@ -34,6 +34,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import javax.crypto.SecretKey;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,23 +81,17 @@ public final class Salvage {
     }
 
     /** Throws if the store is open, is of another format, or has no intact checkpoint. */
-    public static void read(Path directory, Listener listener) throws IOException {
-        read(LocalDisk.readOnly(directory, null), listener);
+    public static void read(Path directory, @Nullable SecretKey key, Listener listener) throws IOException {
+        read(LocalDisk.readOnly(directory, null), key, listener);
     }
 
-    public static void read(Disk disk, Listener listener) throws IOException {
+    public static void read(Disk disk, @Nullable SecretKey key, Listener listener) throws IOException {
         Closeable lock = StoreDirectory.lock(disk);
         try (lock;
                 DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
-                DataFile data = new DataFile(
-                        file,
-                        headerOf(file, listener),
-                        new BufferPool(BUFFER_BYTES, file.tearUnit()),
-                        PIO_MAX,
-                        IoUnit.USUAL_BYTES,
-                        new Counters());
+                DataFile data = dataOf(disk, file, key, listener);
                 SalvagedState state = new SalvagedState(data)) {
-            Scavenger.run(disk, state, state, state);
+            Scavenger.run(disk, data.encryption(), state, state, state);
             for (String warning : state.warnings()) {
                 listener.warning(warning);
             }
@@ -111,12 +106,29 @@ public final class Salvage {
         }
     }
 
+    private static DataFile dataOf(Disk disk, DiskFile file, @Nullable SecretKey key, Listener listener)
+            throws IOException {
+        DataHeader header = headerOf(disk, file, listener);
+        return new DataFile(
+                file,
+                header,
+                KeyFile.read(disk, header, key),
+                new BufferPool(BUFFER_BYTES, file.tearUnit()),
+                PIO_MAX,
+                IoUnit.USUAL_BYTES,
+                new Counters());
+    }
+
     // A wrong guess gives no wrong entry, since no checksum would match.
-    private static DataHeader headerOf(DiskFile file, Listener listener) throws IOException {
+    private static DataHeader headerOf(Disk disk, DiskFile file, Listener listener) throws IOException {
         try {
             return DataHeader.read(file);
         } catch (DamagedFileException e) {
-            DataHeader guess = new DataHeader(DataHeader.blockSizeFor(file.tearUnit()), 0, null);
+            DataHeader guess = new DataHeader(
+                    DataHeader.blockSizeFor(file.tearUnit()),
+                    0,
+                    null,
+                    disk.list().contains(KeyFile.NAME));
             listener.warning(e.getMessage() + "; assuming blocks of " + guess.blockSize() + " bytes");
             return guess;
         }

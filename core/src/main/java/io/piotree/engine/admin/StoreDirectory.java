@@ -1,5 +1,6 @@
 package io.piotree.engine.admin;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.engine.config.Settings;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.CheckpointState;
@@ -73,6 +74,7 @@ public final class StoreDirectory {
                     disk,
                     NEW_DATA,
                     settings,
+                    Encryption.fresh(settings.key()),
                     file -> settings.tuning().choose(file, settings),
                     (data, space) -> Catalogue.EMPTY);
         }
@@ -81,13 +83,15 @@ public final class StoreDirectory {
     }
 
     /** Makes a whole, closed store in an empty directory. If it fails, it takes away what it has made. */
-    static void createBackup(Disk disk, Settings settings, @Nullable Tuning tuning, Filler filler) throws IOException {
+    static void createBackup(
+            Disk disk, Settings settings, @Nullable Tuning tuning, Encryption encryption, Filler filler)
+            throws IOException {
         requireEmpty(disk);
         Closeable lock = disk.lock(LOCK, DATA);
         try (lock) {
             requireEmpty(disk);
             try {
-                create(disk, BACKUP_DATA, settings, file -> tuning, filler);
+                create(disk, BACKUP_DATA, settings, encryption, file -> tuning, filler);
                 disk.sync();
             } catch (IOException | RuntimeException | Error e) {
                 remove(disk, e);
@@ -96,7 +100,8 @@ public final class StoreDirectory {
         }
     }
 
-    private static void create(Disk disk, String unfinished, Settings settings, Tuner tuner, Filler filler)
+    private static void create(
+            Disk disk, String unfinished, Settings settings, Encryption encryption, Tuner tuner, Filler filler)
             throws IOException {
         if (!disk.list().contains(unfinished)) {
             disk.create(unfinished, LogSizes.MIN);
@@ -108,7 +113,8 @@ public final class StoreDirectory {
             BufferPool buffers = new BufferPool(settings.flushBytes() / 4, file.tearUnit());
             try (DataFile data = new DataFile(
                     file,
-                    DataHeader.create(file, tuner.tune(file)),
+                    DataHeader.create(file, tuner.tune(file), encryption.isOn()),
+                    encryption,
                     buffers,
                     settings.pioMax(),
                     settings.ioUnit(),
@@ -119,7 +125,10 @@ public final class StoreDirectory {
                 data.sync();
             }
         }
-        JournalFiles.create(disk, settings.logSizes(), state, bitmap);
+        if (encryption.isOn()) {
+            KeyFile.write(disk, encryption);
+        }
+        JournalFiles.create(disk, encryption, settings.logSizes(), state, bitmap);
         disk.sync();
         disk.rename(unfinished, DATA);
     }
@@ -129,6 +138,8 @@ public final class StoreDirectory {
             for (String name : JournalFiles.NAMES) {
                 disk.delete(name);
             }
+            disk.delete(KeyFile.NEW_NAME);
+            disk.delete(KeyFile.NAME);
             disk.delete(BACKUP_DATA);
             disk.delete(DATA);
         } catch (IOException e) {

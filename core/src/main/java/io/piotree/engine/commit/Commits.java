@@ -220,12 +220,13 @@ public final class Commits {
             write.become(expiries.timed(write.untimed, current().catalogue()));
         }
         try {
-            write.lsn = journal.append(write.body, write.onlyDeletes);
-            if (write.lsn == Journal.NO_ROOM) {
+            long lsn = journal.append(write.body, write.onlyDeletes);
+            if (lsn == Journal.NO_ROOM) {
                 return Outcome.LOG_FULL;
             }
+            write.liesAt(lsn, journal);
             if (write.isTagged) {
-                expiries.logged(write.record, write.end());
+                expiries.logged(write.record, write.end);
             }
             write.keepValues();
             if (settings.commit() == Settings.Commit.SYNCED) {
@@ -249,7 +250,7 @@ public final class Commits {
     /** Returns once a write that has been logged is visible, and as durable as the store promises. */
     public void await(Write write) throws IOException {
         if (!write.entered) {
-            syncAndEnter(write.end());
+            syncAndEnter(write.end);
         }
         if (!write.entered) {
             throw health.overtaken();
@@ -275,7 +276,7 @@ public final class Commits {
         try {
             used.sync(Math.min(end, used.head()));
             locked(() -> {
-                while (!awaitingSync.isEmpty() && awaitingSync.getFirst().end() <= journal.synced()) {
+                while (!awaitingSync.isEmpty() && awaitingSync.getFirst().end <= journal.synced()) {
                     enter(awaitingSync.getFirst());
                     awaitingBytes -= awaitingSync.removeFirst().bytes;
                 }
@@ -302,7 +303,7 @@ public final class Commits {
     }
 
     private void enter(Write write) throws IOException {
-        enter(write.record, write.lsn, write.record.lsnOfOperations(write.lsn, write.body), write.end());
+        enter(write.record, write.lsn, write.operationsLsn, write.end);
         write.entered = true;
     }
 

@@ -36,8 +36,12 @@ public final class Write {
     /** Its outside values, if it has any. */
     final @Nullable Values values;
 
-    // Both written under the write lock.
+    // All written under the write lock.
     public long lsn;
+    /** Its ranges come first, in a part of their own. */
+    long operationsLsn;
+
+    long end;
     volatile boolean entered;
 
     /** The space of values that were written in this {@linkplain Health#generation generation} of the store. */
@@ -73,9 +77,11 @@ public final class Write {
         }
     }
 
-    /** Where its record ends, once it is logged. */
-    long end() {
-        return Journal.endOf(lsn, body);
+    /** Its record has been appended. */
+    void liesAt(long start, Journal journal) {
+        lsn = start;
+        operationsLsn = record.ranges().isEmpty() ? start : journal.afterFirstPart(start, body);
+        end = journal.endOf(start, body);
     }
 
     void keepValues() {

@@ -11,6 +11,7 @@ import io.piotree.storage.Tuning;
 import io.piotree.tree.node.Shape;
 import io.piotree.tree.search.Helpers;
 import java.time.InstantSource;
+import javax.crypto.SecretKey;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param spare whether the machine's spare memory caches what the budget cannot
  * @param clock null if none was given
  * @param changeRetention {@link #AS_STORED} if none was given
+ * @param key what the store was opened with; null unless it is encrypted
  * @param shared the budget of {@code memoryBudget} bytes that it shares with other stores, or null for one of its own
  * @param background where flushes and their helpers run; null to do all on the callers' threads, and to have flushes
  *     wait for {@link io.piotree.engine.Engine#step} or for a writer that needs room
@@ -37,6 +39,7 @@ public record Settings(
         SelfTuning tuning,
         @Nullable InstantSource clock,
         long changeRetention,
+        @Nullable SecretKey key,
         @Nullable Budget shared,
         @Nullable Background background) {
     /** How far a write has got when it returns. */
@@ -91,6 +94,7 @@ public record Settings(
                 tuning,
                 clock,
                 changeRetention,
+                key,
                 shared,
                 background);
     }

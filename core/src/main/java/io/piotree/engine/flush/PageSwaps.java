@@ -64,7 +64,7 @@ final class PageSwaps {
         }
         SwapExtent extent = new SwapExtent(store.data(), store.space().allocate(false));
         try {
-            extent.write(image);
+            extent.write(image, pages);
             // Not for a crash, but readers must outlast a later sync that fails.
             store.data().sync();
             commits.locked(() -> commits.versions().pages().swapOut(pages, image, extent));

@@ -140,9 +140,10 @@ public final class QueueMemory implements AutoCloseable {
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the write lock.
     public void swapOut(List<Page> pages, byte[] image, SwapExtent extent) {
         int at = 0;
-        for (Page page : pages) {
+        for (int i = 0; i < pages.size(); i++) {
+            Page page = pages.get(i);
             if (page.bytes() != null) {
-                slabs.swapOut(page, extent.copyAt(image, at, page.capacity()));
+                slabs.swapOut(page, extent.copyAt(image, i, at, page.capacity()));
                 keptBytes -= page.capacity();
                 swapped++;
             }

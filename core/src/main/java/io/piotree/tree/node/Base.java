@@ -1,5 +1,6 @@
 package io.piotree.tree.node;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.compress.Compressor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
@@ -21,7 +22,7 @@ public final class Base {
     /** A segment has so many of these that more would compress no better, and only take longer to inflate. */
     private static final int SHORT_ENTRY = 64;
 
-    /** One segment. It is {@code stored} as its bytes or compressed, and ends at {@code end} in the leaf. */
+    /** One segment. It may be compressed and encrypted to be {@code stored}, and ends at {@code end} in the leaf. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     public record Piece(byte[] fence, byte[] bytes, byte[] stored, int end, int checksum) {}
 
@@ -29,7 +30,9 @@ public final class Base {
     private record Cut(byte[] fence, byte[] bytes, int padding) {}
 
     private final List<Piece> pieces = new ArrayList<>();
+    private final Encryption encryption;
     private final byte[] filter;
+    private final byte[] storedFilter;
     private int length;
 
     /**
@@ -37,8 +40,17 @@ public final class Base {
      * segment takes half as many again, which compress better and faster; more would slow a lookup in spare memory,
      * which copies it. The filter may be of no bytes.
      */
-    public Base(EntryList entries, int from, int to, int segmentSize, Compressor compressor, byte[] filter) {
+    public Base(
+            EntryList entries,
+            int from,
+            int to,
+            int segmentSize,
+            Compressor compressor,
+            Encryption encryption,
+            byte[] filter) {
+        this.encryption = encryption;
         this.filter = filter;
+        this.storedFilter = filter.length == 0 ? filter : encryption.encrypt(filter);
         // The first fence means nothing, so it is what lets the others share the longest prefix.
         byte[] fence = Arrays.copyOf(entries.key(from), entries.commonPrefix(from, to - 1));
         List<Cut> cuts = new ArrayList<>();
@@ -47,12 +59,12 @@ public final class Base {
         for (int first = from, inflated = 0, end; first < to; first = end) {
             int room = isLarger
                     ? segmentSize + segmentSize / 2
-                    : Alignment.up(inflated + segmentSize / 2, segmentSize) - inflated;
+                    : Alignment.up(inflated + segmentSize / 2, segmentSize) - inflated - encryption.overhead();
             end = cuts.size() + 1 == Leaf.MAX_SEGMENTS ? to : cut(entries, first, to, room);
             int gap = room - Run.length(entries, first, end);
             int padding = end < to && gap > 0 && gap <= segmentSize / 16 ? gap : 0;
             byte[] bytes = Run.encodePadded(entries, first, end, padding);
-            inflated += bytes.length;
+            inflated += bytes.length + encryption.overhead();
             cuts.add(new Cut(first == from && end == to ? Keys.LEAST : fence, bytes, padding));
             fence = end < to ? entries.fenceBefore(end) : fence;
         }
@@ -61,7 +73,7 @@ public final class Base {
         for (int i = 0; i < cuts.size(); i++) {
             add(cuts.get(i), compressed[i]);
         }
-        length += filter.length;
+        length += storedFilter.length;
     }
 
     /** About how many times longer these entries are than they would be as a base. It looks at one segment. */
@@ -83,7 +95,7 @@ public final class Base {
     /** What compression has taken off its length. */
     public int saved() {
         return pieces.stream()
-                .mapToInt(piece -> piece.bytes().length - piece.stored().length)
+                .mapToInt(piece -> piece.bytes().length + encryption.overhead() - piece.stored().length)
                 .sum();
     }
 
@@ -96,15 +108,15 @@ public final class Base {
     public byte[] toArray(int size) {
         ByteBuffer all = ByteBuffer.allocate(size);
         pieces.forEach(piece -> all.put(piece.stored()));
-        return all.put(filter).array();
+        return all.put(storedFilter).array();
     }
 
     private void add(Cut cut, byte @Nullable [] compressed) {
         byte[] bytes = cut.bytes();
-        byte[] stored = compressed == null ? bytes : compressed;
+        byte[] stored = encryption.encrypt(compressed == null ? bytes : compressed);
         int checksum = compressed == null
                 ? Run.chain(0, bytes, cut.padding(), bytes.length - cut.padding())
-                : Stored.checksum(stored);
+                : Stored.checksum(compressed);
         length += stored.length;
         pieces.add(new Piece(cut.fence(), bytes, stored, length, checksum));
     }

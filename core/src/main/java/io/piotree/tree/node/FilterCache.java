@@ -61,7 +61,7 @@ public final class FilterCache {
         return cache.hasRoomFor(filter.length);
     }
 
-    /** Takes the filter as it is stored. */
+    /** Takes the filter whole. */
     public void put(Leaf leaf, byte[] filter) {
         int fitting = slicesThatFit(leaf);
         // With none, only the few that are in demand will stay, and those may as well be whole.

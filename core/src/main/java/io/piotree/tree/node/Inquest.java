@@ -85,8 +85,9 @@ public final class Inquest {
             } catch (IOException e) {
                 refusal = e;
             }
-            if (bytes != null && Stored.isIntact(ref, bytes)) {
-                return decoded(ref, bytes, data);
+            byte[] plain = bytes == null ? null : Stored.intact(ref, bytes, data.encryption());
+            if (plain != null) {
+                return decoded(ref, plain, data);
             }
             steady &= i == 0 || Arrays.equals(bytes, previous);
             previous = bytes;

@@ -1,5 +1,6 @@
 package io.piotree.tree.node;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.entry.Bytes;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
@@ -137,8 +138,9 @@ public record Leaf(NodeRef ref) {
     }
 
     /** About how many keys its base has. */
-    public int keys() {
-        return Filter.keysOf(Math.max(u16(INLINE_FILTER_BYTES), baseLength() - endOfSegments()));
+    public int keys(Encryption encryption) {
+        return Filter.keysOf(
+                Math.max(u16(INLINE_FILTER_BYTES), baseLength() - endOfSegments() - encryption.overhead()));
     }
 
     public int appendsLeft() {

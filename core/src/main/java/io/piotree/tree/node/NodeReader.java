@@ -1,5 +1,8 @@
 package io.piotree.tree.node;
 
+import static java.util.Objects.requireNonNull;
+
+import io.piotree.cipher.Encryption;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.storage.DataFile;
@@ -21,7 +24,7 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         IF_ROOM,
         /** For a leaf that is about to be replaced. */
         NEVER,
-        /** Nor is it inflated: the caller wants the bytes that are on the disk. */
+        /** Nor is it decrypted or inflated: the caller wants the bytes that are on the disk. */
         STORED
     }
 
@@ -145,31 +148,39 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         }
     }
 
-    private boolean isIntact(SegmentRef ref, Span span, byte[] bytes) {
-        return Stored.isIntact(ref, bytes) || Stored.isIntact(ref, reader.data().patch(span.position(), bytes));
+    /** Takes a segment that was read as it is {@linkplain Keep#STORED stored}, and is not compressed. */
+    public byte[] decrypt(SegmentRef ref, byte[] stored) {
+        Encryption encryption = reader.data().encryption();
+        return encryption.isOn() ? requireNonNull(Stored.intact(ref, stored, encryption)) : stored;
+    }
+
+    private byte @Nullable [] intact(SegmentRef ref, Span span, byte[] stored) {
+        DataFile data = reader.data();
+        byte[] plain = Stored.intact(ref, stored, data.encryption());
+        return plain != null ? plain : Stored.intact(ref, data.patch(span.position(), stored), data.encryption());
     }
 
     /** Takes the segment from the stream, or with none reads it alone. */
-    private byte[] fetch(SegmentRef ref, @Nullable ReadStream stream) throws IOException {
+    private byte[] fetch(SegmentRef ref, @Nullable ReadStream stream, Keep keep) throws IOException {
         Span span = ref.spanIn(reader.data());
-        byte[] bytes = stream == null ? reader.read(span) : stream.next();
+        byte[] stored = stream == null ? reader.read(span) : stream.next();
         reader.data().badSpans().forget(span);
-        if (isIntact(ref, span, bytes)) {
-            return bytes;
+        byte[] plain = intact(ref, span, stored);
+        if (plain == null) {
+            // The read may have erred, rather than the write.
+            stored = reader.read(span);
+            plain = intact(ref, span, stored);
         }
-        // The read may have erred, rather than the write.
-        bytes = reader.read(span);
-        if (isIntact(ref, span, bytes)) {
-            return bytes;
+        if (plain == null) {
+            throw Stored.damage(ref, reader.data(), "does not match its checksum");
         }
-        throw Stored.damage(ref, reader.data(), "does not match its checksum");
+        return keep == Keep.STORED ? stored : Stored.decode(ref, plain, reader.data());
     }
 
     private byte[] admit(SegmentRef ref, @Nullable ReadStream stream, Keep keep) throws IOException {
         byte[] bytes;
         try {
-            bytes = fetch(ref, stream);
-            bytes = keep == Keep.STORED ? bytes : Stored.decode(ref, bytes, reader.data());
+            bytes = fetch(ref, stream, keep);
         } catch (IOException e) {
             throw forUpdates ? new UnreadableNodeException(ref, e) : e;
         }
@@ -180,6 +191,11 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
             cache.put(ref, bytes);
         }
         return bytes;
+    }
+
+    /** What is compressed or thinned differs in length. */
+    private boolean isAsStored(SegmentRef ref, byte[] cached) {
+        return cached.length == ref.length() && !reader.data().encryption().isOn();
     }
 
     /** Segments in the order asked for. */
@@ -198,12 +214,7 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
             List<Span> spans = new ArrayList<>();
             for (int i = 0; i < cached.length; i++) {
                 byte[] bytes = cached(refs.get(i), keep);
-                // What is compressed or thinned differs in length.
-                cached[i] = bytes != null
-                                && (keep != Keep.STORED
-                                        || bytes.length == refs.get(i).length())
-                        ? bytes
-                        : null;
+                cached[i] = bytes != null && (keep != Keep.STORED || isAsStored(refs.get(i), bytes)) ? bytes : null;
                 if (cached[i] == null) {
                     spans.add(refs.get(i).spanIn(reader.data()));
                 }

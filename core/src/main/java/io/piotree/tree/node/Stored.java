@@ -1,9 +1,11 @@
 package io.piotree.tree.node;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.compress.Compression;
 import io.piotree.io.DamagedFileException;
 import io.piotree.storage.DataFile;
 import java.util.zip.DataFormatException;
+import org.jspecify.annotations.Nullable;
 
 /** The way from a segment's bytes on the disk to those that are searched and cached. */
 final class Stored {
@@ -14,13 +16,21 @@ final class Stored {
         return Run.chain(0, whole, 0, whole.length);
     }
 
-    static boolean isIntact(SegmentRef ref, byte[] stored) {
-        return (ref.index() == SegmentRef.FILTER || isCompressed(ref, stored))
-                ? checksum(stored) == ref.checksum()
-                : Segment.isIntact(stored, ref.checksum());
+    /** The bytes once they are decrypted, or null unless they are intact. */
+    static byte @Nullable [] intact(SegmentRef ref, byte[] stored, Encryption encryption) {
+        byte[] plain = ref.index() == SegmentRef.APPENDED
+                ? AppendedRuns.decrypt(stored, encryption)
+                : encryption.decrypt(stored);
+        if (plain == null || plain.length == 0) {
+            return null;
+        }
+        boolean matches = ref.index() == SegmentRef.FILTER || isCompressed(ref, plain)
+                ? checksum(plain) == ref.checksum()
+                : Segment.isIntact(plain, ref.checksum());
+        return matches ? plain : null;
     }
 
-    /** Takes bytes that are intact. */
+    /** Takes what {@link #intact} gave. */
     static byte[] decode(SegmentRef ref, byte[] stored, DataFile data) throws DamagedFileException {
         byte[] bytes = stored;
         if (isCompressed(ref, stored)) {

@@ -59,7 +59,13 @@ final class FilterLoads {
         try (NodeReader.Segments read = nodes.stream(refs, NodeReader.Keep.STORED)) {
             for (Leaf leaf : leaves) {
                 try {
-                    nodes.cache().filters().put(leaf, read.next().bytes());
+                    nodes.cache()
+                            .filters()
+                            .put(
+                                    leaf,
+                                    nodes.decrypt(
+                                            requireNonNull(leaf.filter()),
+                                            read.next().bytes()));
                 } catch (IOException e) {
                     // The lookup has its answer, and later ones can do without the filter.
                 }

@@ -95,7 +95,8 @@ public final class MultiPathSearch implements AutoCloseable {
         Entry found = new Entry();
         boolean present = find(nodes, places, found) && found.kind() != Kind.DELETE;
         return present
-                ? nodes.reader().data().positionOf(places.leaf.ref().blocks()) / Math.max(1, places.leaf.keys())
+                ? nodes.reader().data().positionOf(places.leaf.ref().blocks())
+                        / Math.max(1, places.leaf.keys(nodes.reader().data().encryption()))
                 : 0;
     }
 

@@ -73,7 +73,7 @@ public record Buffering(NodeWriter writer, long memory, int prefixLength) {
         Size size = new Size();
         leaves.map(Leaf::new).forEach(leaf -> {
             size.bytes += leaf.inflatedLength();
-            size.keys += leaf.keys();
+            size.keys += leaf.keys(writer.data().encryption());
             size.blocks += leaf.ref().blocks();
         });
         return size;

@@ -5,6 +5,7 @@ import io.piotree.recovery.Operation.Kind;
 import io.piotree.recovery.UndoImage;
 import io.piotree.storage.Counter;
 import io.piotree.storage.DataFile;
+import io.piotree.tree.node.AppendedRuns;
 import io.piotree.tree.node.Filter;
 import io.piotree.tree.node.Leaf;
 import io.piotree.tree.node.NodeCache;
@@ -34,7 +35,10 @@ public final class LeafAppends {
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     private record Write(long position, byte[] bytes) {}
 
-    /** The end of a leaf: the live bytes in the tear unit where its next run starts, and all its runs so far. */
+    /**
+     * The end of a leaf: the live bytes in the tear unit where its next run starts, and all its runs so far; as they
+     * are stored.
+     */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     record Tail(byte[] shared, byte[] runs) {}
 
@@ -67,7 +71,7 @@ public final class LeafAppends {
     boolean fits(Visit visit) {
         Leaf leaf = new Leaf(visit.ref);
         return leaf.appendsLeft() > 0
-                && startOf(visit) + Run.length(visit.entries, visit.from, visit.to) <= capacityOf(visit.ref)
+                && startOf(visit) + gap() + Run.length(visit.entries, visit.from, visit.to) <= capacityOf(visit.ref)
                 && visit.count(Kind.DELETE) <= leaf.deletesLeft()
                 && !leaf.mayLoseValueTo(visit.entries, visit.from, visit.to);
     }
@@ -88,28 +92,35 @@ public final class LeafAppends {
         Leaf leaf = new Leaf(visit.ref);
         SegmentRef runs = leaf.runs();
         int start = startOf(visit);
-        byte[] run = Run.encode(visit.entries, visit.from, visit.to, start - runs.offset(), runs.length());
+        byte[] run = Run.encode(visit.entries, visit.from, visit.to, start + gap() - runs.offset(), runs.length());
+        byte[] stored = AppendedRuns.encrypt(run, data.encryption());
         long position = data.positionOf(runs.block()) + start - shared.length;
-        held.add(new Write(position, withRun(shared, shared.length, run)));
+        held.add(new Write(position, withRun(shared, shared.length, stored)));
         if (shared.length > 0) {
             images.add(new UndoImage(position, shared));
         }
         writer.counters().add(shared.length == 0 ? Counter.ALIGNED_APPENDS : Counter.PACKED_APPENDS, 1);
 
-        int room = Math.min(leaf.appendsLeft() * run.length, capacityOf(visit.ref) - start);
+        int room = Math.min(leaf.appendsLeft() * stored.length, capacityOf(visit.ref) - start);
         Leaf ready = leaf.hasRuns()
                 ? leaf
                 : leaf.withRunsFilter(
-                        Filter.itemsOf(visit.entries, visit.from, visit.to, prefixLength) * room / run.length,
+                        Filter.itemsOf(visit.entries, visit.from, visit.to, prefixLength) * room / stored.length,
                         prefixLength);
-        NodeRef ref = ready.withRun(visit.entries, visit.from, visit.to, run, start + run.length);
+        NodeRef ref = ready.withRun(visit.entries, visit.from, visit.to, run, start + stored.length);
         NodeCache cache = nodes.cache();
         if (leaf.hasRuns()
                 ? cache.has(runs) || cache.hasRoomFor(runs.length() + run.length)
                 : cache.hasRoomFor(run.length)) {
-            cache.put(new Leaf(ref).runs(), withRun(tail.runs(), start - runs.offset(), run));
+            byte[] earlier = leaf.hasRuns() ? nodes.decrypt(runs, tail.runs()) : Keys.LEAST;
+            cache.put(new Leaf(ref).runs(), withRun(earlier, start + gap() - runs.offset(), run));
         }
         return ref;
+    }
+
+    /** What is left before each run for its {@linkplain AppendedRuns encryption}. */
+    private int gap() {
+        return data.encryption().overhead();
     }
 
     private int capacityOf(NodeRef ref) {
@@ -117,7 +128,7 @@ public final class LeafAppends {
     }
 
     private int startOf(Visit visit) {
-        int runLength = Run.estimate(visit.entries, visit.from, visit.to);
+        int runLength = gap() + Run.estimate(visit.entries, visit.from, visit.to);
         return writer.shape().appendAt(visit.ref.length(), runLength, capacityOf(visit.ref), data.tearUnit());
     }
 

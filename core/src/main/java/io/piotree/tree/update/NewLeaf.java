@@ -32,7 +32,14 @@ final class NewLeaf {
 
     static NewLeaf of(NodeWriter writer, EntryList entries, int from, int to, boolean withRoom) {
         Shape shape = writer.shape();
-        Base base = new Base(entries, from, to, shape.segmentSize(), writer.compressor(), Filter.of(entries, from, to));
+        Base base = new Base(
+                entries,
+                from,
+                to,
+                shape.segmentSize(),
+                writer.compressor(),
+                writer.data().encryption(),
+                Filter.of(entries, from, to));
         // Fewer than its entries, so deletes never leave a leaf empty without shrinking it away.
         int deletes = Math.min((to - from) / 4, Shape.MANY_DELETES - 1);
         int room = withRoom ? shape.roomFor(base.length(), writer.data().tearUnit()) : base.length();
@@ -51,7 +58,14 @@ final class NewLeaf {
             NodeWriter writer, EntryList entries, int from, int to, int prefixLength, @Nullable Lifetime lifetime) {
         int evenly = Run.estimate(entries, from, to) / Leaf.MAX_SEGMENTS;
         int segmentSize = Math.max(writer.shape().segmentSize(), Integer.highestOneBit(2 * evenly));
-        Base base = new Base(entries, from, to, segmentSize, writer.compressor(), Keys.LEAST);
+        Base base = new Base(
+                entries,
+                from,
+                to,
+                segmentSize,
+                writer.compressor(),
+                writer.data().encryption(),
+                Keys.LEAST);
         byte[] filter = Filter.of(entries, from, to, prefixLength);
         byte[] values = valuesFilter(entries, from, to);
         return new NewLeaf(

@@ -151,10 +151,11 @@ public final class NodeWriter implements AutoCloseable {
             lifetime = i == from ? child.lifetime() : Lifetime.of(lifetime, child.lifetime());
         }
         byte[] bytes = Run.encode(entries, from, to, 0, 0);
-        Extent extent = space.take(data.blocksFor(bytes.length));
-        write(extent, bytes);
+        byte[] stored = data.encryption().encrypt(bytes);
+        Extent extent = space.take(data.blocksFor(stored.length));
+        write(extent, stored);
         NodeRef ref = NodeRef.encode(
-                new byte[NodeRef.BYTES], extent, flags, bytes.length, Run.chain(0, bytes, 0, bytes.length));
+                new byte[NodeRef.BYTES], extent, flags, stored.length, Run.chain(0, bytes, 0, bytes.length));
         cache.put(ref.segment(), bytes);
         return ref.withLifetime(lifetime);
     }
@@ -210,7 +211,7 @@ public final class NodeWriter implements AutoCloseable {
     }
 
     private boolean fillsBlocks(int length) {
-        int padded = Alignment.up(length, data.blockSize());
+        int padded = Alignment.up(length + data.encryption().overhead(), data.blockSize());
         return length > padded - padded / 8 && length <= Operation.MAX_INLINE_VALUE;
     }
 

@@ -3,6 +3,7 @@ package io.piotree.engine.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.entry.Bytes;
 import io.piotree.entry.Entry;
 import io.piotree.entry.EntryCursor;
@@ -46,7 +47,8 @@ class ValuesAheadTest {
         disk.create("data", 1 << 20);
         DataFile data = new DataFile(
                 disk.open("data", Disk.Access.DIRECT),
-                new DataHeader(4096, 1, null),
+                new DataHeader(4096, 1, null, false),
+                Encryption.NONE,
                 new BufferPool(0, 4096),
                 4,
                 IoUnit.USUAL_BYTES,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.GoldenStore;
+import io.piotree.cipher.Encryption;
 import io.piotree.engine.admin.StoreDirectory;
 import io.piotree.entry.Bounds;
 import io.piotree.fuzz.FuzzTarget;
@@ -45,8 +46,14 @@ class CheckpointStateFuzzTest extends FuzzTarget {
     private final SimulatedDisk disk =
             GoldenStore.read(DataHeader.FORMAT_VERSION).onSimulatedDisk();
     private final DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
-    private final DataFile data =
-            new DataFile(file, DataHeader.read(file), new BufferPool(0, 512), 4, IoUnit.USUAL_BYTES, new Counters());
+    private final DataFile data = new DataFile(
+            file,
+            DataHeader.read(file),
+            Encryption.NONE,
+            new BufferPool(0, 512),
+            4,
+            IoUnit.USUAL_BYTES,
+            new Counters());
 
     private final SpaceMap goldenSpace = new SpaceMap(data);
     private final Catalogue golden;
@@ -56,7 +63,13 @@ class CheckpointStateFuzzTest extends FuzzTarget {
     CheckpointStateFuzzTest() throws IOException {
         super(DamagedFileException.class);
         CheckpointState state = new CheckpointState(data, goldenSpace, false);
-        Journal.open(disk, new LogSizes(LogSizes.MIN, LogSizes.MIN), false, new LoggedValues(data), state)
+        Journal.open(
+                        disk,
+                        Encryption.NONE,
+                        new LogSizes(LogSizes.MIN, LogSizes.MIN),
+                        false,
+                        new LoggedValues(data),
+                        state)
                 .close();
         golden = state.catalogue();
         free = goldenSpace.owned().length();

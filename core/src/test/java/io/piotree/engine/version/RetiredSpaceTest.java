@@ -2,6 +2,7 @@ package io.piotree.engine.version;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.io.Disk;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Allocation;
@@ -55,7 +56,8 @@ class RetiredSpaceTest {
         disk.create("data", 4096);
         return SpaceMap.ofNewFile(new DataFile(
                 disk.open("data", Disk.Access.DIRECT),
-                new DataHeader(4096, 1, null),
+                new DataHeader(4096, 1, null, false),
+                Encryption.NONE,
                 new BufferPool(0, 4096),
                 4,
                 IoUnit.USUAL_BYTES,

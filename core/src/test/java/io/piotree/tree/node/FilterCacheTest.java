@@ -3,6 +3,7 @@ package io.piotree.tree.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.piotree.cache.SlabCache;
+import io.piotree.cipher.Encryption;
 import io.piotree.compress.Compressor;
 import io.piotree.entry.EntryList;
 import io.piotree.entry.Keys;
@@ -27,7 +28,8 @@ class FilterCacheTest {
     private static Base baseOf(byte[] key) {
         EntryList entries = new EntryList();
         entries.add(Kind.PUT, key, key);
-        return new Base(entries, 0, 1, 4096, new Compressor(false, work -> {}), Filter.of(entries, 0, 1));
+        return new Base(
+                entries, 0, 1, 4096, new Compressor(false, work -> {}), Encryption.NONE, Filter.of(entries, 0, 1));
     }
 
     private static Leaf inBlockOne(Base base) {

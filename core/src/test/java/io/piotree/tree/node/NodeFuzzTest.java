@@ -3,6 +3,7 @@ package io.piotree.tree.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.piotree.cipher.Encryption;
 import io.piotree.compress.Compressor;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Bytes;
@@ -55,7 +56,8 @@ class NodeFuzzTest extends FuzzTarget {
         disk.create(FILE, (2 + MAX_LEAVES) * BLOCK);
         reader = DataReader.forCallers(new DataFile(
                 disk.open(FILE, Disk.Access.DIRECT),
-                new DataHeader(BLOCK, 1, null),
+                new DataHeader(BLOCK, 1, null, false),
+                Encryption.NONE,
                 new BufferPool(0, BLOCK),
                 4,
                 IoUnit.USUAL_BYTES,
@@ -86,7 +88,8 @@ class NodeFuzzTest extends FuzzTarget {
         for (int first : new int[] {10, startOfSecond}) {
             EntryList entries = entries(inBase, first, 12);
             byte[] filter = Filter.of(entries, 0, trueFilters ? entries.size() : 1);
-            Base base = new Base(entries, 0, entries.size(), 64, new Compressor(false, work -> {}), filter);
+            Base base = new Base(
+                    entries, 0, entries.size(), 64, new Compressor(false, work -> {}), Encryption.NONE, filter);
             NodeRef ref = Leaf.describe(new Extent(1, 1), base, Keys.LEAST, Keys.LEAST, 5, 5);
             byte[] bytes = base.toArray(base.length());
             for (Kind kind : List.of(Kind.PUT, Kind.DELETE)) {
