@@ -19,10 +19,11 @@ import org.jspecify.annotations.Nullable;
  *
  * A message's key is the {@linkplain Subkeys salt's}, and its nonce is its count and eight zeros.
  */
-final class DataKey implements Encryption {
+final class DataKey {
     private static final int BYTES = 32;
     private static final int WRAPPED = Gcm.NONCE + BYTES + Gcm.TAG;
     private static final int HEADER = Subkeys.SALT + Integer.BYTES;
+    static final int OVERHEAD = HEADER + Gcm.TAG;
     private static final byte[] WRAPPING = "piotree data key".getBytes(UTF_8);
 
     private final SecureRandom random = new SecureRandom();
@@ -62,23 +63,15 @@ final class DataKey implements Encryption {
                 : null;
     }
 
-    @Override
-    public int overhead() {
-        return HEADER + Gcm.TAG;
-    }
-
-    @Override
-    public byte[] wrappedKey() {
+    byte[] wrapped() {
         return wrapped.clone();
     }
 
-    @Override
-    public Encryption under(SecretKey usersKey) {
+    DataKey under(SecretKey usersKey) {
         return wrap(key, usersKey);
     }
 
-    @Override
-    public void encrypt(byte[] context, byte[] plain, int from, int length, byte[] into, int at) {
+    void encrypt(byte[] context, byte[] plain, int from, int length, byte[] into, int at) {
         Subkeys.Fresh fresh = subkeys.next();
         byte[] nonce = new byte[Gcm.NONCE];
         ByteBuffer.wrap(nonce).order(ByteOrder.LITTLE_ENDIAN).putInt(fresh.count());
@@ -87,9 +80,8 @@ final class DataKey implements Encryption {
         System.arraycopy(nonce, 0, into, at + Subkeys.SALT, Integer.BYTES);
     }
 
-    @Override
-    public boolean decrypt(byte[] context, byte[] stored, int from, int length, byte[] into, int at) {
-        if (length < overhead()) {
+    boolean decrypt(byte[] context, byte[] stored, int from, int length, byte[] into, int at) {
+        if (length < OVERHEAD) {
             return false;
         }
         byte[] nonce = new byte[Gcm.NONCE];
