@@ -24,7 +24,7 @@ final class Stored {
         if (plain == null || plain.length == 0) {
             return null;
         }
-        boolean matches = ref.index() == SegmentRef.FILTER || isCompressed(ref, plain)
+        boolean matches = (ref.index() == SegmentRef.FILTER || isCompressed(ref, plain))
                 ? checksum(plain) == ref.checksum()
                 : Segment.isIntact(plain, ref.checksum());
         return matches ? plain : null;
