@@ -5,6 +5,7 @@ import io.piotree.engine.Engine;
 import io.piotree.engine.commit.Commits.Action;
 import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.feed.FeedGapException;
+import io.piotree.engine.follow.DismissedException;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.LockedException;
 import io.piotree.io.NoSpaceException;
@@ -38,8 +39,7 @@ final class Failures {
 
     /** For a call on an open store, which another thread may have closed under it. */
     static StoreException of(Engine engine, IOException e) {
-        engine.checkOpen();
-        return of(e);
+        return of(engine.explain(e));
     }
 
     /** For an open or a backup, where even a write that failed for want of room has harmed nothing. */
@@ -58,7 +58,7 @@ final class Failures {
             return new DiskFullException(message, e);
         } else if (e instanceof UnmergedException unmerged) {
             return new MergeException(unmerged);
-        } else if (e instanceof FeedGapException) {
+        } else if (e instanceof FeedGapException || e instanceof DismissedException) {
             return new ReaderExpiredException(message, e);
         } else if (e instanceof KeyMismatchException) {
             return new WrongKeyException(message, e);

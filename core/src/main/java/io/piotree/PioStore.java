@@ -19,7 +19,7 @@ import javax.crypto.SecretKey;
 
 /**
  * An open store: a directory that holds named {@linkplain PioTree trees}. One process has it open at a time, or
- * any number {@linkplain StoreOptions#withReadOnly read-only}.
+ * any number {@linkplain StoreOptions#withReadOnly read-only}. Any number may also {@link #follow} it.
  *
  * <p>After a failed write or sync the store still serves reads, and takes writes again once the fault has passed. After
  * {@link #close}, any use of it or of what it made throws {@link IllegalStateException}.
@@ -50,6 +50,39 @@ public final class PioStore implements AutoCloseable {
         Settings settings = options.settings(Background.SHARED);
         try {
             return open(options.disk(directory), settings);
+        } catch (IOException e) {
+            throw Failures.of(e);
+        }
+    }
+
+    /** Follows with {@link StoreOptions#defaults}. */
+    public static PioStore follow(Path directory) {
+        return follow(directory, StoreOptions.defaults());
+    }
+
+    /**
+     * Opens a store to read it while another process on this machine writes it, or while none does. It changes nothing
+     * and takes no lock that a writer waits for. It shows each write within a tenth of a second, in order and with each
+     * batch whole, and goes on through the writer's crashes and restarts. Writes and the change feed throw {@link
+     * UnsupportedOperationException}.
+     *
+     * <p>It holds a copy of the writer's OPQ, even if that passes its own budget. Its snapshots and cursors keep disk
+     * space as the writer's own do, until that runs out of disk: then their reads may throw {@link
+     * ReaderExpiredException}.
+     *
+     * @throws StoreException if there is no store, or none that this version of piotree has opened to write
+     */
+    public static PioStore follow(Path directory, StoreOptions options) {
+        try {
+            return follow(options.withReadOnly(true).disk(directory), options.settings(Background.SHARED));
+        } catch (IOException e) {
+            throw Failures.of(e);
+        }
+    }
+
+    static PioStore follow(Disk disk, Settings settings) {
+        try {
+            return new PioStore(Engine.follow(disk, settings));
         } catch (IOException e) {
             throw Failures.of(e);
         }
@@ -214,8 +247,7 @@ public final class PioStore implements AutoCloseable {
         try {
             engine.backup(target);
         } catch (IOException e) {
-            engine.checkOpen();
-            throw Failures.ofNewFiles(e);
+            throw Failures.ofNewFiles(engine.explain(e));
         }
     }
 
@@ -244,8 +276,7 @@ public final class PioStore implements AutoCloseable {
         try {
             engine.changeKey(key);
         } catch (IOException e) {
-            engine.checkOpen();
-            throw Failures.ofNewFiles(e);
+            throw Failures.ofNewFiles(engine.explain(e));
         }
     }
 

@@ -59,11 +59,6 @@ public final class PioTree extends TreeView {
         write(toMerge(key, operand, Limits.timeToLive(timeToLive)));
     }
 
-    /** Those that it has now. */
-    public TreeOptions options() {
-        return TreeOptions.of(engine.trees().catalogue().tree(id).rules());
-    }
-
     /** Removes the key, if it is present. */
     public void delete(byte[] key) {
         write(Operation.delete(id, Limits.key(key)));

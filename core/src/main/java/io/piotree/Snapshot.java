@@ -17,7 +17,7 @@ public final class Snapshot implements AutoCloseable {
     Snapshot(Engine engine) {
         this.engine = engine;
         this.generation = engine.feeds().generation();
-        this.reader = engine.reads().snapshot();
+        this.reader = Failures.call(engine, engine.reads()::snapshot);
     }
 
     /** The tree as it was. One that did not exist is empty, and is not made. */

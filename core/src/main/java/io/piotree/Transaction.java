@@ -32,7 +32,7 @@ public final class Transaction implements AutoCloseable {
 
     Transaction(Engine engine) {
         this.engine = engine;
-        this.attempt = engine.begin();
+        this.attempt = Failures.call(engine, engine::begin);
     }
 
     /** The key's value, or null if it is absent. */

@@ -34,6 +34,15 @@ public sealed class TreeView permits PioTree {
         return name;
     }
 
+    /** Those that the tree has, or had in the snapshot. */
+    public TreeOptions options() {
+        return TreeOptions.of((snapshot == null
+                        ? engine.trees().catalogue()
+                        : snapshot.version().catalogue())
+                .tree(id)
+                .rules());
+    }
+
     /**
      * The key's value, or null if it is absent, as one that has expired or is over the limit is.
      *

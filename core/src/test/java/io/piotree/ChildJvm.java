@@ -48,6 +48,13 @@ final class ChildJvm implements AutoCloseable {
         return printed;
     }
 
+    void signal(String name) throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+
     /** SIGKILL. What it had printed can still be read. */
     void kill() {
         process.toHandle().destroyForcibly();

@@ -25,7 +25,8 @@ class ConcurrentCrashTest {
         }
         assertThat(tally.get("states")).isGreaterThan(1000);
         assertThat(tally.get("switches")).isGreaterThan(20_000);
-        for (String name : List.of("conflicts", "STALLS", "BUFFERED_RUNS", "PUSHDOWNS", "RANGE_CUTS", "SPILLS")) {
+        for (String name :
+                List.of("conflicts", "followed", "STALLS", "BUFFERED_RUNS", "PUSHDOWNS", "RANGE_CUTS", "SPILLS")) {
             assertThat(tally.get(name)).as(name).isPositive();
         }
     }

@@ -18,8 +18,8 @@ import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
 /**
- * The crash simulation with writers, readers and flushes on threads of their own. The {@link Scheduler} interleaves
- * them at every lock and every I/O, so a seed replays exactly.
+ * The crash simulation with writers, readers, a follower and flushes on threads of their own. The {@link Scheduler}
+ * interleaves them at every lock and every I/O, so a seed replays exactly.
  *
  * <p>Each writer follows a {@link Script} on its own trees, and all share a {@link Ledger}. What a reader or a recovery
  * finds must be the whole store as it was at one moment.
@@ -86,6 +86,7 @@ final class ConcurrentCrashes {
             threads.add(() -> write(writer));
         }
         IntStream.range(0, READERS).forEach(reader -> threads.add(this::read));
+        threads.add(this::follow);
         disk.observe(this::before);
         count("switches", new Scheduler(random.nextLong(), 2 << random.nextInt(6)).run(threads));
         disk.observe(io -> Fault.NONE);
@@ -153,6 +154,33 @@ final class ConcurrentCrashes {
             assertThat(seen).as("transfers that a reader sees").isGreaterThanOrEqualTo(least);
             transfersSeen = Math.max(transfersSeen, seen);
             sights.add(new Sight(from, to, treesOf(snapshot)));
+        }
+    }
+
+    /** It may show writes that are under way, but lacks none that had left the writer's process. */
+    private void follow() {
+        while (pause(30)) {
+            try (PioStore follower = Fixtures.follower(disk, setup.options());
+                    Snapshot first = follower.snapshot()) {
+                List<Contents> then = treesOf(first);
+                for (int left = random.nextInt(40); left > 0 && pause(random.nextInt(8) == 0 ? 100 : 6); left--) {
+                    boolean isWritten = setup.durability() != Durability.DEFERRED;
+                    long from = isWritten ? clock : syncedAt;
+                    long least = isWritten ? transfers : syncedTransfers;
+                    try (Snapshot snapshot = Fixtures.caughtUp(follower).snapshot()) {
+                        long to = clock;
+                        assertThat(Ledger.audit(snapshot))
+                                .as("transfers that a follower sees")
+                                .isGreaterThanOrEqualTo(least);
+                        sights.add(new Sight(from, to, treesOf(snapshot)));
+                    }
+                    count("followed", 1);
+                }
+                follower.verify();
+                List<Contents> still = treesOf(first);
+                assertThat(IntStream.range(0, WRITERS))
+                        .allMatch(writer -> still.get(writer).sameAs(then.get(writer)));
+            }
         }
     }
 

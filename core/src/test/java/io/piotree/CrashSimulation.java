@@ -3,6 +3,7 @@ package io.piotree;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.piotree.engine.admin.StoreDirectory;
 import io.piotree.sim.Fault;
 import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
@@ -249,6 +250,12 @@ final class CrashSimulation {
                 try (PioStore readOnly =
                         Fixtures.stepped(start.disk().afterKill().readOnly(), setup.options)) {
                     check(readOnly, promises.afterKill()::recovered);
+                    if (start.disk().list().contains(StoreDirectory.FOLLOWERS)) {
+                        try (PioStore follower =
+                                Fixtures.follower(start.disk().afterKill().readOnly(), setup.options)) {
+                            check(follower, found -> assertThat(found).matches(Contents.of(readOnly)::sameAs));
+                        }
+                    }
                 }
                 tally.readOnly++;
             }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.piotree.engine.read.PinnedView;
 import io.piotree.io.Disk;
+import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
 import io.piotree.tree.node.Root;
 import java.io.IOException;
@@ -50,6 +51,17 @@ final class Fixtures {
         return PioStore.open(disk, options.settings(null));
     }
 
+    /** A follower that has caught up, and that goes on only when it is {@linkplain #stepUntilIdle stepped}. */
+    static PioStore follower(SimulatedDisk disk, StoreOptions options) {
+        return PioStore.follow(disk.forFollower(), options.settings(null));
+    }
+
+    /** Returns its argument. */
+    static PioStore caughtUp(PioStore follower) {
+        stepUntilIdle(follower);
+        return follower;
+    }
+
     static StoreOptions withKeyOf(PioStore store, StoreOptions options) {
         SecretKey key = store.engine().settings().key();
         return key == null ? options : options.withEncryptionKey(key);
@@ -79,7 +91,7 @@ final class Fixtures {
 
     /** The roots of the trees that have leaves, and the detached subtrees. */
     static List<Root> roots(PioStore store) {
-        try (PinnedView view = store.engine().reads().snapshot()) {
+        try (PinnedView view = Failures.call(store.engine(), store.engine().reads()::snapshot)) {
             return view.version().catalogue().roots();
         }
     }

@@ -129,7 +129,8 @@ class KillTest {
     /** Each thread writes numbered batches until it is killed, and prints each number once it is acknowledged. */
     static final class Writers {
         public static void main(String[] args) throws Exception {
-            // JNA unpacks its library and deletes it again as it loads.
+            // JNA and zstd-jni each unpack a library, and delete it again as they load.
+            com.github.luben.zstd.util.Native.load();
             System.out.println(Native.POINTER_SIZE > 0 ? "started" : "");
             StoreOptions options =
                     OPTIONS.withDurability(Durability.valueOf(args[1])).withBackend(IoBackend.valueOf(args[2]));

@@ -62,6 +62,7 @@ class PackageOrderTest {
             "engine.staging",
             "engine.write",
             "engine.admin",
+            "engine.follow",
             "engine",
             "map",
             "",

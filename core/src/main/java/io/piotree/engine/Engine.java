@@ -6,22 +6,18 @@ import io.piotree.engine.admin.Compaction;
 import io.piotree.engine.admin.KeyFile;
 import io.piotree.engine.admin.StoreDirectory;
 import io.piotree.engine.admin.Verification;
-import io.piotree.engine.commit.Commits;
-import io.piotree.engine.commit.Health;
 import io.piotree.engine.config.Settings;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
-import io.piotree.engine.memory.Budget;
-import io.piotree.engine.memory.Share;
+import io.piotree.engine.follow.Follower;
 import io.piotree.engine.read.Feeds;
 import io.piotree.engine.read.Handles;
 import io.piotree.engine.read.Pins;
 import io.piotree.engine.read.ReadPath;
 import io.piotree.engine.staging.WriteCounts;
 import io.piotree.engine.version.Catalogue;
-import io.piotree.engine.version.CheckpointState;
-import io.piotree.engine.version.RetiredSpace;
+import io.piotree.engine.version.Followers;
 import io.piotree.engine.version.Version;
 import io.piotree.engine.write.BulkLoad;
 import io.piotree.engine.write.LargeCommits;
@@ -33,24 +29,18 @@ import io.piotree.engine.write.Turns;
 import io.piotree.engine.write.WritePath;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Time;
+import io.piotree.io.Bookmarks;
 import io.piotree.io.Disk;
-import io.piotree.io.DiskFile;
 import io.piotree.io.scratch.ScratchDisk;
 import io.piotree.io.scratch.ScratchException;
 import io.piotree.recovery.Journal;
 import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
 import io.piotree.storage.Counter;
-import io.piotree.storage.Counters;
 import io.piotree.storage.DataFile;
-import io.piotree.storage.DataHeader;
-import io.piotree.storage.LoggedValues;
 import io.piotree.storage.OutOfRoomException;
-import io.piotree.storage.SpaceMap;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -72,6 +62,9 @@ public final class Engine {
     private final Trees trees;
     private final Operations operations;
     private final Feeds feeds;
+
+    /** Set before the engine is shared. */
+    private @Nullable Follower follower;
 
     private final ReentrantLock closeLock = new ReentrantLock();
     // Guarded by closeLock.
@@ -100,15 +93,27 @@ public final class Engine {
                 return openToRead(disk, lock, settings);
             }
             StoreDirectory.createIfAbsent(disk, settings);
-            Engine engine = recover(disk, lock, settings, false);
+            Engine engine = recover(disk, lock, settings, false, true);
             engine.storeOptions();
             engine.store.memory().whenShrunk(engine.flusher::scheduleIfDue);
             engine.flusher.scheduleIfDue();
             return engine;
         } catch (IOException | RuntimeException | Error e) {
-            closeAfter(e, List.of(lock));
+            Assembly.closeAfter(e, List.of(lock));
             throw e;
         }
+    }
+
+    /** Takes a disk that is only read, and no lock of it. */
+    public static Engine follow(Disk disk, Settings settings) throws IOException {
+        return Assembly.run(disk, settings, assembly -> {
+            Bookmarks bookmarks = assembly.keep(StoreDirectory.bookmarksOf(disk));
+            Engine engine = new Engine(disk, () -> {}, assembly.toFollow());
+            Follower follower = assembly.keep(new Follower(engine.store, engine.flusher, bookmarks, disk.directory()));
+            engine.follower = follower;
+            follower.start();
+            return engine;
+        });
     }
 
     /** Makes those options durable that later opens go by. If that fails the store can still be read, and says why. */
@@ -130,83 +135,27 @@ public final class Engine {
     /** Where the log does not fit in memory, the store recovers as a writer would, but into temporary files. */
     private static Engine openToRead(Disk disk, Closeable lock, Settings settings) throws IOException {
         try {
-            return recover(disk, lock, settings, false);
+            return recover(disk, lock, settings, false, false);
         } catch (Replay.OverBudgetException overBudget) {
             try {
-                Engine engine = recover(new ScratchDisk(disk), lock, settings, false);
+                Engine engine = recover(new ScratchDisk(disk), lock, settings, false, false);
                 engine.store.health().makeReadOnly();
                 return engine;
             } catch (ScratchException e) {
-                Engine engine = recover(disk, lock, settings, true);
+                Engine engine = recover(disk, lock, settings, true, false);
                 engine.store.health().warn("holds its log in memory, beyond its budget", e);
                 return engine;
             }
         }
     }
 
-    private static Engine recover(Disk disk, Closeable lock, Settings asked, boolean overdraw) throws IOException {
-        Deque<Closeable> opened = new ArrayDeque<>();
-        try {
-            DiskFile file = disk.open(StoreDirectory.DATA, Disk.Access.DIRECT);
-            opened.push(file);
-            DataHeader header = DataHeader.read(file);
-            Encryption encryption = KeyFile.read(disk, header, asked.key());
-            Settings settings = asked.tunedBy(header.tuning());
-            Counters counters = new Counters();
-            Budget budget = settings.shared() == null
-                    ? new Budget(settings.memoryBudget(), settings.spare())
-                    : settings.shared();
-            DataFile data = new DataFile(
-                    file,
-                    header,
-                    encryption,
-                    budget.buffers(file.tearUnit()),
-                    settings.pioMax(),
-                    settings.ioUnit(),
-                    counters);
-            opened.push(data);
-            SpaceMap space = new SpaceMap(data);
-            boolean follows = settings.tuning().queueBytes() && header.tuning() == null;
-            Share memory = budget.join(settings.queueBytes(), follows, space, counters);
-            opened.push(memory);
-            CheckpointState state = new CheckpointState(data, space, disk.isReadOnly());
-            Journal journal = Journal.open(
-                    disk,
-                    encryption,
-                    settings.logSizes(),
-                    settings.commit() == Settings.Commit.WRITTEN,
-                    new LoggedValues(data),
-                    state);
-            opened.push(journal);
-
-            space.setHasBuffers(state.catalogue().hasBuffers(), true);
-            Health health = new Health(disk.directory(), disk.isReadOnly());
-            Commits commits = new Commits(settings, journal, data, memory, health, state.catalogue());
-            opened.push(commits::close);
-            RetiredSpace retired = new RetiredSpace(space, memory.caches().nodes());
-            StoreParts store = new StoreParts(settings, data, space, memory, commits, retired, health, counters);
-            Engine engine = new Engine(disk, lock, store);
-            if (data.tearUnit() > data.blockSize() && !disk.isReadOnly()) {
-                health.failForGood(new IOException("its blocks are " + data.blockSize()
-                        + " bytes, and this device's tear unit is " + data.tearUnit()
-                        + ", so one write could damage another's bytes"));
-            }
-            new Replay(store, engine.flusher).run(overdraw);
+    private static Engine recover(Disk disk, Closeable lock, Settings settings, boolean overdraw, boolean isFollowed)
+            throws IOException {
+        return Assembly.run(disk, settings, assembly -> {
+            Engine engine = new Engine(disk, lock, assembly.recovered(isFollowed));
+            new Replay(engine.store, engine.flusher).run(overdraw);
             return engine;
-        } catch (IOException | RuntimeException | Error e) {
-            closeAfter(e, opened);
-            throw e;
-        }
-    }
-
-    private static void closeAfter(Throwable failure, Iterable<Closeable> opened) {
-        for (Closeable each : opened) {
-            try {
-                each.close();
-            } catch (IOException also) {
-                failure.addSuppressed(also);
-            }
-        }
+        });
     }
 
     public Settings settings() {
@@ -215,6 +164,12 @@ public final class Engine {
 
     public void checkOpen() {
         store.health().checkOpen();
+    }
+
+    /** What a call's failure comes to. It throws if that is only that the store has been closed. */
+    public IOException explain(IOException failure) {
+        checkOpen();
+        return follower == null ? failure : follower.explain(failure);
     }
 
     /** The most that can go through the log now. */
@@ -263,7 +218,7 @@ public final class Engine {
         return writer.turns();
     }
 
-    public OptimisticTransaction begin() {
+    public OptimisticTransaction begin() throws IOException {
         return new OptimisticTransaction(store, reads, writer, large);
     }
 
@@ -341,6 +296,9 @@ public final class Engine {
 
     /** Does what the background would do next, if anything is due. */
     public boolean step() throws IOException {
+        if (follower != null) {
+            return follower.step();
+        }
         flusher.lookForExpired();
         return flusher.step();
     }
@@ -398,9 +356,13 @@ public final class Engine {
         mender.mendIfFailed();
         Journal journal = store.journal();
         DataFile data = store.data();
+        Followers followers = store.retired().followers();
+        Closeable following = follower;
         try (directoryLock;
+                followers;
                 journal;
-                data) {
+                data;
+                following) {
             store.commits().sync();
             if (!store.health().hasFailed() && !store.health().isReadOnly()) {
                 emptyTheLog();

@@ -150,16 +150,24 @@ public final class Page extends Block implements QueueNode {
 
     @Override
     public @Nullable QueueNode remove(FlushRange range, long lsn, QueueEditor editor) {
+        if (oldestLsn >= lsn) {
+            return this;
+        }
         PageView view = ownView();
         Bounds bounds = Bounds.of(range);
         char[] all = view.live(Bounds.ALL, editor.lsn());
         int count = 0;
         for (char at : all) {
+            if (editor.mirrors() && view.lsnAt(at) >= lsn && view.firstLsnAt(at) < lsn && view.isWithin(at, bounds)) {
+                editor.noteSplitFold();
+            }
             if (view.lsnAt(at) >= lsn || !view.isWithin(at, bounds)) {
                 all[count++] = at;
             }
         }
-        if (count == all.length) {
+        // No flush comes for a mirror's page because it is old, and its entries' LSNs must stay within an int of its
+        // own.
+        if (count == all.length && !editor.mirrors()) {
             return this;
         }
         Page left = count == 0 ? null : copyOf(view, all, 0, count, 0, editor);

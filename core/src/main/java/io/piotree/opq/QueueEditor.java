@@ -31,6 +31,8 @@ public final class QueueEditor {
     private boolean roomy;
     private @Nullable Fold fold;
     private long flushLsn;
+    private boolean mirrors;
+    private boolean hasSplitFold;
     private volatile boolean hasLongChain;
 
     /**
@@ -50,6 +52,12 @@ public final class QueueEditor {
     /** Says whether the queues have memory to spare. Then pages that split get their full size at once. */
     public void setRoomy(boolean hasRoom) {
         roomy = hasRoom;
+    }
+
+    /**
+     * For a follower's queues. A change then goes on through any number of {@link #begin}s. */
+    public void mirror() {
+        mirrors = true;
     }
 
     /** Takes the merger of the tree whose queue is changed next. */
@@ -75,8 +83,10 @@ public final class QueueEditor {
      */
     public void begin(long latest) {
         lsn = latest;
-        retired.clear();
         grownBy = 0;
+        if (!mirrors) {
+            retired.clear();
+        }
     }
 
     /** The memory that the queues have gained since {@link #begin}. */
@@ -110,6 +120,21 @@ public final class QueueEditor {
         if (bytes > LONG_CHAIN) {
             hasLongChain = true;
         }
+    }
+
+    /** Whether, since the last call, a flush has taken only some of the operands in a fold. Only a mirror's can. */
+    public boolean takeSplitFold() {
+        boolean has = hasSplitFold;
+        hasSplitFold = false;
+        return has;
+    }
+
+    void noteSplitFold() {
+        hasSplitFold = true;
+    }
+
+    boolean mirrors() {
+        return mirrors;
     }
 
     boolean isFlushing(long logged) {

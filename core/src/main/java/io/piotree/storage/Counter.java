@@ -29,6 +29,8 @@ public enum Counter {
     CHECKPOINTS,
     STALLS,
     MENDS,
+    /** Of a follower, which has had to read the whole log again though its writer went on. */
+    FRESH_STARTS,
     EXCISIONS,
 
     RANGE_CUTS,

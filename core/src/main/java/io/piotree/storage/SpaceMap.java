@@ -52,8 +52,12 @@ public final class SpaceMap {
 
     public SpaceMap(DataFile data) throws IOException {
         this.data = data;
-        this.fileBlocks = (int) Math.min(MAX_BLOCKS, data.file().size() / data.blockSize());
+        this.fileBlocks = blocksOf(data);
         this.untouched = new AtomicInteger(fileBlocks);
+    }
+
+    private static int blocksOf(DataFile data) throws IOException {
+        return (int) Math.min(MAX_BLOCKS, data.file().size() / data.blockSize());
     }
 
     /** The map of a new file, which owns only the header's block. */
@@ -73,6 +77,30 @@ public final class SpaceMap {
     public void restore(byte[] bitmap) {
         owned.bits().or(BitSet.valueOf(bitmap));
         holdAll(owned.bits());
+    }
+
+    /** For a follower, which holds just what the writer's roots own. Returns what they no longer do. */
+    public List<Extent> mirror(byte[] bitmap) throws IOException {
+        BitSet taken = BitSet.valueOf(bitmap);
+        BitSet freed = owned();
+        freed.andNot(taken);
+        taken.andNot(owned());
+        SpaceChange change = new SpaceChange(Extent.allIn(taken), Extent.allIn(freed));
+        mirror(change);
+        return change.freed();
+    }
+
+    /** The same, for one flush. */
+    public void mirror(SpaceChange change) throws IOException {
+        lock.lock();
+        try {
+            fileBlocks = blocksOf(data);
+            change.taken().forEach(this::hold);
+            release(change.freed());
+            commit(change);
+        } finally {
+            lock.unlock();
+        }
     }
 
     /**
@@ -210,6 +238,19 @@ public final class SpaceMap {
         }
     }
 
+    /** Holds all that is free, and returns it. */
+    public List<Extent> holdTheRest() {
+        lock.lock();
+        try {
+            BitSet rest = held();
+            rest.flip(0, fileBlocks);
+            holdAll(rest);
+            return Extent.allIn(rest);
+        } finally {
+            lock.unlock();
+        }
+    }
+
     public BitSet owned() {
         return copyOf(owned.bits());
     }
@@ -282,7 +323,7 @@ public final class SpaceMap {
     }
 
     /** Whether the file cannot grow, and has little room within. */
-    boolean isShort() {
+    public boolean isShort() {
         return full && fileBytes() - heldBytes() < 2 * reserveBytes + heldBytes() / 4;
     }
 

@@ -53,6 +53,9 @@ public interface Disk {
      */
     Closeable lock(String lockFile, String dataFile) throws IOException;
 
+    /** Opens those that are kept by a file which exists, and which nothing else opens. It needs no lock. */
+    Bookmarks bookmarks(String name) throws IOException;
+
     /** The backend in use. Known once a file has been opened. It may improve, if it was chosen in a shortage. */
     BackendChoice backend();
 }

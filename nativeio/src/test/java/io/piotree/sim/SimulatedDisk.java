@@ -2,11 +2,14 @@ package io.piotree.sim;
 
 import io.piotree.io.Backend;
 import io.piotree.io.BackendChoice;
+import io.piotree.io.Bookmarks;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import io.piotree.io.LockedException;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -47,6 +50,7 @@ public final class SimulatedDisk implements Disk {
     private final Map<String, Inode> names = new TreeMap<>();
     private final Map<String, Inode> durableNames = new TreeMap<>();
     private final List<Link> unsyncedLinks = new ArrayList<>();
+    private final Bookmarks bookmarks = new SimulatedBookmarks();
     private volatile Observer observer = io -> Fault.NONE;
     private long capacity = Long.MAX_VALUE;
     private long bytesRead;
@@ -233,6 +237,27 @@ public final class SimulatedDisk implements Disk {
         }
         locked = true;
         return () -> locked = false;
+    }
+
+    @Override
+    public Bookmarks bookmarks(String name) {
+        return bookmarks;
+    }
+
+    /** The same directory, as another process sees it that only reads. The observer hears of its reads too. */
+    public Disk forFollower() {
+        return (Disk) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Disk.class}, (proxy, method, arguments) -> {
+                    try {
+                        return switch (method.getName()) {
+                            case "isReadOnly" -> true;
+                            case "directory", "list", "open", "bookmarks", "backend" -> method.invoke(this, arguments);
+                            default -> throw new AssertionError("a follower calls " + method.getName());
+                        };
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
     }
 
     @Override

@@ -61,26 +61,15 @@ record Analysis(
     /** Returns the images of the flush that was not finished, if there is one. */
     static @Nullable List<UndoImage> applyFlushes(LogReader log, Coverage coverage, Recoverable store)
             throws IOException {
-        List<FlushStart> running = new ArrayList<>();
-        List<UndoImage> images = new ArrayList<>();
+        FlushRecords flushes = new FlushRecords();
         while (log.next()) {
-            if (images.isEmpty() && log.type() == LogRecord.FLUSH_START) {
-                running.add(FlushStart.decode(log.body()));
-            } else if (!running.isEmpty() && log.type() == LogRecord.FLUSH_UNDO) {
-                images.add(UndoImage.decode(log.body()));
-            } else if (!running.isEmpty()
-                    && (log.type() == LogRecord.FLUSH_END || log.type() == LogRecord.FLUSH_ABORT)) {
-                if (log.type() == LogRecord.FLUSH_END) {
-                    store.applyFlush(log.body());
-                    running.forEach(coverage::add);
-                }
-                running.clear();
-                images.clear();
-            } else {
-                throw log.body().damage("a record of type " + log.type() + " is out of place");
+            List<FlushStart> ended = flushes.take(log);
+            if (ended != null) {
+                store.applyFlush(log.body());
+                ended.forEach(coverage::add);
             }
         }
-        return running.isEmpty() ? null : images;
+        return flushes.unfinished();
     }
 
     /** Takes a redo log that has been read to its end. */

@@ -7,6 +7,7 @@ import io.piotree.io.DiskFile;
 import io.piotree.io.NoSpaceException;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class CheckpointSlots implements Closeable {
     record Found(byte[] bitmap, Decoder body) {}
 
     private final AlignedBuffer buffer;
+    private final List<DiskFile> slots;
     // The slot whose loss would matter less is written first.
     private DiskFile first;
     private DiskFile second;
@@ -41,6 +43,7 @@ final class CheckpointSlots implements Closeable {
 
     CheckpointSlots(DiskFile a, DiskFile b) {
         this.buffer = new AlignedBuffer(Math.max(BUFFER_BYTES, a.tearUnit()));
+        slots = List.of(a, b);
         first = a;
         second = b;
     }
@@ -73,6 +76,17 @@ final class CheckpointSlots implements Closeable {
         firstIsStale = a == null || b == null || a.sequence() != b.sequence();
         return new Found(
                 newest.bitmap(), new Decoder(newest.body(), newest.body().length, second.path(), newest.bodyAt()));
+    }
+
+    /** What every checkpoint changes, as it is just now. Another process may be writing. */
+    ByteBuffer headers() throws IOException {
+        ByteBuffer headers = ByteBuffer.allocate(2 * SlotImage.HEADER);
+        for (DiskFile file : slots) {
+            buffer.put(0, new byte[SlotImage.HEADER]);
+            file.readUpTo(0, buffer, 0, Alignment.up(SlotImage.HEADER, file.alignment()));
+            buffer.get(0, headers.array(), SlotImage.HEADER * slots.indexOf(file), SlotImage.HEADER);
+        }
+        return headers;
     }
 
     /** Returns false, with nothing written, if the device has no room. After an exception, read before writing. */

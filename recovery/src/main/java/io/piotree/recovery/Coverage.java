@@ -96,6 +96,17 @@ final class Coverage {
         trees.values().removeIf(steps -> steps.size() == 1 && at(steps, LEAST_KEY) == 0);
     }
 
+    /** As the flushes of one tree that would have covered as much, with all that was logged before {@code oldest}. */
+    List<FlushStart> asFlushesOf(int tree, long oldest) {
+        List<FlushStart> flushes = new ArrayList<>(List.of(new FlushStart(oldest, List.of(FlushRange.all(tree)))));
+        NavigableMap<byte[], Long> steps = trees.get(tree);
+        if (steps != null) {
+            steps.forEach((key, lsn) ->
+                    flushes.add(new FlushStart(lsn, List.of(new FlushRange(tree, key, steps.higherKey(key))))));
+        }
+        return flushes;
+    }
+
     /** The log must reach this far, since a flush syncs what it takes. */
     long highestLsn() {
         return trees.values().stream().flatMap(steps -> steps.values().stream()).reduce(0L, Math::max);

@@ -1,12 +1,14 @@
 package io.piotree.recovery;
 
 import io.piotree.cipher.Encryption;
+import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import io.piotree.io.NoSpaceException;
 import io.piotree.recovery.Operation.Kind;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,28 @@ public final class Journal implements Closeable {
             DiskFile redoFile,
             DiskFile flushFile,
             DiskFile redoSource,
-            DiskFile flushSource) {}
+            DiskFile flushSource) {
+        static Parts open(
+                JournalFiles files,
+                Disk disk,
+                Encryption encryption,
+                LogSizes sizes,
+                Disk.Access redo,
+                OutsideValues values)
+                throws IOException {
+            return new Parts(
+                    files,
+                    encryption,
+                    sizes,
+                    disk.isReadOnly(),
+                    values,
+                    files.slots(),
+                    files.redoLog(redo),
+                    files.flushLog(Disk.Access.BUFFERED),
+                    files.redoLog(Disk.Access.DIRECT),
+                    files.flushLog(Disk.Access.DIRECT));
+        }
+    }
 
     private final Parts parts;
     private final Log redoLog;
@@ -60,9 +83,10 @@ public final class Journal implements Closeable {
     private long earlierBytes;
     private long earlierSyncs;
 
-    // Both belong to the thread that flushes.
+    // All belong to the thread that flushes.
     private final Coverage coverage;
     private List<FlushStart> running = List.of();
+    private long bookmark;
 
     /**
      * Runs analysis and undo. {@link #redo} comes next. On a read-only disk nothing is written, and the caller must
@@ -80,22 +104,47 @@ public final class Journal implements Closeable {
             throws IOException {
         JournalFiles files = new JournalFiles(disk);
         try {
-            Parts parts = new Parts(
-                    files,
-                    encryption,
-                    sizes,
-                    disk.isReadOnly(),
-                    values,
-                    files.slots(),
-                    files.redoLog(writesEachRecord ? Disk.Access.MAPPED : Disk.Access.BUFFERED),
-                    files.flushLog(Disk.Access.BUFFERED),
-                    files.redoLog(Disk.Access.DIRECT),
-                    files.flushLog(Disk.Access.DIRECT));
-            return recover(parts, store, null, (lsn, log) -> {});
+            Disk.Access redo = writesEachRecord ? Disk.Access.MAPPED : Disk.Access.BUFFERED;
+            return recover(Parts.open(files, disk, encryption, sizes, redo, values), store, null, (lsn, log) -> {});
         } catch (IOException | RuntimeException | Error e) {
             files.close();
             throw e;
         }
+    }
+
+    /** For a follower. It recovers nothing and so has no records of its own; those come from its {@link #follower}. */
+    public static Journal toFollow(Disk disk, Encryption encryption, OutsideValues values) throws IOException {
+        JournalFiles files = new JournalFiles(disk);
+        try {
+            Parts parts = Parts.open(
+                    files, disk, encryption, new LogSizes(LogSizes.MIN, LogSizes.MIN), Disk.Access.BUFFERED, values);
+            LogLayout none = LogLayout.empty(0, LogSizes.MIN);
+            return new Journal(parts, new Analysis(none, none, new Coverage(), null));
+        } catch (IOException | RuntimeException | Error e) {
+            files.close();
+            throw e;
+        }
+    }
+
+    /** The state in the newest checkpoint, which another process may be replacing. */
+    public Decoder latestState() throws IOException {
+        while (true) {
+            ByteBuffer headers = parts.slots.headers();
+            try {
+                Decoder slot = parts.slots.peek().body();
+                return slot.nested(Checkpoint.decode(slot, parts.encryption).state());
+            } catch (DamagedFileException e) {
+                if (parts.slots.headers().equals(headers)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** It reads through the page cache, where another process's records are as soon as they are written. */
+    public JournalFollower follower(Mirror mirror) {
+        return new JournalFollower(
+                parts.slots, parts.redoFile, parts.flushFile, parts.encryption, parts.values, mirror);
     }
 
     /** Waits for a sync that is under way, and refuses all records and syncs from then on. */
@@ -164,6 +213,7 @@ public final class Journal implements Closeable {
         LogLayout flushes = analysis.flushLog().resumed(parts.flushFile.tearUnit(), parts.sizes.flush());
         redoLog = new Log(parts.redoFile, redoes, parts.encryption, parts.values::sync);
         flushLog = new Log(parts.flushFile, flushes, parts.encryption, () -> {});
+        bookmark = flushLog.head();
     }
 
     /** The tail goes into a span that no checkpoint names yet, so a crash leaves all of it or none. */
@@ -328,11 +378,17 @@ public final class Journal implements Closeable {
             coverage.add(flush);
         }
         running = List.of();
-        if (flushLog.append(LogRecord.FLUSH_END, effects, 0) == NO_ROOM) {
+        bookmark = flushLog.head();
+        if (flushLog.append(LogRecord.FLUSH_END, effects.number(redoLog.synced()), 0) == NO_ROOM) {
             return false;
         }
         flushLog.sync(flushLog.head());
         return true;
+    }
+
+    /** A follower's bookmark is below this if it lacks the last flush that has ended, and otherwise soon is not. */
+    public long bookmark() {
+        return bookmark;
     }
 
     /** Gives up the running flush. Whatever it wrote over live bytes must be whole and durable. */

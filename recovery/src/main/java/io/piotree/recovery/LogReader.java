@@ -1,7 +1,5 @@
 package io.piotree.recovery;
 
-import static java.util.Objects.requireNonNull;
-
 import io.piotree.cipher.Encryption;
 import io.piotree.io.AlignedBuffer;
 import io.piotree.io.Alignment;
@@ -14,13 +12,15 @@ import org.jspecify.annotations.Nullable;
 final class LogReader implements AutoCloseable {
     private static final int SMALLEST_TEAR_UNIT = 512;
     private static final int MAX_WINDOW = 4 * LogLayout.GRAIN;
+    private static final String UNREADABLE = "a record that had been synced cannot be read";
 
     private final DiskFile file;
-    private final long fileSize;
+
     private final LogLayout layout;
     private final Encryption encryption;
     private final byte[] header = new byte[LogRecord.HEADER];
     private final AlignedBuffer window;
+    private long fileSize;
     private long windowOffset = -1;
     private int windowLength;
 
@@ -44,6 +44,15 @@ final class LogReader implements AutoCloseable {
 
     /** Moves to the next record, passing over padding. */
     boolean next() throws IOException {
+        return next(true);
+    }
+
+    /**
+     * The same, for a log that another process may be writing: it can be asked again once it has found no more.
+     *
+     * @param searches whether to read the rest of the ring for a sign that the end is damage
+     */
+    boolean next(boolean searches) throws IOException {
         while (true) {
             LogLayout.Span current = layout.spans().get(span);
             boolean last = span == layout.spans().size() - 1;
@@ -52,15 +61,26 @@ final class LogReader implements AutoCloseable {
                 end = layout.spans().get(span).start();
             } else if (end >= current.end() && layout.sealed()) {
                 return false;
-            } else if (!readRecord(current.salt()) && !readAgain(current.salt())) {
-                if (end < current.end() || laterRecordShowsSync(current.salt())) {
-                    throw damageAtEnd("a record that had been synced cannot be read");
-                }
+            } else if (!readOn(current, searches)) {
                 return false;
             } else if (type != LogRecord.PAD) {
                 return true;
             }
         }
+    }
+
+    private boolean readOn(LogLayout.Span current, boolean searches) throws IOException {
+        if (readRecord(current.salt()) || readAgain(current.salt())) {
+            return true;
+        } else if (end < current.end()) {
+            throw damageAtEnd(UNREADABLE);
+        } else if (!searches || !laterRecordShowsSync()) {
+            return false;
+        } else if (readAgain(current.salt())) {
+            // Another process has written it meanwhile.
+            return true;
+        }
+        throw damageAtEnd(UNREADABLE);
     }
 
     /** After {@link #next} has failed, moves on to where a record can be read. Returns false if there is none. */
@@ -139,13 +159,17 @@ final class LogReader implements AutoCloseable {
     /** A read that erred must not pass for the end of the log. */
     private boolean readAgain(long salt) throws IOException {
         windowLength = 0;
+        fileSize = file.size();
         return readRecord(salt);
     }
 
-    private boolean laterRecordShowsSync(long salt) throws IOException {
+    /** Whether the log was synced past where this reader is. */
+    boolean laterRecordShowsSync() throws IOException {
+        long salt = layout.spans().get(span).salt();
         for (long at = nextHeader(end, salt); at >= 0; ) {
-            LogRecord record = requireNonNull(headerAt(at, salt));
-            if (at - record.unsynced() > end) {
+            LogRecord record = headerAt(at, salt);
+            // If it has gone, the ring has come round.
+            if (record == null || at - record.unsynced() > end) {
                 return true;
             }
             at = nextHeader(at + LogRecord.HEADER + record.length(), salt);

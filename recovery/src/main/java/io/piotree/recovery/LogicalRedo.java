@@ -16,6 +16,9 @@ public record LogicalRedo(List<Operation> operations, List<FlushRange> ranges, l
     private static final int OPERATION = 1;
     private static final int TIME = 2;
 
+    /** Says that a flush is about to take what was logged before it, so that a follower folds nothing across it. */
+    public static final LogicalRedo FLUSH_MARK = of(List.of());
+
     /** Recovery holds one record in memory at a time, so a batch is logged in parts of about this length. */
     private static final int PART_BYTES = 4 << 10;
 

@@ -4,9 +4,12 @@ import io.piotree.cipher.Encryption;
 import io.piotree.engine.config.Settings;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.CheckpointState;
+import io.piotree.engine.version.Followers;
+import io.piotree.io.Bookmarks;
 import io.piotree.io.DamagedFileException;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
+import io.piotree.io.os.Shortages;
 import io.piotree.recovery.JournalFiles;
 import io.piotree.recovery.LogSizes;
 import io.piotree.recovery.SpaceBitmap;
@@ -28,6 +31,10 @@ public final class StoreDirectory {
     public static final String DATA = "piotree.data";
 
     private static final String LOCK = "piotree.lock";
+    /** Its locks are the {@link Bookmarks}. A store has it once no writer that ignores those can open it. */
+    public static final String FOLLOWERS = "piotree.followers";
+
+    private static final int FOLLOWERS_BYTES = 512;
     /** Made first and renamed last, so that an unfinished creation is never taken for a store, nor the reverse. */
     private static final String NEW_DATA = "piotree.new";
     /** The same for a backup, but never finished by an open: that would pass for a backup of nothing. */
@@ -50,6 +57,11 @@ public final class StoreDirectory {
 
     /** Takes the lock, unless the directory holds someone else's files. A refusal changes nothing. */
     public static Closeable lock(Disk disk) throws IOException {
+        checkedContents(disk);
+        return disk.lock(LOCK, DATA);
+    }
+
+    private static List<String> checkedContents(Disk disk) throws IOException {
         List<String> names = contents(disk);
         if (names.contains(BACKUP_DATA)) {
             throw new IOException(disk.directory() + " is a backup that was not finished");
@@ -64,7 +76,30 @@ public final class StoreDirectory {
             throw new IOException(disk.directory() + " is not a piotree store: it holds other files, such as "
                     + names.get(0) + ". Give a store a directory of its own");
         }
-        return disk.lock(LOCK, DATA);
+        return names;
+    }
+
+    /** For the writer, once the header is of this format. A full disk may leave it with none until its next open. */
+    public static Followers followersOf(Disk disk) throws IOException {
+        try {
+            if (!disk.list().contains(FOLLOWERS)) {
+                disk.create(FOLLOWERS, FOLLOWERS_BYTES);
+            }
+        } catch (IOException e) {
+            Shortages.rethrowIfPassing(e);
+        }
+        return new Followers(disk.list().contains(FOLLOWERS) ? disk.bookmarks(FOLLOWERS) : null);
+    }
+
+    /** For a follower, which takes no lock. */
+    public static Bookmarks bookmarksOf(Disk disk) throws IOException {
+        List<String> names = checkedContents(disk);
+        if (!names.contains(FOLLOWERS)) {
+            throw new IOException(
+                    disk.directory()
+                            + " cannot be followed until this version of piotree has opened it to write. A read-only open can read it now");
+        }
+        return disk.bookmarks(FOLLOWERS);
     }
 
     /** Call with the lock. */
@@ -125,6 +160,7 @@ public final class StoreDirectory {
                 data.sync();
             }
         }
+        disk.create(FOLLOWERS, FOLLOWERS_BYTES);
         if (encryption.isOn()) {
             KeyFile.write(disk, encryption);
         }
@@ -138,6 +174,7 @@ public final class StoreDirectory {
             for (String name : JournalFiles.NAMES) {
                 disk.delete(name);
             }
+            disk.delete(FOLLOWERS);
             disk.delete(KeyFile.NEW_NAME);
             disk.delete(KeyFile.NAME);
             disk.delete(BACKUP_DATA);

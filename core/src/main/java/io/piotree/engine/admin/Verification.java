@@ -32,7 +32,8 @@ public record Verification(StoreParts store) {
             data.verifyHeader();
             // After a failure the maps in memory may be ahead of the roots, and a checkpoint half written.
             accounted = !store.health().hasFailed();
-            if (accounted) {
+            // A follower has checked the journal as it read it, and holds no space.
+            if (accounted && !store.health().isFollower()) {
                 store.journal().verify();
                 store.commits().locked(this::checkHeldSpace);
             }

@@ -1,5 +1,7 @@
 package io.piotree.engine.commit;
 
+import io.piotree.engine.config.Alarm;
+import io.piotree.engine.config.Background;
 import io.piotree.engine.config.Settings;
 import io.piotree.engine.memory.Share;
 import io.piotree.engine.version.Catalogue;
@@ -79,6 +81,7 @@ public final class Commits {
     private long awaitingBytes;
     private @Nullable KeyRanges fence;
     private final Expiries expiries;
+    private final Alarm drain;
 
     /** From here on the log has every write, and each value that those refer to is still there. */
     private long keptFrom;
@@ -96,6 +99,7 @@ public final class Commits {
         this.editor = pages.editor();
         this.time = new Time(settings.clock(), catalogue.time());
         this.expiries = new Expiries(this, writeLock, health);
+        this.drain = new Alarm(settings.background(), Background::inAMoment, this::drainLog);
         memory.caches().records().serve(current().epoch());
     }
 
@@ -130,14 +134,20 @@ public final class Commits {
     }
 
     /** As {@link Versions#pin}, on a store that is open. */
-    public Version pin() {
+    public Version pin() throws IOException {
         health.checkOpen();
+        health.checkCurrent();
         return versions.pin();
     }
 
     /** Pins the current version, and keeps track of all writes after it until {@link #unwatch}. */
-    public Watch watch() {
-        return withLock(() -> new Watch(pin(), recent.watch()));
+    public Watch watch() throws IOException {
+        writeLock.lock();
+        try {
+            return new Watch(pin(), recent.watch());
+        } finally {
+            writeLock.unlock();
+        }
     }
 
     public void unwatch(long mark) {
@@ -236,6 +246,7 @@ public final class Commits {
                 if (settings.commit() == Settings.Commit.WRITTEN) {
                     journal.write();
                 }
+                drain.startIf(settings.commit() == Settings.Commit.LOGGED);
                 enter(write);
             }
             return Outcome.LOGGED;
@@ -244,6 +255,23 @@ public final class Commits {
             write.keepValues();
             health.fail(e);
             throw e;
+        }
+    }
+
+    /** So that followers see writes that would otherwise wait in the log's buffer for more. Stores share its thread. */
+    private void drainLog() {
+        if (!writeLock.tryLock()) {
+            drain.startIf(true);
+            return;
+        }
+        try {
+            if (health.isWritable()) {
+                journal.write();
+            }
+        } catch (IOException e) {
+            health.fail(e);
+        } finally {
+            writeLock.unlock();
         }
     }
 
@@ -351,13 +379,27 @@ public final class Commits {
         memory.caches().records().serve(current().epoch());
     }
 
+    /** For a follower, whose versions come from nowhere else. */
+    public NextVersion mirror() {
+        return new NextVersion(versions, values, data, time);
+    }
+
     /** Reads the OPQ for a flush of it, after which no operand that it has seen is folded with a later one. */
     public <T> T readToFlush(Versions.QueueRead<T> read) throws IOException {
-        Version version = withLock(() -> {
-            editor.beginFlush(current().lsn());
-            current().pinQueue();
-            return current();
-        });
+        Version version;
+        writeLock.lock();
+        try {
+            if (expiries.mayBeOperands()) {
+                settle();
+                // A follower can do without it, if there is no room, by reading the log again.
+                journal.append(LogicalRedo.FLUSH_MARK.encode(), true);
+            }
+            version = current();
+            editor.beginFlush(version.lsn());
+            version.pinQueue();
+        } finally {
+            writeLock.unlock();
+        }
         try {
             return read.from(version);
         } finally {

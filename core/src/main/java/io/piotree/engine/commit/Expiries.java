@@ -43,6 +43,7 @@ public final class Expiries {
     private volatile boolean hasHadTimes;
 
     private boolean redone;
+    private boolean hasHadOperands;
 
     Expiries(Commits commits, Lock writeLock, Health health) {
         this.commits = commits;
@@ -80,6 +81,11 @@ public final class Expiries {
 
     public void forgetEarliest() {
         commits.locked(() -> earliest = Tag.NEVER);
+    }
+
+    /** Whether the OPQ may have operands, once recovery is over. */
+    boolean mayBeOperands() {
+        return redone && hasHadOperands;
     }
 
     void afterRedo() {
@@ -120,6 +126,7 @@ public final class Expiries {
     /** The same for one that it has {@linkplain #timed timed}. */
     void logged(LogicalRedo record, long end) {
         for (Operation operation : record.operations()) {
+            hasHadOperands |= Tag.isOperands(operation);
             if (Tag.isOperands(operation) && trees.contains(operation.tree())) {
                 for (Operands each = new Operands(Entry.of(operation).payload()); each.next(); ) {
                     addTime(each.time(), end - 1);

@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 /** Whether a store is open, and whether it still takes writes. Safe across threads. */
 public final class Health {
     private final Path directory;
-    // All written under this object's monitor, but for closed.
+    // All written under this object's monitor, but for the last two.
     private volatile @Nullable Throwable failure;
     private volatile boolean readOnly;
     private volatile boolean mendable = true;
+    private volatile boolean follows;
     private volatile int generation;
     private volatile boolean closed;
+    private volatile @Nullable IOException lag;
 
     public Health(Path directory, boolean readOnly) {
         this.readOnly = readOnly;
@@ -42,6 +44,19 @@ public final class Health {
         }
     }
 
+    /** For a follower, with what has kept it from the writer's last moment, or null once it is there again. */
+    public void setLag(@Nullable IOException cause) {
+        lag = cause;
+    }
+
+    /** A follower that cannot follow would give answers of any age. */
+    public void checkCurrent() throws IOException {
+        IOException cause = lag;
+        if (cause != null) {
+            throw cause;
+        }
+    }
+
     public boolean isOpen() {
         return !closed;
     }
@@ -54,6 +69,14 @@ public final class Health {
     public synchronized void makeReadOnly() {
         readOnly = true;
         mendable = false;
+    }
+
+    public synchronized void makeFollower() {
+        follows = true;
+    }
+
+    public boolean isFollower() {
+        return follows;
     }
 
     public boolean isWritable() {

@@ -10,7 +10,8 @@ public final class Background {
 
     private static final Executor TIMER = Daemons.delayed("piotree-timer", Callbacks.PATIENCE_MILLIS);
 
-    private static final Executor SECONDS = Daemons.delayed("piotree-expiry", 1000);
+    private static final Executor SECONDS = Daemons.delayed("piotree-seconds", 1000);
+    private static final Executor MOMENTS = Daemons.delayed("piotree-moments", 15);
 
     /** For all the JVM's stores. A thread exists only while there is work, or soon after. */
     public static final Background SHARED = new Background(
@@ -55,6 +56,11 @@ public final class Background {
     /** Starts a short task in a second. */
     public Executor inASecond() {
         return SECONDS;
+    }
+
+    /** Starts one in 15 ms. */
+    public Executor inAMoment() {
+        return MOMENTS;
     }
 
     /** One of a few, in turn, so that the threads do not grow with the stores. */

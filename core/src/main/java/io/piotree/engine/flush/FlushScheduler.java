@@ -2,6 +2,7 @@ package io.piotree.engine.flush;
 
 import io.piotree.engine.commit.Commits;
 import io.piotree.engine.commit.IoCall;
+import io.piotree.engine.config.Alarm;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Position;
@@ -42,6 +43,7 @@ public final class FlushScheduler {
     private final Pushdowns pushdowns;
     private final Upkeep upkeep;
     private final Reaper reaper;
+    private final Alarm followersTimer;
     // Fair, so that a stalled writer waits for one background step at most.
     private final ReentrantLock flushLock = new ReentrantLock(true);
     private final AtomicBoolean spaceMayBeFree = new AtomicBoolean();
@@ -70,6 +72,7 @@ public final class FlushScheduler {
 
         this.upkeep = new Upkeep(store, sweep);
         this.reaper = new Reaper(store, upkeep, this::scheduleIfDue);
+        this.followersTimer = new Alarm(store.settings().background(), Background::inASecond, this::lookForFreeSpace);
     }
 
     public void lock() {
@@ -82,6 +85,8 @@ public final class FlushScheduler {
         } finally {
             flushLock.unlock();
         }
+        followersTimer.startIf(
+                store.retired().awaitsFollowers() && store.health().isWritable());
     }
 
     /** Returns once those who hold the flush lock, or wait for it, have had it. */
@@ -192,9 +197,13 @@ public final class FlushScheduler {
     /** A reader has ended. If it was an old one, it may have been the last to hold what has been freed since. */
     public void afterUnpin(Version version) {
         if (version.isPast()) {
-            spaceMayBeFree.set(true);
-            schedule();
+            lookForFreeSpace();
         }
+    }
+
+    private void lookForFreeSpace() {
+        spaceMayBeFree.set(true);
+        schedule();
     }
 
     /** Does what the timer would, for a store that has no background. */
@@ -335,6 +344,7 @@ public final class FlushScheduler {
     /** Does all that can win space: detached subtrees are freed, deletes reach the leaves, and the logs shrink. */
     public void winSpace() throws IOException {
         commits.settle();
+        store.retired().dismissFollowers();
         // A large commit that wins space for its second try still needs its pieces.
         if (longHolders.get() == 0) {
             orFail(store.feed()::dropSpooled);

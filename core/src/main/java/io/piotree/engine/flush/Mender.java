@@ -95,7 +95,10 @@ public final class Mender {
         }
         store.data().setAtRisk(List.of());
         store.retired()
-                .retire(old.epoch(), store.space().adopt(found, store.retired().extents()));
+                .retire(
+                        old.epoch(),
+                        successor.bookmark(),
+                        store.space().adopt(found, store.retired().extents()));
         store.health().mended();
     }
 }

@@ -3,6 +3,7 @@ package io.piotree.engine.flush;
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.engine.commit.Commits;
+import io.piotree.engine.config.Alarm;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.version.Edit;
 import io.piotree.engine.version.TreeState;
@@ -15,8 +16,6 @@ import io.piotree.tree.update.NodeWriter;
 import io.piotree.tree.update.Reap;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +35,7 @@ final class Reaper {
     private final Commits commits;
     private final Upkeep upkeep;
     private final Runnable schedule;
-    private final AtomicBoolean watching = new AtomicBoolean();
+    private final Alarm timer;
 
     /** What was due by this time is being reaped; or 0. */
     private volatile long dueBy;
@@ -53,6 +52,7 @@ final class Reaper {
         this.commits = store.commits();
         this.upkeep = upkeep;
         this.schedule = schedule;
+        this.timer = new Alarm(store.settings().background(), Background::inASecond, this::tick);
     }
 
     /** Any thread may ask. */
@@ -70,14 +70,7 @@ final class Reaper {
 
     /** Starts the timer if it is needed. Any thread may. */
     void watch() {
-        Background background = store.settings().background();
-        if (!watching.get() && background != null && isNeeded() && watching.compareAndSet(false, true)) {
-            try {
-                background.inASecond().execute(this::tick);
-            } catch (RejectedExecutionException | OutOfMemoryError noThread) {
-                watching.set(false);
-            }
-        }
+        timer.startIf(isNeeded());
     }
 
     private boolean isNeeded() {
@@ -89,7 +82,6 @@ final class Reaper {
             look();
             schedule.run();
         } finally {
-            watching.set(false);
             watch();
         }
     }

@@ -200,7 +200,7 @@ public record StoreParts(
         changes.accept(records);
         Epoch ended = commits.publishFlush(flush, edit, inLeaves);
         records.serve(commits.current().epoch());
-        retired.retire(ended, freed);
+        retired.retire(ended, journal().bookmark(), freed);
         space.setHasBuffers(commits.current().catalogue().hasBuffers(), false);
         memory.afterUpdate();
     }

@@ -62,7 +62,10 @@ public record Feeds(StoreParts store, FlushScheduler flusher, Mender mender, Rea
     }
 
     private void start() throws IOException {
-        if (store.settings().changeRetention() == 0) {
+        if (store.health().isFollower()) {
+            throw new UnsupportedOperationException(
+                    "a follower has no change feed: read that in the process that writes");
+        } else if (store.settings().changeRetention() == 0) {
             throw new IllegalStateException("the store has no change feed, since its retention is set to 0");
         } else if (!isOn() && !store.health().isReadOnly()) {
             mender.ensureWritable();

@@ -54,7 +54,7 @@ public final class ReadPath {
         this.async = new AsyncLookups(background, store.settings().pioMax(), this::getAllAt);
     }
 
-    public PinnedView snapshot() {
+    public PinnedView snapshot() throws IOException {
         return open(store.commits().pin(), "snapshot");
     }
 
@@ -200,7 +200,7 @@ public final class ReadPath {
         return lookup.getAll(pinned, tree, keys);
     }
 
-    private Version pin(@Nullable PinnedView snapshot) {
+    private Version pin(@Nullable PinnedView snapshot) throws IOException {
         if (snapshot == null) {
             return store.commits().pin();
         }

@@ -170,6 +170,16 @@ public final class Catalogue {
         rules().values().forEach(rules -> rules.own().set(byOrigin.get(rules.origin())));
     }
 
+    /** The same, for a follower: it also gets what the last one had queued, which is only for trees that it has. */
+    Catalogue withQueuesOf(Catalogue last) {
+        Catalogue changed = new Catalogue(this);
+        for (TreeState tree : last.queuedFrom(0)) {
+            changed.set(tree.id(), tree(tree.id()).withQueue(tree.queue(), tree.ranges()));
+        }
+        takeMergersOf(last);
+        return changed;
+    }
+
     public FeedState feed() {
         return feed;
     }

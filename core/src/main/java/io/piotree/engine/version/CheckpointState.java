@@ -30,6 +30,19 @@ public final class CheckpointState implements Recoverable {
     /** {@code bitmap} is empty but in format 1, which keeps the map of space here. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     public record Saved(long storeId, Catalogue catalogue, byte[] bitmap) {
+        /** As {@link #decode}, but only of this file's store. */
+        public static Saved decodeFor(Decoder in, DataFile data) throws DamagedFileException {
+            Saved saved = decode(in, data);
+            if (saved.storeId() != data.storeId()) {
+                throw in.damage("it belongs to another store than " + data.path());
+            }
+            return saved;
+        }
+
+        public byte[] bitmapOr(byte[] slots) {
+            return bitmap.length > 0 ? bitmap : slots;
+        }
+
         public static Saved decode(Decoder in, DataFile data) throws DamagedFileException {
             long storeId = in.number();
             Catalogue trees = Catalogue.decode(in, data);
@@ -57,12 +70,9 @@ public final class CheckpointState implements Recoverable {
 
     @Override
     public void restore(Decoder in, byte[] bitmap) throws IOException {
-        Saved saved = Saved.decode(in, data);
-        if (saved.storeId() != data.storeId()) {
-            throw in.damage("it belongs to another store than " + data.path());
-        }
+        Saved saved = Saved.decodeFor(in, data);
         catalogue = saved.catalogue();
-        space.restore(saved.bitmap().length > 0 ? saved.bitmap() : bitmap);
+        space.restore(saved.bitmapOr(bitmap));
     }
 
     @Override

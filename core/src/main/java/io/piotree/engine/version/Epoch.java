@@ -25,12 +25,12 @@ public final class Epoch {
         return closed;
     }
 
-    void close() {
+    public void close() {
         closed = true;
     }
 
     /** Whether no reader has it, or can get it. Unpins come first: if they match, no pin held between the two sums. */
-    boolean isOver() {
+    public boolean isOver() {
         return closed && unpins.sum() == pins.sum();
     }
 }

@@ -64,6 +64,16 @@ public record Version(Catalogue catalogue, long lsn, long queueBytes, int queued
         return new Version(recovered, start, 0, 0, new Epoch(), era);
     }
 
+    /** With other roots and the same queues, for a follower that has read a checkpoint. */
+    public Version mirroring(Catalogue checkpointed, long from) {
+        return new Version(checkpointed.withQueuesOf(catalogue), from, queueBytes, queuedRanges, new Epoch(), era);
+    }
+
+    /** For a follower, whose next version is made while the last one's era may end. */
+    public Version inEraOf(Version published) {
+        return new Version(catalogue, lsn, queueBytes, queuedRanges, epoch, published.era);
+    }
+
     Version inNewEra() {
         return new Version(catalogue, lsn, queueBytes, queuedRanges, epoch, new Epoch());
     }

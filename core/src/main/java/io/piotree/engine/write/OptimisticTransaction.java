@@ -43,7 +43,8 @@ public final class OptimisticTransaction implements AutoCloseable {
     /** Another thread may end the snapshot. What the transaction holds is released once no call is using it. */
     private final Uses uses;
 
-    public OptimisticTransaction(StoreParts store, ReadPath reads, WritePath writer, LargeCommits large) {
+    public OptimisticTransaction(StoreParts store, ReadPath reads, WritePath writer, LargeCommits large)
+            throws IOException {
         this.store = store;
         this.reads = reads;
         this.writer = writer;

@@ -1,5 +1,6 @@
 package io.piotree.engine.write;
 
+import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.config.Settings;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.StoreParts;
@@ -13,7 +14,6 @@ import io.piotree.storage.Counter;
 import io.piotree.storage.OutOfRoomException;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +24,7 @@ public record RangeDeletes(StoreParts store, FlushScheduler flusher, WritePath w
     /** About where a write of the deletes, and their flush, come to cost what a cut does. */
     private static final int FEW_KEYS = 128;
 
-    public void delete(int tree, Bounds range, Supplier<OptimisticTransaction> attempts) throws IOException {
+    public void delete(int tree, Bounds range, IoCall<OptimisticTransaction> attempts) throws IOException {
         Bounds bounds = shortened(range);
         boolean logged = false;
         try {
@@ -57,8 +57,8 @@ public record RangeDeletes(StoreParts store, FlushScheduler flusher, WritePath w
         flusher.cutNow(range, drop);
     }
 
-    private boolean deleteFew(int tree, Bounds bounds, Supplier<OptimisticTransaction> attempts) throws IOException {
-        try (OptimisticTransaction attempt = attempts.get();
+    private boolean deleteFew(int tree, Bounds bounds, IoCall<OptimisticTransaction> attempts) throws IOException {
+        try (OptimisticTransaction attempt = attempts.run();
                 Scan scan = attempt.probe(tree, bounds)) {
             long bytes = 0;
             for (int keys = 1; scan.next(); keys++) {

@@ -23,19 +23,19 @@ class RetiredSpaceTest {
     @Test
     void anExtentIsHeldIfAnOldReaderReachesAnyBlockOfIt() throws IOException {
         SpaceMap space = newSpace();
-        RetiredSpace retired = new RetiredSpace(space, NodeCache.none());
+        RetiredSpace retired = new RetiredSpace(space, NodeCache.none(), new Followers(null), 0);
         Extent hole = take(space);
         Extent reached = take(space);
         space.release(List.of(hole));
         Epoch old = new Epoch();
         old.pin();
-        retired.retire(old, List.of());
+        retired.retire(old, 0, List.of());
         for (int flush = 0; flush < 10; flush++) {
-            retired.retire(new Epoch(), List.of());
+            retired.retire(new Epoch(), 0, List.of());
         }
         assertThat(take(space)).isEqualTo(hole);
 
-        retired.retire(new Epoch(), List.of(new Extent(hole.block(), hole.blocks() + reached.blocks())));
+        retired.retire(new Epoch(), 0, List.of(new Extent(hole.block(), hole.blocks() + reached.blocks())));
         assertThat(space.held().get(reached.block())).isTrue();
 
         old.unpin();

@@ -2,9 +2,11 @@ package io.piotree.io.local;
 
 import io.piotree.io.Backend;
 import io.piotree.io.BackendChoice;
+import io.piotree.io.Bookmarks;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import io.piotree.io.lock.DirectoryLock;
+import io.piotree.io.lock.LockedBytes;
 import io.piotree.io.os.Channels;
 import io.piotree.io.os.Jna;
 import io.piotree.io.os.Shortages;
@@ -188,6 +190,11 @@ public final class LocalDisk implements Disk {
                 taken.lock().release();
             }
         };
+    }
+
+    @Override
+    public Bookmarks bookmarks(String name) throws IOException {
+        return LockedBytes.open(resolve(name), !readOnly);
     }
 
     @Override

@@ -218,7 +218,7 @@ public final class DirectoryLock {
         return new LockedException(directory, holder == Holder.THIS_PROCESS ? "this process" : "another process");
     }
 
-    private static Object identityOf(Path path) throws IOException {
+    static Object identityOf(Path path) throws IOException {
         Object key = Files.readAttributes(path, BasicFileAttributes.class).fileKey();
         return key == null ? path.toRealPath() : key;
     }

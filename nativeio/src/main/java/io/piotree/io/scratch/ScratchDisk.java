@@ -1,6 +1,7 @@
 package io.piotree.io.scratch;
 
 import io.piotree.io.BackendChoice;
+import io.piotree.io.Bookmarks;
 import io.piotree.io.Disk;
 import io.piotree.io.DiskFile;
 import java.io.Closeable;
@@ -70,6 +71,11 @@ public final class ScratchDisk implements Disk {
     @Override
     public Closeable lock(String lockFile, String dataFile) throws IOException {
         return base.lock(lockFile, dataFile);
+    }
+
+    @Override
+    public Bookmarks bookmarks(String name) throws IOException {
+        return base.bookmarks(name);
     }
 
     @Override

@@ -1,0 +1,8 @@
+/**
+ * A store that another process writes. {@link io.piotree.engine.follow.Follower} makes its versions from that one's
+ * journal, and the read path serves them as any others.
+ */
+@NullMarked
+package io.piotree.engine.follow;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,309 @@
+package io.piotree;
+
+import static io.piotree.Fixtures.caughtUp;
+import static io.piotree.Fixtures.key;
+import static io.piotree.Fixtures.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.piotree.CrashSimulation.Setup;
+import io.piotree.engine.admin.StoreDirectory;
+import io.piotree.sim.Fault;
+import io.piotree.sim.Io;
+import io.piotree.sim.SimulatedDisk;
+import io.piotree.storage.Counter;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** A follower beside a writer on one simulated disk. {@link ConcurrentCrashes} interleaves the two at random. */
+class FollowerTest {
+    private static final StoreOptions OPTIONS = Fixtures.SMALL
+            .withDurability(Durability.BUFFERED)
+            .withOpqSize(64 << 10)
+            .withLogSize(1 << 20);
+    private static final TreeOptions COUNTERS = TreeOptions.defaults().withMerger(Merger.ADD_LONGS);
+
+    private final SimulatedDisk disk = new SimulatedDisk();
+
+    /** The writer's disk fails at a random I/O, for once or until it is opened again. */
+    @Test
+    void itGoesOnThroughItsWritersFaultsAndRestartsAndKeepsItsSnapshots() {
+        long mends = 0;
+        for (long seed = 0; seed < 40; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            Setup setup = Setup.random(random);
+            SimulatedDisk shared = new SimulatedDisk(seed, setup.alignment(), setup.tearUnit());
+            Fixtures.stepped(shared, setup.options()).close();
+            Map<Snapshot, Contents> kept = new LinkedHashMap<>();
+            try (PioStore follower = Fixtures.follower(shared, setup.options())) {
+                for (int life = 0; life < 6; life++) {
+                    mends += live(shared, setup, follower, kept, random);
+                }
+                kept.forEach(
+                        (snapshot, then) -> assertThat(Contents.of(snapshot, 0)).matches(then::sameAs));
+            } catch (RuntimeException | AssertionError e) {
+                throw new AssertionError("seed " + seed + " failed, with " + setup, e);
+            }
+            assertThat(shared.openFiles()).isZero();
+        }
+        assertThat(mends).isGreaterThan(50);
+    }
+
+    private static long live(
+            SimulatedDisk disk, Setup setup, PioStore follower, Map<Snapshot, Contents> kept, SplittableRandom random) {
+        PioStore writer = Fixtures.stepped(disk, setup.options());
+        long mends = 0;
+        for (int stint = 0; stint < 2; stint++) {
+            writer.sync();
+            Promises promises = new Promises();
+            promises.acknowledged(Contents.of(writer), Durability.SYNC);
+            Script script = new Script(writer, disk, promises, setup.durability(), random, 0);
+            for (int left = random.nextInt(60); left >= 0; left--) {
+                if (random.nextInt(5) == 0) {
+                    writer.sync();
+                    promises.seen(Contents.of(caughtUp(follower)));
+                    if (random.nextInt(5) == 0) {
+                        kept.put(follower.snapshot(), promises.current());
+                    }
+                }
+                script.randomAction(150, false);
+            }
+            script.checkSnapshots();
+            mends = Fixtures.count(writer, Counter.MENDS);
+            fail(disk, script, follower, random, stint == 1);
+        }
+        closeAnyhow(writer);
+        disk.observe(io -> Fault.NONE);
+        return mends;
+    }
+
+    /** The follower looks just before the fault, and so may see what a failed sync then takes back. */
+    private static void fail(
+            SimulatedDisk disk, Script script, PioStore follower, SplittableRandom random, boolean lasts) {
+        int[] left = {1 + random.nextInt(20)};
+        disk.observe(io -> {
+            if (io.type() == Io.Type.READ) {
+                return Fault.NONE;
+            } else if (--left[0] == 0) {
+                caughtUp(follower);
+            }
+            return left[0] == 0 || (lasts && left[0] < 0) ? Fault.EIO : Fault.NONE;
+        });
+        try {
+            while (left[0] > 0) {
+                script.put(0, random.nextInt(150), 200);
+                script.step();
+                script.sync();
+            }
+        } catch (StoreException expected) {
+            assertThat(left[0]).isNotPositive();
+        }
+    }
+
+    private static void closeAnyhow(PioStore writer) {
+        try {
+            writer.close();
+        } catch (StoreException unsynced) {
+            // As if it had been killed.
+        }
+    }
+
+    @Test
+    void oneThatStandsStillCostsItsWriterOneCopyAndGivesThatBack() {
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS)) {
+            PioTree tree = Fixtures.load(writer.tree("tree"), 10_000, 200);
+            long oneCopy = writer.statistics().usedDataBytes();
+            try (PioStore follower = Fixtures.follower(disk, OPTIONS)) {
+                for (int round = 1; round <= 8; round++) {
+                    overwrite(tree, round);
+                }
+                writer.checkpoint();
+                assertThat(writer.statistics().usedDataBytes()).isBetween(2 * oneCopy * 9 / 10, 3 * oneCopy);
+                assertHoldsRound(follower.tree("tree"), 0);
+                assertHoldsRound(caughtUp(follower).tree("tree"), 8);
+                writer.checkpoint();
+                assertThat(writer.statistics().usedDataBytes()).isLessThan(oneCopy * 3 / 2);
+            }
+            writer.verify();
+        }
+    }
+
+    @Test
+    void onAFullDiskTheWriterTakesItsSpaceBackAndTheFollowerIsTold() {
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS)) {
+            PioTree tree = Fixtures.load(writer.tree("tree"), 10_000, 200);
+            overwrite(tree, 1);
+            try (PioStore follower = Fixtures.follower(disk, OPTIONS);
+                    Snapshot old = follower.snapshot()) {
+                disk.setCapacity(disk.usedBytes());
+                for (int round = 2; round <= 4; round++) {
+                    overwrite(tree, round);
+                }
+                assertThatThrownBy(() -> assertHoldsRound(old.tree("tree"), 1))
+                        .isInstanceOf(ReaderExpiredException.class)
+                        .hasMessageContaining("short of disk");
+                assertHoldsRound(caughtUp(follower).tree("tree"), 4);
+            }
+        }
+    }
+
+    @Test
+    void aHotCounterIsFoldedAndEachOperandAppliedOnce() {
+        SplittableRandom random = new SplittableRandom(1);
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS);
+                PioStore follower = Fixtures.follower(disk, OPTIONS)) {
+            PioTree tree = writer.tree("tree", COUNTERS);
+            long[] count = {0};
+            Runnable add = () -> {
+                for (int left = random.nextInt(2000); left > 0; left--, count[0]++) {
+                    tree.merge(key(1), Codecs.LONG.encode(1L));
+                }
+                assertThat(Codecs.LONG.decode(caughtUp(follower).tree("tree").get(key(1))))
+                        .isEqualTo(count[0]);
+                assertThat(follower.engine().gauges().queueBytes()).isLessThan(16 << 10);
+            };
+            // While each flush is under way, so that the follower has operands from both sides of its LSN.
+            disk.observe(io -> {
+                if (io.type() == Io.Type.WRITE && io.file().equals(Fixtures.DATA)) {
+                    add.run();
+                }
+                return Fault.NONE;
+            });
+            for (int flush = 0; flush < 12; flush++) {
+                add.run();
+                writer.checkpoint();
+            }
+            disk.observe(io -> Fault.NONE);
+            add.run();
+            assertThat(Fixtures.count(follower, Counter.FRESH_STARTS)).isZero();
+        }
+    }
+
+    /** The redo of an open flushes wherever its OPQ fills, and logs no mark of that. */
+    @Test
+    void aFlushThatSplitsWhatItHasFoldedHasItStartAfresh() {
+        SimulatedDisk killed;
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS.withOpqSize(512 << 10))) {
+            PioTree tree = writer.tree("tree", COUNTERS);
+            for (int i = 0; i < 10_000; i++) {
+                tree.merge(key(i % 10 == 0 ? i : 1), Codecs.LONG.encode(1L));
+            }
+            killed = disk.afterKill();
+        }
+        try (PioStore follower = Fixtures.follower(killed, OPTIONS)) {
+            killed.observe(io -> {
+                if (io.type() == Io.Type.SYNC) {
+                    assertThat(Codecs.LONG.decode(
+                                    caughtUp(follower).tree("tree").get(key(1))))
+                            .isEqualTo(9000);
+                }
+                return Fault.NONE;
+            });
+            Fixtures.stepped(killed, OPTIONS.withOpqSize(8 << 10)).close();
+            assertThat(Fixtures.count(follower, Counter.FRESH_STARTS)).isPositive();
+        }
+    }
+
+    @Test
+    void itKeepsItsCallersMergerAndGoesByTheWritersOwnTime() {
+        TestClock clock = new TestClock();
+        TreeOptions longest = TreeOptions.defaults()
+                .withMerger((old, operand) -> old != null && old.length > operand.length ? old : operand);
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS.withClock(clock))) {
+            PioTree tree = writer.tree("tree", longest);
+            tree.put(key(0), value(0, 5), Duration.ofSeconds(1));
+            try (PioStore follower = Fixtures.follower(disk, OPTIONS)) {
+                assertThat(follower.tree("tree", longest).get(key(0))).isNotNull();
+                writer.checkpoint();
+                writer.renameTree("tree", "renamed");
+                writer.tree("renamed").merge(key(1), value(1, 9));
+                writer.tree("renamed").merge(key(1), value(2, 3));
+                clock.set(1000);
+                assertThat(writer.tree("renamed").get(key(0))).isNull();
+
+                assertThat(caughtUp(follower).treeNames()).containsExactly("renamed");
+                assertThat(follower.tree("renamed").get(key(1))).isEqualTo(value(1, 9));
+                assertThat(follower.tree("renamed").get(key(0))).isNull();
+            }
+        }
+    }
+
+    @Test
+    void whileItCannotReadTheLogItGivesNoStaleAnswer() {
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS);
+                PioStore follower = Fixtures.follower(disk, OPTIONS)) {
+            writer.tree("tree").put(key(1), value(1, 5));
+            PioTree tree = caughtUp(follower).tree("tree");
+            try (Snapshot before = follower.snapshot()) {
+                writer.tree("tree").put(key(1), value(2, 5));
+                disk.setUnreadable(Fixtures.REDO_LOG, 0, Long.MAX_VALUE);
+                assertThatThrownBy(() -> caughtUp(follower)).isInstanceOf(StoreException.class);
+                assertThatThrownBy(() -> tree.get(key(1))).isInstanceOf(StoreException.class);
+                assertThatThrownBy(follower::snapshot).isInstanceOf(StoreException.class);
+                disk.setUnreadable("", 0, 0);
+                caughtUp(follower);
+                assertThat(tree.get(key(1))).isEqualTo(value(2, 5));
+                assertThat(before.tree("tree").get(key(1))).isEqualTo(value(1, 5));
+            }
+        }
+    }
+
+    @Test
+    void damageInTheLogIsNotTakenForItsEnd() {
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS.withDurability(Durability.SYNC))) {
+            PioTree tree = writer.tree("tree");
+            IntStream.range(0, 5).forEach(i -> tree.put(key(i), value(i, 50)));
+            writer.tree("other");
+            IntStream.range(5, 10).forEach(i -> tree.put(key(i), value(i, 50)));
+            for (int write : new int[] {2, 7}) {
+                SimulatedDisk damaged = disk.afterKill();
+                damaged.overwrite(Fixtures.REDO_LOG, 4096L * write + 30, value(0, 4));
+                assertThatThrownBy(() -> Fixtures.follower(damaged, OPTIONS)).isInstanceOf(CorruptionException.class);
+                assertThat(damaged.openFiles()).isZero();
+            }
+        }
+    }
+
+    @Test
+    void itRefusesWritesTheFeedAndAStoreWhoseWriterMayIgnoreIt() {
+        Fixtures.stepped(disk, OPTIONS).close();
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS)) {
+            writer.tree("tree");
+        }
+        try (PioStore follower = Fixtures.follower(disk, OPTIONS)) {
+            for (Runnable call : List.<Runnable>of(
+                    () -> follower.tree("tree").put(key(1), key(1)),
+                    follower::checkpoint,
+                    follower::compact,
+                    () -> follower.dropTree("tree"),
+                    () -> follower.changes(0))) {
+                assertThatThrownBy(call::run).isInstanceOf(UnsupportedOperationException.class);
+            }
+        }
+        disk.replace(StoreDirectory.FOLLOWERS, null);
+        assertThatThrownBy(() -> Fixtures.follower(disk, OPTIONS)).hasMessageContaining("cannot be followed");
+        Fixtures.stepped(disk, OPTIONS).close();
+        Fixtures.follower(disk, OPTIONS).close();
+        assertThatThrownBy(() -> Fixtures.follower(new SimulatedDisk(), OPTIONS))
+                .hasMessageContaining("holds no piotree store");
+    }
+
+    private static void overwrite(PioTree tree, int round) {
+        for (int i = 0; i < 10_000; i++) {
+            tree.put(key(i), value(i + round, 200));
+        }
+    }
+
+    private static void assertHoldsRound(TreeView tree, int round) {
+        Fixtures.assertYields(
+                tree.scan(KeyRange.all()),
+                IntStream.range(0, 10_000)
+                        .mapToObj(i -> Map.entry(key(i), value(i + round, 200)))
+                        .iterator());
+    }
+}
