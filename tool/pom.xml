@@ -38,6 +38,12 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
+      <!-- Its version is not managed in the parent, which would also replace the one that Kafka brings. -->
+      <groupId>org.rocksdb</groupId>
+      <artifactId>rocksdbjni</artifactId>
+      <version>11.8.1</version>
+    </dependency>
+    <dependency>
       <groupId>io.piotree</groupId>
       <artifactId>piotree-nativeio</artifactId>
       <version>${project.version}</version>
@@ -55,6 +61,20 @@
           <execution>
             <id>command-line</id>
             <phase>package</phase>
+            <configuration>
+              <filters combine.children="append">
+                <filter>
+                  <!-- Four of its fifteen native libraries, which take 4 to 7 MB each. -->
+                  <artifact>org.rocksdb:rocksdbjni</artifact>
+                  <includes>
+                    <include>org/**</include>
+                    <include>librocksdbjni-linux64.so</include>
+                    <include>librocksdbjni-linux-aarch64.so</include>
+                    <include>librocksdbjni-osx-*.jnilib</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -36,6 +36,7 @@ import picocli.CommandLine.ScopeType;
             ScanCommand.class,
             DumpCommand.class,
             LoadCommand.class,
+            ImportCommand.class,
             BackupCommand.class,
             CompactCommand.class,
             SalvageCommand.class,

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class NewStore implements Destination, AutoCloseable {
     private final Staging staging;
     private final StoreOptions options;
-    private final PioStore store;
+    final PioStore store;
     private final Set<String> trees = new HashSet<>();
     /** Also read for progress, by another thread. */
     private final AtomicLong entries = new AtomicLong();
@@ -130,7 +130,7 @@ final class NewStore implements Destination, AutoCloseable {
         operands = new WriteBatch();
     }
 
-    private void endTree() {
+    void endTree() {
         writeOperands();
         if (loader != null) {
             loader.commit();

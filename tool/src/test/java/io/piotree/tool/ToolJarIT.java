@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -94,6 +96,52 @@ class ToolJarIT {
         });
     }
 
+    @Test
+    void anImportNeedsItsSourceClosedAndMayBeLargerThanTheHeap() throws Exception {
+        Path source = temp.resolve("rocks");
+        Path store = temp.resolve("store");
+        try (Rocks rocks = new Rocks(source)) {
+            for (int i = 0; i < 10_000; i++) {
+                rocks.put("default", Map.of("k" + i, "v".repeat(4000)));
+            }
+            rocks.flush();
+            inSmallHeap("import-rocksdb", source, store).assertRefused("is open in another process");
+        }
+        assertThat(inSmallHeap("import-rocksdb", source, store).output()).contains("Imported 10,000 entries in 1 tree");
+        assertThat(tool("get", store, "default", "k9999").output()).isEqualTo("v".repeat(4000) + "\n");
+    }
+
+    @Test
+    void onlyAnImportNeedsRocksDbAndItSaysWhyThatCannotLoad() throws Exception {
+        Path source = temp.resolve("rocks");
+        Path store = temp.resolve("store");
+        new Rocks(source).close();
+        withFlag("-Dos.arch=s390x", "import-rocksdb", source, store)
+                .assertFails(ExitStatus.FAILED, "on s390x: import on another machine");
+        withFlag("-Djava.io.tmpdir=" + source.resolve("CURRENT"), "import-rocksdb", source, store)
+                .assertFails(ExitStatus.FAILED, "name another with java -Djava.io.tmpdir");
+        assertThat(store).doesNotExist();
+        assertThat(withFlag("-verbose:class", "info", Stores.make(store, Stores.SMALL))
+                        .output())
+                .contains("io.piotree.PioStore")
+                .doesNotContain("org.rocksdb");
+    }
+
+    @Test
+    void theJarCarriesRocksDbForFourPlatformsWithItsNotice() throws Exception {
+        try (JarFile jar = new JarFile(System.getProperty("shaded.jar"))) {
+            assertThat(jar.stream().map(JarEntry::getName).filter(name -> name.startsWith("librocksdbjni")))
+                    .containsExactlyInAnyOrder(
+                            "librocksdbjni-linux64.so",
+                            "librocksdbjni-linux-aarch64.so",
+                            "librocksdbjni-osx-x86_64.jnilib",
+                            "librocksdbjni-osx-arm64.jnilib");
+            assertThat(jar.getInputStream(jar.getEntry("META-INF/NOTICE")))
+                    .asString(ISO_8859_1)
+                    .contains("RocksDB", "Jackson");
+        }
+    }
+
     private static void writeDump(Path file, int entries, int valueLength) throws IOException {
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
             DumpWriter writer = new DumpWriter(out);
@@ -107,8 +155,12 @@ class ToolJarIT {
     }
 
     private static Run inSmallHeap(Object... arguments) throws IOException, InterruptedException {
+        return withFlag("-Xmx32m", arguments);
+    }
+
+    private static Run withFlag(String flag, Object... arguments) throws IOException, InterruptedException {
         ProcessBuilder builder = jar(arguments);
-        builder.command().add(1, "-Xmx32m");
+        builder.command().add(1, flag);
         return finish(builder.start());
     }
 
