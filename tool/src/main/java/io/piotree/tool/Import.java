@@ -1,5 +1,6 @@
 package io.piotree.tool;
 
+import io.piotree.CorruptionException;
 import io.piotree.Cursor;
 import io.piotree.KeyRange;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.function.Supplier;
 
 /** Copies a RocksDB database into a store that is not yet published, and checks the copy. */
 final class Import {
+    private static final String FAILED = "the check failed, so no store was made: ";
     private static final int BAR_WIDTH = 20;
     private static final int SHOWN_DIGITS = 16;
 
@@ -39,6 +41,17 @@ final class Import {
 
     /** The new store's clock stands at 0, so this also sees entries that have expired. */
     void check() throws IOException {
+        try {
+            // A scan may be served from the cache, and this is not.
+            progress = () -> "verifying the new store's files";
+            store.store.verify();
+            compare();
+        } catch (CorruptionException e) {
+            throw new IOException(FAILED + e.getMessage(), e);
+        }
+    }
+
+    private void compare() throws IOException {
         AtomicLong checked = new AtomicLong();
         progress = () -> bar("checked", checked.get(), store.entries());
         for (FamilyCopy.Result copy : copies) {
@@ -51,8 +64,8 @@ final class Import {
             }
             Tally.Total found = tally.total();
             if (!found.equals(copy.total())) {
-                throw new IOException("the check failed, so no store was made: the tree " + Notation.name(copy.tree())
-                        + " has " + describe(found) + ", and the source " + describe(copy.total()));
+                throw new IOException(FAILED + "the tree " + Notation.name(copy.tree()) + " has " + describe(found)
+                        + ", and the source " + describe(copy.total()));
             }
         }
     }

@@ -43,6 +43,9 @@ final class ImportCommand extends Subcommand {
                 });
                 // A copy must not outlive the notes on how it differs.
                 work.report(streams());
+                if (!directory.hasWal()) {
+                    streams().println("No write-ahead log was found, so only what had been flushed was copied.");
+                }
                 streams().out().flush();
                 store.publish();
                 streams().println("Imported " + store.summary() + ". Each tree's count and hash match the source's.");

@@ -21,6 +21,7 @@ final class RocksDirectory implements AutoCloseable {
 
     private final Path path;
     private final Path wal;
+    private final boolean hasWal;
     private final RocksOptionsFile options;
     private final List<String> state;
     private final @Nullable FileChannel lock;
@@ -33,7 +34,8 @@ final class RocksDirectory implements AutoCloseable {
         }
         this.options = RocksOptionsFile.latestIn(path);
         this.wal = wal == null ? path : wal;
-        if (names(this.wal).stream().noneMatch(WAL.asMatchPredicate())) {
+        this.hasWal = names(this.wal).stream().anyMatch(WAL.asMatchPredicate());
+        if (!hasWal) {
             refuseIfWalIsElsewhere(wal);
         }
         this.state = state();
@@ -62,6 +64,10 @@ final class RocksDirectory implements AutoCloseable {
 
     Path wal() {
         return wal;
+    }
+
+    boolean hasWal() {
+        return hasWal;
     }
 
     RocksOptionsFile options() {

@@ -9,15 +9,14 @@ import java.util.regex.Pattern;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.StringAppendOperator;
 
-/** Rebuilds a merge operator from the OPTIONS file, only where it is sure to give the values that the original would. */
+/** Rebuilds a merge operator from the OPTIONS file, only where it is sure to give the original's values. */
 final class RocksMergers {
-    /** From the recorded name to the one that makes it. These have no parameters. */
+    /** From the recorded name to the one that makes it. Not sortlist, which can abort the JVM. */
     private static final Map<String, String> PLAIN = Map.of(
             "UInt64AddOperator", "uint64add",
             "MaxOperator", "max",
             "PutOperator", "put",
-            "BytesXOR", "bytesxor",
-            "MergeSortOperator", "sortlist");
+            "BytesXOR", "bytesxor");
 
     /** The delimiter is written bare, so RocksDB's own parser would lose a space or stop at a semicolon. */
     private static final Pattern APPEND =

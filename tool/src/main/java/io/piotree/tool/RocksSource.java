@@ -3,6 +3,7 @@ package io.piotree.tool;
 import io.piotree.entry.History;
 import io.piotree.recovery.Operation;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -64,11 +65,23 @@ final class RocksSource implements AutoCloseable {
         return !unmergeable.contains(family);
     }
 
-    long estimatedEntries() throws IOException {
+    /**
+     * Counts overwritten entries too. RocksDB's own estimate samples a few files when not all are open, and can be out
+     * tenfold.
+     */
+    long estimatedEntries() {
+        long entries = 0;
         try {
-            return db.getAggregatedLongProperty("rocksdb.estimate-num-keys");
+            for (ColumnFamilyHandle family : handles.values()) {
+                Map<String, String> tables = db.getMapProperty(family, "rocksdb.aggregated-table-properties");
+                entries += Long.parseLong(tables.getOrDefault("num_entries", "0"))
+                        - Long.parseLong(tables.getOrDefault("num_deletions", "0"))
+                        + db.getLongProperty(family, "rocksdb.num-entries-active-mem-table");
+            }
+            return entries;
         } catch (RocksDBException e) {
-            throw RocksFailures.of(e, directory.path(), "its tables", List.of());
+            // It gives no cause. Reading the table will.
+            return entries;
         }
     }
 
@@ -107,7 +120,7 @@ final class RocksSource implements AutoCloseable {
     }
 
     private RocksDB open() throws RocksDBException {
-        String path = directory.path().toAbsolutePath().toString();
+        String path = forJni(directory.path());
         List<byte[]> names = RocksDB.listColumnFamilies(own(new Options()), path);
         BlockBasedTableConfig tables = new BlockBasedTableConfig()
                 .setBlockCache(own(new LRUCache(CACHE_BYTES)))
@@ -119,7 +132,7 @@ final class RocksSource implements AutoCloseable {
         }
         DBOptions options = own(new DBOptions())
                 .setMaxOpenFiles(OPEN_FILES)
-                .setWalDir(directory.wal().toAbsolutePath().toString())
+                .setWalDir(forJni(directory.wal()))
                 // The default would end the log quietly at damage, or at a merge that has no operator.
                 .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
                 // Without it, the log of a TransactionDB that has prepared a transaction is refused.
@@ -150,6 +163,16 @@ final class RocksSource implements AutoCloseable {
     private <T extends AbstractNativeReference> T own(T object) {
         natives.push(object);
         return object;
+    }
+
+    /** JNI spells a surrogate pair in other bytes than the file system, so the files would seem to be missing. */
+    private static String forJni(Path path) {
+        String text = path.toAbsolutePath().toString();
+        if (text.codePoints().anyMatch(Character::isSupplementaryCodePoint)) {
+            throw new RefusedException(
+                    text + " has a character that RocksJava cannot pass on: name a symbolic link to it instead");
+        }
+        return text;
     }
 
     private static void requireWithin(int limit, int length, String what, RocksFamily family, byte[] key) {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.Checkpoint;
@@ -75,6 +76,25 @@ class ImportFilesTest extends ImportFixture {
         tool("import-rocksdb", source, wal.resolve("new"), "--wal-dir", wal).assertRefused("is inside");
         assertImports(Map.of("default", ONE), "--wal-dir", wal);
         assertThat(Stores.files(wal)).isEqualTo(before);
+    }
+
+    @Test
+    void aSourceWithNoLogSaysSo() throws Exception {
+        make();
+        for (Path log : Rocks.files(source, ".*\\.log")) {
+            Files.delete(log);
+        }
+        assertThat(runImport().output()).contains("No write-ahead log was found");
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "sun.jnu.encoding", matches = "UTF-8")
+    void aPathThatRocksJavaCannotSpellIsNotCalledDamaged() throws Exception {
+        make();
+        source = Files.move(source, temp.resolve(Character.toString(0x1F600)));
+        runImport().assertRefused("name a symbolic link");
+        Path link = Files.createSymbolicLink(temp.resolve("link"), source);
+        assertThat(tool("import-rocksdb", link, target).output()).contains("Imported 1,100 entries");
     }
 
     @Test

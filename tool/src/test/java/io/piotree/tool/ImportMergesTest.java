@@ -19,7 +19,7 @@ class ImportMergesTest extends ImportFixture {
     @Test
     void builtInOperatorsGiveWhatRocksDbGave() throws Exception {
         Map<String, ColumnFamilyOptions> operators = new TreeMap<>();
-        for (String name : List.of("uint64add", "max", "put", "bytesxor", "sortlist", "stringappendtest")) {
+        for (String name : List.of("uint64add", "max", "put", "bytesxor", "stringappendtest")) {
             operators.put(name, new ColumnFamilyOptions().setMergeOperatorName(name));
         }
         for (String delimiter : List.of("", " ", ", ", ";", ";}", "\n", "\r", "\\n", "#", "$", "{a}", "é")) {

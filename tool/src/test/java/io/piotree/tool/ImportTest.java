@@ -264,6 +264,21 @@ class ImportTest extends ImportFixture {
     }
 
     @Test
+    void theCheckReadsTheDisk() throws Exception {
+        try (Rocks rocks = new Rocks(source)) {
+            rocks.put("default", Map.of("k", "found nowhere else"));
+        }
+        try (RocksDirectory directory = RocksDirectory.hold(source, null);
+                Staging staging = new Staging(target);
+                NewStore store = new NewStore(staging)) {
+            Import work = new Import(store);
+            work.copy(directory);
+            Stores.damage(staging.path(), "found nowhere else");
+            assertThatThrownBy(work::check).hasMessageContainingAll("the check failed", Directories.DATA_FILE);
+        }
+    }
+
+    @Test
     void theBarFollowsEachPhaseAndSurvivesABadEstimate() throws Exception {
         try (Rocks rocks = new Rocks(source)) {
             rocks.put("default", Stores.numbered(10)).put("t", Stores.numbered(30));
@@ -274,7 +289,7 @@ class ImportTest extends ImportFixture {
                 NewStore store = new NewStore(staging)) {
             Import work = new Import(store);
             work.copy(directory);
-            // RocksDB's estimate counts the ten overwrites.
+            // The estimate counts the ten overwrites.
             assertThat(work.progress()).isEqualTo("[################----] 80%, copied 40 entries");
             work.check();
             assertThat(work.progress()).endsWith("checked 40 entries");
