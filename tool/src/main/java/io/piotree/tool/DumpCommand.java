@@ -4,8 +4,9 @@ import io.piotree.Cursor;
 import io.piotree.KeyRange;
 import io.piotree.MergeException;
 import io.piotree.PioStore;
-import io.piotree.PioTree;
+import io.piotree.Snapshot;
 import io.piotree.TreeOptions;
+import io.piotree.TreeView;
 import io.piotree.io.local.LocalDisk;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -41,27 +42,29 @@ final class DumpCommand extends StoreCommand {
 
     @Override
     public Integer call() throws IOException {
-        try (PioStore store = openToRead()) {
-            List<String> names = only.isEmpty()
-                    ? store.treeNames()
+        try (PioStore store = openToRead();
+                Snapshot snapshot = store.snapshot()) {
+            List<TreeView> trees = only.isEmpty()
+                    ? snapshot.treeNames().stream().map(snapshot::tree).toList()
                     : only.stream()
-                            .map(each -> tree(store, each).name())
+                            .map(each -> tree(snapshot, each).name())
                             .distinct()
+                            .map(snapshot::tree)
                             .toList();
             if (file == null || file.toString().equals("-")) {
-                dump(store, names, streams().out());
+                dump(store, trees, streams().out());
             } else {
-                dumpToFile(store, names, file);
+                dumpToFile(store, trees, file);
             }
         }
         return ExitStatus.OK;
     }
 
-    private void dumpToFile(PioStore store, List<String> names, Path path) throws IOException {
+    private void dumpToFile(PioStore store, List<TreeView> trees, Path path) throws IOException {
         Directories.requireOutside(directory, Directories.requireNewFile(path));
         Files.createFile(path);
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
-            dump(store, names, new BufferedOutputStream(Channels.newOutputStream(channel), 64 << 10));
+            dump(store, trees, new BufferedOutputStream(Channels.newOutputStream(channel), 64 << 10));
             channel.force(true);
             LocalDisk.writable(path.toAbsolutePath().resolveSibling("."), null).sync();
         } catch (IOException | RuntimeException | Error e) {
@@ -70,21 +73,21 @@ final class DumpCommand extends StoreCommand {
         }
     }
 
-    private void dump(PioStore store, List<String> names, OutputStream out) throws IOException {
+    private void dump(PioStore store, List<TreeView> trees, OutputStream out) throws IOException {
         DumpWriter writer = new DumpWriter(out);
         Optional<Instant> time = store.statistics().ownTime();
         if (time.isPresent()) {
             writer.clock(time.get());
         }
         reading(store, () -> {
-            for (String name : names) {
-                dump(store.tree(name), writer);
+            for (TreeView tree : trees) {
+                dump(tree, writer);
             }
         });
         writer.end();
     }
 
-    private static void dump(PioTree tree, DumpWriter writer) throws IOException {
+    private static void dump(TreeView tree, DumpWriter writer) throws IOException {
         writer.tree(tree.name());
         TreeOptions options = tree.options();
         if (options.timeToLive().isPresent() || options.merger().isPresent()) {

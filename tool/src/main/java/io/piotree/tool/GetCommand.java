@@ -1,6 +1,7 @@
 package io.piotree.tool;
 
 import io.piotree.PioStore;
+import io.piotree.Snapshot;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,8 +33,9 @@ final class GetCommand extends StoreCommand {
     public Integer call() throws IOException {
         byte[] wanted = option.notation().parse("the key", key);
         byte[] value;
-        try (PioStore store = openToRead()) {
-            value = tree(store, tree).get(wanted);
+        try (PioStore store = openToRead();
+                Snapshot snapshot = store.snapshot()) {
+            value = tree(snapshot, tree).get(wanted);
         }
         if (value == null) {
             streams().complain("no such key");

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -28,6 +29,9 @@ final class ImportCommand extends Subcommand {
     @Nullable
     Path walDirectory;
 
+    @Mixin
+    KeyOption keyOption = new KeyOption();
+
     @Override
     public Integer call() throws IOException {
         try (RocksDirectory directory = RocksDirectory.hold(source, walDirectory)) {
@@ -35,7 +39,7 @@ final class ImportCommand extends Subcommand {
             Directories.requireVacant(target);
             Directories.requireOutside(directory.wal(), target);
             try (Staging staging = Staging.outside(source, target);
-                    NewStore store = new NewStore(staging)) {
+                    NewStore store = new NewStore(staging, keyOption)) {
                 Import work = new Import(store);
                 Progress.during(streams(), work::progress, () -> {
                     directory.whileUnchanged(() -> work.copy(directory));

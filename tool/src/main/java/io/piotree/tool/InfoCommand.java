@@ -2,9 +2,10 @@ package io.piotree.tool;
 
 import io.piotree.KeyRange;
 import io.piotree.PioStore;
-import io.piotree.PioTree;
+import io.piotree.Snapshot;
 import io.piotree.Statistics;
 import io.piotree.TreeOptions;
+import io.piotree.TreeView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Locale;
@@ -19,7 +20,8 @@ final class InfoCommand extends StoreCommand {
 
     @Override
     public Integer call() throws IOException {
-        try (PioStore store = openToRead()) {
+        try (PioStore store = openToRead();
+                Snapshot snapshot = store.snapshot()) {
             Statistics statistics = store.statistics();
             streams()
                     .println("Data file  " + Words.size(statistics.dataFileBytes()) + ", with "
@@ -34,8 +36,8 @@ final class InfoCommand extends StoreCommand {
             streams().println("Backend    " + statistics.backendReason());
             streams().println("");
             streams().println(ROW.formatted("~Entries", "~Size", "Tree"));
-            for (String name : store.treeNames()) {
-                PioTree tree = store.tree(name);
+            for (String name : snapshot.treeNames()) {
+                TreeView tree = snapshot.tree(name);
                 String count = String.format(Locale.ROOT, "%,d", tree.approximateCount(KeyRange.all()));
                 streams()
                         .println(ROW.formatted(

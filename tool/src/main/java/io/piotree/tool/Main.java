@@ -28,7 +28,8 @@ import picocli.CommandLine.ScopeType;
 /** The {@code piotree-tool} command line. */
 @Command(
         name = "piotree-tool",
-        description = "Inspects, copies and repairs piotree stores that no service has open.",
+        description =
+                "Inspects, copies and repairs piotree stores. The commands that only read work while a service runs.",
         subcommands = {
             InfoCommand.class,
             VerifyCommand.class,

@@ -4,7 +4,8 @@ import io.piotree.Cursor;
 import io.piotree.KeyRange;
 import io.piotree.MergeException;
 import io.piotree.PioStore;
-import io.piotree.PioTree;
+import io.piotree.Snapshot;
+import io.piotree.TreeView;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -57,8 +58,9 @@ final class ScanCommand extends StoreCommand {
         }
         KeyRange range = range();
         int status = ExitStatus.OK;
-        try (PioStore store = openToRead()) {
-            PioTree chosen = tree(store, tree);
+        try (PioStore store = openToRead();
+                Snapshot snapshot = store.snapshot()) {
+            TreeView chosen = tree(snapshot, tree);
             try (Cursor cursor = reverse ? chosen.scanDescending(range) : chosen.scan(range)) {
                 for (long printed = 0; printed < limit && cursor.next(); printed++) {
                     try {

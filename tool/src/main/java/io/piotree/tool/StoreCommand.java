@@ -1,9 +1,12 @@
 package io.piotree.tool;
 
 import io.piotree.PioStore;
-import io.piotree.PioTree;
+import io.piotree.Snapshot;
 import io.piotree.StoreOptions;
+import io.piotree.TreeView;
+import io.piotree.engine.admin.StoreDirectory;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -21,8 +24,12 @@ abstract class StoreCommand extends Subcommand {
     @Mixin
     KeyOption keyOption = new KeyOption();
 
+    /** As a follower, so that a service can run or start meanwhile; unless only an older release has written it. */
     final PioStore openToRead() throws IOException {
-        return open(OPTIONS.withReadOnly(true));
+        Directories.requireStore(directory);
+        return Files.exists(directory.resolve(StoreDirectory.FOLLOWERS))
+                ? PioStore.follow(directory, keyOption.addTo(OPTIONS))
+                : open(OPTIONS.withReadOnly(true));
     }
 
     /** Never makes a store. */
@@ -32,7 +39,7 @@ abstract class StoreCommand extends Subcommand {
     }
 
     /** The tree that an argument names. */
-    final PioTree tree(PioStore store, String argument) {
+    final TreeView tree(Snapshot store, String argument) {
         String name = Notation.parseName(argument);
         if (!store.treeNames().contains(name)) {
             throw new RefusedException(

@@ -270,7 +270,7 @@ class ImportTest extends ImportFixture {
         }
         try (RocksDirectory directory = RocksDirectory.hold(source, null);
                 Staging staging = new Staging(target);
-                NewStore store = new NewStore(staging)) {
+                NewStore store = new NewStore(staging, new KeyOption())) {
             Import work = new Import(store);
             work.copy(directory);
             Stores.damage(staging.path(), "found nowhere else");
@@ -286,7 +286,7 @@ class ImportTest extends ImportFixture {
         }
         try (RocksDirectory directory = RocksDirectory.hold(source, null);
                 Staging staging = new Staging(target);
-                NewStore store = new NewStore(staging)) {
+                NewStore store = new NewStore(staging, new KeyOption())) {
             Import work = new Import(store);
             work.copy(directory);
             // The estimate counts the ten overwrites.
@@ -300,7 +300,7 @@ class ImportTest extends ImportFixture {
     private void assertCheckFails(String found, Consumer<PioTree> spoil) throws IOException {
         try (RocksDirectory directory = RocksDirectory.hold(source, null);
                 Staging staging = new Staging(target);
-                NewStore store = new NewStore(staging)) {
+                NewStore store = new NewStore(staging, new KeyOption())) {
             Import work = new Import(store);
             work.copy(directory);
             work.check();

@@ -63,9 +63,11 @@ class PathsTest {
     }
 
     @Test
-    void aStoreInUseIsLeftAlone() {
+    void aStoreInUseIsReadAndNotRepaired() {
         try (PioStore open = PioStore.open(store, Stores.OPTIONS)) {
-            everyCommandOn(store).forEach(run -> run.assertRefused("Stop the service"));
+            tool("compact", store).assertRefused("Stop the service");
+            tool("salvage", store, temp.resolve("saved")).assertRefused("Stop the service");
+            assertThat(tool("dump", store).output()).isEqualTo(Stores.SMALL_DUMP);
             open.verify();
         }
         assertThat(temp.toFile().list()).containsOnly("store", "dump");
