@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.piotree.engine.admin.StoreDirectory;
 import io.piotree.sim.Fault;
 import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
@@ -151,6 +152,10 @@ class DamageTest {
         stepped(disk, OPTIONS).close();
         stepped(other, OPTIONS).close();
         for (String name : disk.list()) {
+            if (name.equals(StoreDirectory.FOLLOWERS)) {
+                // It holds nothing that outlasts a process, and is made again.
+                continue;
+            }
             SimulatedDisk harmed = disk.afterPowerLoss();
             harmed.replace(name, null);
             assertThatThrownBy(() -> stepped(harmed, OPTIONS))

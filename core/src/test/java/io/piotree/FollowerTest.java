@@ -19,6 +19,8 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A follower beside a writer on one simulated disk. {@link ConcurrentCrashes} interleaves the two at random. */
 class FollowerTest {
@@ -149,6 +151,26 @@ class FollowerTest {
                         .hasMessageContaining("short of disk");
                 assertHoldsRound(caughtUp(follower).tree("tree"), 4);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {10, 3000, 9000, 40_000})
+    void queuedEntriesOfAnyLengthOutlastTheRemovalOfTheirNeighbours(int length) {
+        try (PioStore writer = Fixtures.stepped(
+                        disk,
+                        OPTIONS.withMemoryBudget(32 << 20).withOpqSize(8 << 20).withLogSize(16 << 20));
+                PioStore follower = Fixtures.follower(disk, OPTIONS)) {
+            PioTree tree = writer.tree("tree");
+            IntStream.range(0, 8).forEach(i -> tree.put(key(4 * i), value(i, length)));
+            for (int i = 0; i < 8; i++) {
+                writer.write(new WriteBatch().deleteRange(tree, KeyRange.between(key(4 * i + 1), key(4 * i + 2))));
+            }
+            Fixtures.assertYields(
+                    caughtUp(follower).tree("tree").scan(KeyRange.all()),
+                    IntStream.range(0, 8)
+                            .mapToObj(i -> Map.entry(key(4 * i), value(i, length)))
+                            .iterator());
         }
     }
 

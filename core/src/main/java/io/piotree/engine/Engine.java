@@ -10,13 +10,13 @@ import io.piotree.engine.config.Settings;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.Mender;
 import io.piotree.engine.flush.StoreParts;
+import io.piotree.engine.flush.StoredOptions;
 import io.piotree.engine.follow.Follower;
 import io.piotree.engine.read.Feeds;
 import io.piotree.engine.read.Handles;
 import io.piotree.engine.read.Pins;
 import io.piotree.engine.read.ReadPath;
 import io.piotree.engine.staging.WriteCounts;
-import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Followers;
 import io.piotree.engine.version.Version;
 import io.piotree.engine.write.BulkLoad;
@@ -94,7 +94,12 @@ public final class Engine {
             }
             StoreDirectory.createIfAbsent(disk, settings);
             Engine engine = recover(disk, lock, settings, false, true);
-            engine.storeOptions();
+            engine.flusher.lock();
+            try {
+                StoredOptions.store(engine.store);
+            } finally {
+                engine.flusher.unlock();
+            }
             engine.store.memory().whenShrunk(engine.flusher::scheduleIfDue);
             engine.flusher.scheduleIfDue();
             return engine;
@@ -114,22 +119,6 @@ public final class Engine {
             follower.start();
             return engine;
         });
-    }
-
-    /** Makes those options durable that later opens go by. If that fails the store can still be read, and says why. */
-    private void storeOptions() {
-        long retention = settings().changeRetention();
-        Catalogue stored = store.commits().current().catalogue();
-        try {
-            if (retention != Settings.AS_STORED && retention != stored.feed().retention()) {
-                flusher.exclusively(() -> store.feed().retain(retention));
-            }
-            if (time().toStore().ownClock() != stored.time().ownClock()) {
-                flusher.exclusively(() -> flusher.orFail(store::checkpoint));
-            }
-        } catch (IOException e) {
-            store.health().warn("could not store its clock or its change retention", e);
-        }
     }
 
     /** Where the log does not fit in memory, the store recovers as a writer would, but into temporary files. */

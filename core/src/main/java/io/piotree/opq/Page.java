@@ -166,8 +166,8 @@ public final class Page extends Block implements QueueNode {
             }
         }
         // No flush comes for a mirror's page because it is old, and its entries' LSNs must stay within an int of its
-        // own.
-        if (count == all.length && !editor.mirrors()) {
+        // own. A long page takes no more entries.
+        if (count == all.length && (isLong || !editor.mirrors())) {
             return this;
         }
         Page left = count == 0 ? null : copyOf(view, all, 0, count, 0, editor);

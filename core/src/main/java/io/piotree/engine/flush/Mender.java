@@ -55,6 +55,9 @@ public final class Mender {
         try {
             store.commits().locked(this::recover);
             flusher.afterMending();
+            if (store.health().isOpen()) {
+                StoredOptions.store(store);
+            }
             store.counters().add(Counter.MENDS, 1);
         } catch (LostWritesException e) {
             store.health().failForGood(e);
