@@ -192,7 +192,7 @@ public final class StoreDirectory {
         }
     }
 
-    private static List<String> contents(Disk disk) throws IOException {
+    public static List<String> contents(Disk disk) throws IOException {
         List<String> names = new ArrayList<>(disk.list());
         names.removeAll(List.of(LOCK, LOST_AND_FOUND));
         return names;
