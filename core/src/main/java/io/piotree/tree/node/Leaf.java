@@ -309,7 +309,7 @@ public record Leaf(NodeRef ref) {
         return valuesFilterAt() + u16(VALUES_FILTER_BYTES);
     }
 
-    private int fencesAt() {
+    int fencesAt() {
         return runsFilterAt() + u16(RUNS_FILTER_BYTES);
     }
 

@@ -13,6 +13,7 @@ import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Run;
 import io.piotree.tree.node.SegmentRef;
+import io.piotree.tree.node.Stamp;
 import io.piotree.tree.search.Visit;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -107,7 +108,7 @@ public final class LeafAppends {
                 : leaf.withRunsFilter(
                         Filter.itemsOf(visit.entries, visit.from, visit.to, prefixLength) * room / stored.length,
                         prefixLength);
-        NodeRef ref = ready.withRun(visit.entries, visit.from, visit.to, run, start + stored.length);
+        NodeRef ref = Stamp.renew(ready.withRun(visit.entries, visit.from, visit.to, run, start + stored.length));
         NodeCache cache = nodes.cache();
         if (leaf.hasRuns()
                 ? cache.has(runs) || cache.hasRoomFor(runs.length() + run.length)

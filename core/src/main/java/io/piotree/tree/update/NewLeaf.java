@@ -12,6 +12,7 @@ import io.piotree.tree.node.NodeCache;
 import io.piotree.tree.node.NodeRef;
 import io.piotree.tree.node.Run;
 import io.piotree.tree.node.Shape;
+import io.piotree.tree.node.Stamp;
 import java.io.IOException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -99,7 +100,7 @@ final class NewLeaf {
     NodeRef writeTo(Extent extent, boolean hot) throws IOException {
         // Unwritten room would cut the file into thousands of the file system's extents, which slows every request.
         writer.write(extent, base.toArray(writer.space().touch(extent) ? room : base.length()));
-        Leaf leaf = new Leaf(entry.apply(extent));
+        Leaf leaf = new Leaf(Stamp.renew(entry.apply(extent)));
         NodeCache cache = writer.cache();
         if (hot || cache.hasRoomFor(base.length())) {
             for (int i = 0; i < base.pieces().size(); i++) {
