@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DocsTest {
     @ParameterizedTest
-    @ValueSource(strings = {"README.md", "docs/guide.md", "docs/typed.md", "docs/operating.md"})
+    @ValueSource(strings = {"README.md", "docs/guide.md", "docs/typed.md", "docs/operating.md", "docs/backups.md"})
     void theExamplesCompileAndPrintWhatTheySay(String name, @TempDir Path directory) throws Exception {
         String page = Files.readString(Path.of("..", name));
         List<String> examples = all("(?s)```java\n(.*?)```", page);

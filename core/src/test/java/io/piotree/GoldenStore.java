@@ -24,8 +24,12 @@ public record GoldenStore(Map<String, byte[]> files, String listing) {
     private static final String LISTING = "listing.txt";
 
     public static GoldenStore read(int format) throws IOException {
+        return read("format-" + format);
+    }
+
+    static GoldenStore read(String name) throws IOException {
         Map<String, byte[]> files = new TreeMap<>();
-        try (ZipInputStream zip = new ZipInputStream(Files.newInputStream(pathOf(format)))) {
+        try (ZipInputStream zip = new ZipInputStream(Files.newInputStream(pathOf(name)))) {
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 files.put(entry.getName(), zip.readAllBytes());
             }
@@ -34,9 +38,13 @@ public record GoldenStore(Map<String, byte[]> files, String listing) {
     }
 
     void write(int format) throws IOException {
+        write("format-" + format);
+    }
+
+    void write(String name) throws IOException {
         Map<String, byte[]> entries = new TreeMap<>(files);
         entries.put(LISTING, listing.getBytes(UTF_8));
-        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(pathOf(format)))) {
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(pathOf(name)))) {
             for (Map.Entry<String, byte[]> file : entries.entrySet()) {
                 ZipEntry entry = new ZipEntry(file.getKey());
                 entry.setTimeLocal(LocalDateTime.of(2000, 1, 1, 0, 0));
@@ -72,7 +80,7 @@ public record GoldenStore(Map<String, byte[]> files, String listing) {
         return listing.toString();
     }
 
-    private static Path pathOf(int format) {
-        return Path.of("src/test/golden/format-" + format + ".zip");
+    private static Path pathOf(String name) {
+        return Path.of("src/test/golden/" + name + ".zip");
     }
 }

@@ -63,6 +63,7 @@ class PackageOrderTest {
             "engine.write",
             "engine.admin",
             "engine.follow",
+            "engine.backup",
             "engine",
             "map",
             "",

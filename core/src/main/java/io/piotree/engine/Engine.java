@@ -6,6 +6,9 @@ import io.piotree.engine.admin.Compaction;
 import io.piotree.engine.admin.KeyFile;
 import io.piotree.engine.admin.StoreDirectory;
 import io.piotree.engine.admin.Verification;
+import io.piotree.engine.backup.Listing;
+import io.piotree.engine.backup.NewGeneration;
+import io.piotree.engine.backup.Sizes;
 import io.piotree.engine.config.Settings;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.Mender;
@@ -248,6 +251,10 @@ public final class Engine {
 
     public void backup(Disk target) throws IOException {
         Backup.run(store, reads, target);
+    }
+
+    public Listing addGeneration(Disk backups, Sizes sizes) throws IOException {
+        return NewGeneration.add(store, reads, backups, sizes);
     }
 
     public void changeKey(SecretKey key) throws IOException {

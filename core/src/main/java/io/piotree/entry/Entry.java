@@ -173,6 +173,11 @@ public final class Entry {
         return Arrays.copyOfRange(valueBytes, valueOffset, valueOffset + valueLength);
     }
 
+    /** The same, but not a copy if it is the whole of its array. */
+    public byte[] valueToRead() {
+        return valueLength == valueBytes.length ? valueBytes : value();
+    }
+
     public int compareKey(Entry other) {
         return Keys.compare(keyBytes, keyOffset, keyLength, other.keyBytes, other.keyOffset, other.keyLength);
     }
