@@ -2,6 +2,7 @@ package io.piotree.tool;
 
 import static java.util.Objects.requireNonNull;
 
+import io.piotree.engine.backup.BackupDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -29,10 +30,16 @@ final class Directories {
         List<String> names = names(directory);
         if (!names.contains(DATA_FILE)) {
             refuseUnfinished(directory, names);
-            if (names.contains("piotree.new") || !names.contains("piotree.redo-log")) {
+            if (holdsBackups(directory)) {
+                throw new RefusedException(directory + " holds backups, not a store: the restore command makes one");
+            } else if (names.contains("piotree.new") || !names.contains("piotree.redo-log")) {
                 throw new RefusedException(directory + " is not a piotree store");
             }
         }
+    }
+
+    static boolean holdsBackups(Path directory) throws IOException {
+        return Files.isDirectory(directory) && names(directory).stream().anyMatch(BackupDirectory::isOwn);
     }
 
     static void requireVacant(Path directory) throws IOException {
