@@ -31,7 +31,8 @@ public final class Comparison extends MeasuringCommand {
     @Parameters(
             arity = "1..*",
             paramLabel = "TABLE",
-            description = "s, a, b, c, extras, values, features, ycsb, disk, small-heap, large-budget or reopen.")
+            description =
+                    "s, a, b, c, extras, values, features, backups, ycsb, disk, small-heap, large-budget or reopen.")
     List<String> tables;
 
     @Option(names = "--scale", paramLabel = "F", description = "Multiplies the entries. Budgets stay the same.")

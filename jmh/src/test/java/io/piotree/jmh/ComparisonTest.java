@@ -36,6 +36,7 @@ class ComparisonTest {
                 "values --no-fork | pio,rocksdb,rocksdb_blob,pio / rocksdb,pio / rocksdb_blob | 8",
                 "features --no-fork --rows=counters,lists,expiring,expiring-space,paced-space | pio,rocksdb,pio / rocksdb | 5",
                 "features --no-fork --rows=followed | no consumer,pio,pio / no consumer | 1",
+                "backups --no-fork | pio,rocksdb,pio / rocksdb | 9",
                 "disk --no-fork --rows=cold-getall | pio,loop of get,pio / loop of get | 1",
                 "ycsb --no-fork --stores=pio --rows=ycsb-load,ycsb-a,ycsb-e | pio | 3",
                 "reopen --no-fork --rows=open-new,first-put,open-closed,reopen-small | pio | 4",

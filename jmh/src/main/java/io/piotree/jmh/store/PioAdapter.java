@@ -1,5 +1,6 @@
 package io.piotree.jmh.store;
 
+import io.piotree.Backups;
 import io.piotree.BulkLoader;
 import io.piotree.Cursor;
 import io.piotree.Durability;
@@ -87,6 +88,17 @@ public final class PioAdapter implements Store {
     @Override
     public void finish() {
         store.checkpoint();
+    }
+
+    @Override
+    public void addBackup(Path backups) {
+        Backups.in(backups).add(store);
+    }
+
+    @Override
+    public void restoreBackup(Path backups, Path target) {
+        List<Long> numbers = Backups.in(backups).numbers();
+        Backups.in(backups).restore(numbers.get(numbers.size() - 1), target);
     }
 
     @Override

@@ -9,10 +9,14 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.BackupEngine;
+import org.rocksdb.BackupEngineOptions;
+import org.rocksdb.Env;
 import org.rocksdb.EnvOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.Options;
+import org.rocksdb.RestoreOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
@@ -149,6 +153,27 @@ final class RocksAdapter implements Store {
     @Override
     public void warm() {
         Reclaims.readFiles(directory);
+    }
+
+    @Override
+    public void addBackup(Path backups) {
+        try (BackupEngineOptions options = new BackupEngineOptions(backups.toString());
+                BackupEngine engine = BackupEngine.open(Env.getDefault(), options)) {
+            engine.createNewBackup(db);
+        } catch (RocksDBException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void restoreBackup(Path backups, Path target) {
+        try (BackupEngineOptions options = new BackupEngineOptions(backups.toString());
+                BackupEngine engine = BackupEngine.open(Env.getDefault(), options);
+                RestoreOptions restore = new RestoreOptions(false)) {
+            engine.restoreDbFromLatestBackup(target.toString(), target.toString(), restore);
+        } catch (RocksDBException e) {
+            throw failure(e);
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.piotree.jmh.store;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -37,6 +38,16 @@ public interface Store extends AutoCloseable {
     /** Brings all of its data into whatever spare memory it uses. */
     default void warm() {
         scan(new byte[1], Integer.MAX_VALUE, (key, value) -> {});
+    }
+
+    /** Adds a durable backup to those in a directory, copying only what they lack. */
+    default void addBackup(Path backups) {
+        throw new UnsupportedOperationException("only piotree and RocksDB have incremental backups");
+    }
+
+    /** Makes a store of the latest of them in an empty directory. */
+    default void restoreBackup(Path backups, Path target) {
+        throw new UnsupportedOperationException("only piotree and RocksDB have incremental backups");
     }
 
     /** The space that the whole directory takes. */

@@ -25,6 +25,14 @@ public final class Directories {
                 .sum();
     }
 
+    /** The same, with those in its subdirectories. */
+    public static long deepSize(Path directory) {
+        return list(directory).stream()
+                .mapToLong(file ->
+                        Files.isDirectory(file) ? deepSize(file) : file.toFile().length())
+                .sum();
+    }
+
     /** Writes out what the files of a flat directory have in the page cache. */
     public static void sync(Path directory) {
         for (Path file : list(directory)) {

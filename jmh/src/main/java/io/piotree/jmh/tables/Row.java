@@ -40,6 +40,17 @@ public enum Row {
     EXPIRING_SPACE("space on disk meanwhile", "x live data"),
     PACED_SPACE("space at 250,000 such puts a second", "x live data"),
     FOLLOWED("puts with a consumer following", "puts/s"),
+
+    FIRST_BACKUP("first backup, written", "MiB"),
+    FIRST_BACKUP_TIME("first backup, time", "s"),
+    FIRST_BACKUP_PAUSE("first backup, slowest put", "ms"),
+    ADJACENT("after 1% side by side, written", "MiB"),
+    ADJACENT_TIME("after 1% side by side, time", "s"),
+    ADJACENT_PAUSE("after 1% side by side, slowest put", "ms"),
+    SCATTERED("after 1% scattered, written", "MiB"),
+    SCATTERED_TIME("after 1% scattered, time", "s"),
+    SCATTERED_PAUSE("after 1% scattered, slowest put", "ms"),
+
     YCSB_LOAD("load", "operations/s"),
     YCSB_A("A: 50% read, 50% update", "operations/s"),
     YCSB_B("B: 95% read, 5% update", "operations/s"),

@@ -83,6 +83,13 @@ final class Subject implements AutoCloseable {
         }
     }
 
+    /** Checks that the closed store in a directory holds just what this one should. Returns the count. */
+    int checkCopy(Path copy, StoreConfig config) {
+        try (Store opened = factory.open(copy, config)) {
+            return new Client(opened, data, versions).scanAll();
+        }
+    }
+
     /** The same work. Where the store has no budget, each of its turns is taken with the data in memory. */
     Contender whenWarm(Contender work) {
         Reclaims guard = reclaims;
