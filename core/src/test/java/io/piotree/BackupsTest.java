@@ -175,7 +175,7 @@ class BackupsTest {
     }
 
     @Test
-    void aRestoredStoreHasTheTimeTheFeedAndTheTuningOfAPlainBackup() {
+    void aRestoredStoreHasTheTimeTheFeedAndTheTuningOfAPlainBackup() throws IOException {
         TestClock clock = new TestClock();
         StoreOptions options = Fixtures.SMALL.withTuning(0.5, 1_000_000, 100);
         try (PioStore store = stepped(disk, options.withClock(clock).withChangeRetention(1 << 20))) {
