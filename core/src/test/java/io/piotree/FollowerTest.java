@@ -165,12 +165,9 @@ class FollowerTest {
             IntStream.range(0, 8).forEach(i -> tree.put(key(4 * i), value(i, length)));
             for (int i = 0; i < 8; i++) {
                 writer.write(new WriteBatch().deleteRange(tree, KeyRange.between(key(4 * i + 1), key(4 * i + 2))));
+                tree.put(key(4 * i + 1), value(i, 10));
             }
-            Fixtures.assertYields(
-                    caughtUp(follower).tree("tree").scan(KeyRange.all()),
-                    IntStream.range(0, 8)
-                            .mapToObj(i -> Map.entry(key(4 * i), value(i, length)))
-                            .iterator());
+            Fixtures.assertHolds(caughtUp(follower).tree("tree"), Fixtures.contents(tree));
         }
     }
 
