@@ -13,7 +13,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DocsTest {
     @ParameterizedTest
-    @ValueSource(strings = {"README.md", "docs/guide.md", "docs/typed.md", "docs/operating.md", "docs/backups.md"})
+    @ValueSource(
+            strings = {
+                "README.md",
+                "docs/guide.md",
+                "docs/typed.md",
+                "docs/operating.md",
+                "docs/backups.md",
+                "docs/encryption.md"
+            })
     void theExamplesCompileAndPrintWhatTheySay(String name, @TempDir Path directory) throws Exception {
         String page = Files.readString(Path.of("..", name));
         List<String> examples = all("(?s)```java\n(.*?)```", page);
@@ -35,6 +43,7 @@ class DocsTest {
                 import java.util.concurrent.*;
                 import java.util.concurrent.atomic.*;
                 import java.util.function.*;
+                import javax.crypto.*;
                 import net.openhft.chronicle.bytes.*;
 
                 class Guide {

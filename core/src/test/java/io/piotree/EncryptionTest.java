@@ -194,6 +194,12 @@ class EncryptionTest {
         assertThat(wrongAnswersAfterTampering(PLAIN)).isPositive();
     }
 
+    @Test
+    void soIsOneInTheLog() {
+        assertThat(wrongAnswersAfterTamperingWithTheLog(ENCRYPTED)).isZero();
+        assertThat(wrongAnswersAfterTamperingWithTheLog(PLAIN)).isPositive();
+    }
+
     private static int wrongAnswersAfterTampering(StoreOptions options) {
         SimulatedDisk original = new SimulatedDisk();
         NavigableMap<byte[], byte[]> expected;
@@ -203,10 +209,30 @@ class EncryptionTest {
             expected = Fixtures.contents(store.tree("tree"));
             used = store.statistics().usedDataBytes();
         }
+        return wrongAnswers(original, options, expected, Fixtures.DATA, 4096, used + 16_384);
+    }
+
+    private static int wrongAnswersAfterTamperingWithTheLog(StoreOptions options) {
+        SimulatedDisk original = new SimulatedDisk();
+        try (PioStore store = Fixtures.stepped(original, options.withDurability(Durability.SYNC))) {
+            PioTree tree = store.tree("tree");
+            // The last shows that the others were synced.
+            IntStream.range(0, 4).forEach(i -> tree.put(key(i), value(i, 3000)));
+            return wrongAnswers(original.afterKill(), options, Fixtures.contents(tree), Fixtures.REDO_LOG, 0, 3 * 4096);
+        }
+    }
+
+    private static int wrongAnswers(
+            SimulatedDisk original,
+            StoreOptions options,
+            NavigableMap<byte[], byte[]> expected,
+            String file,
+            long from,
+            long to) {
         int wrong = 0;
-        for (long at = 4096; at < used + 16_384; at += 251) {
+        for (long at = from; at < to; at += 251) {
             SimulatedDisk tampered = original.afterKill();
-            flip(tampered, Fixtures.DATA, at, 0x1_05ec_76f1L);
+            flip(tampered, file, at, 0x1_05ec_76f1L);
             try (PioStore store = Fixtures.stepped(tampered.readOnly(), options)) {
                 Fixtures.assertHolds(store.tree("tree"), expected);
             } catch (CorruptionException found) {

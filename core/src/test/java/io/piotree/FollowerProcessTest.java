@@ -100,6 +100,7 @@ class FollowerProcessTest {
     }
 
     @Test
+    @Timeout(60)
     void aDeferredWriteReachesAFollowerWithNoLaterCall() {
         try (PioStore writer = PioStore.open(directory, OPTIONS);
                 PioStore follower = PioStore.follow(directory)) {
@@ -147,6 +148,7 @@ class FollowerProcessTest {
     private static void awaitStep(PioStore follower, long step) {
         while (checkedStep(follower) < step) {
             LockSupport.parkNanos(1_000_000);
+            assertThat(Thread.currentThread().isInterrupted()).as("timed out").isFalse();
         }
     }
 

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,16 +40,22 @@ class FormatTest {
 
     private static final int SEGMENT_SIZE = 44;
 
-    static IntStream formats() {
-        return IntStream.rangeClosed(1, DataHeader.FORMAT_VERSION);
+    static Stream<String> goldenStores() {
+        return IntStream.rangeClosed(1, DataHeader.FORMAT_VERSION)
+                .mapToObj(format -> "format-" + format)
+                .flatMap(name ->
+                        name.equals("format-1") ? Stream.of(name) : Stream.of(name, name + GoldenStore.ENCRYPTED));
     }
 
     @ParameterizedTest
-    @MethodSource("formats")
-    void aGoldenStoreRecoversAndCanBeWrittenTo(int format) throws IOException {
-        GoldenStore golden = GoldenStore.read(format);
+    @MethodSource("goldenStores")
+    void aGoldenStoreRecoversAndCanBeWrittenTo(String file) throws IOException {
+        GoldenStore golden = GoldenStore.read(file);
+        StoreOptions options = file.endsWith(GoldenStore.ENCRYPTED)
+                ? StoreOptions.defaults().withEncryptionKey(Fixtures.KEY)
+                : StoreOptions.defaults();
         SimulatedDisk disk = golden.onSimulatedDisk();
-        try (PioStore store = Fixtures.stepped(disk, StoreOptions.defaults())) {
+        try (PioStore store = Fixtures.stepped(disk, options)) {
             assertThat(GoldenStore.listingOf(store)).isEqualTo(golden.listing());
             assertThat(List.of(Counter.IMAGES_UNDONE, Counter.OPERATIONS_REDONE, Counter.OPERATIONS_NOT_REDONE))
                     .allMatch(counter -> Fixtures.count(store, counter) > 0);
@@ -57,7 +64,7 @@ class FormatTest {
                 Fixtures.contents(store.tree(name)).forEach(store.tree(name)::put);
             }
         }
-        try (PioStore store = Fixtures.stepped(disk, StoreOptions.defaults())) {
+        try (PioStore store = Fixtures.stepped(disk, options)) {
             assertThat(GoldenStore.listingOf(store)).isEqualTo(golden.listing());
             store.verify();
         }

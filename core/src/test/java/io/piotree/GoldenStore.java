@@ -21,6 +21,9 @@ import java.util.zip.ZipOutputStream;
  * @param listing a line for each tree, followed by one for each of its entries
  */
 public record GoldenStore(Map<String, byte[]> files, String listing) {
+    /** Ends the name of one that is under {@link Fixtures#KEY}. */
+    static final String ENCRYPTED = "-encrypted";
+
     private static final String LISTING = "listing.txt";
 
     public static GoldenStore read(int format) throws IOException {
@@ -35,10 +38,6 @@ public record GoldenStore(Map<String, byte[]> files, String listing) {
             }
         }
         return new GoldenStore(files, new String(files.remove(LISTING), UTF_8));
-    }
-
-    void write(int format) throws IOException {
-        write("format-" + format);
     }
 
     void write(String name) throws IOException {

@@ -17,15 +17,17 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Writes the golden store of the current format. It is run by name; see docs/testing.md. */
+/** Writes the golden stores of the current format. It is run by name; see docs/testing.md. */
 class WriteGoldenStore {
     private final SimulatedDisk disk = new SimulatedDisk(1, 512, 512);
 
-    @Test
-    void write() throws IOException {
-        StoreOptions options = Fixtures.TINY
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void write(boolean encrypted) throws IOException {
+        StoreOptions options = (encrypted ? Fixtures.TINY.withEncryptionKey(Fixtures.KEY) : Fixtures.TINY)
                 .withOpqSize(32 << 10)
                 .withLeafSize(2048)
                 .withClock(InstantSource.fixed(Instant.EPOCH))
@@ -68,7 +70,7 @@ class WriteGoldenStore {
             GoldenStore golden = new GoldenStore(
                     crashed.list().stream().collect(toMap(name -> name, crashed::contents)),
                     GoldenStore.listingOf(store));
-            golden.write(DataHeader.FORMAT_VERSION);
+            golden.write("format-" + DataHeader.FORMAT_VERSION + (encrypted ? GoldenStore.ENCRYPTED : ""));
         }
     }
 

@@ -32,7 +32,8 @@ public final class Comparison extends MeasuringCommand {
             arity = "1..*",
             paramLabel = "TABLE",
             description =
-                    "s, a, b, c, extras, values, features, backups, ycsb, disk, small-heap, large-budget or reopen.")
+                    "s, a, b, c, extras, values, features, backups, followers, ycsb, disk, small-heap, large-budget "
+                            + "or reopen.")
     List<String> tables;
 
     @Option(names = "--scale", paramLabel = "F", description = "Multiplies the entries. Budgets stay the same.")
@@ -45,7 +46,8 @@ public final class Comparison extends MeasuringCommand {
             names = "--stores",
             split = ",",
             paramLabel = "STORE",
-            description = "Of pio, rocksdb, rocksdb_blob, rocksdb_zstd, lmdb and mvstore, in place of the table's own.")
+            description = "Of pio, pio_encrypted, rocksdb, rocksdb_blob, rocksdb_zstd, lmdb and mvstore, in place of "
+                    + "the table's own.")
     @Nullable
     Set<StoreKind> stores;
 

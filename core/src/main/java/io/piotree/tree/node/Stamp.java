@@ -9,8 +9,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * that it has changed. Its place and checksums do not say so: places are reused, and values that end with their own
  * CRC32C all give the same checksum.
  *
- * <p>It lies in a gap before the run of the entry's fences, which then gives its start as 4. A build that knows no
- * stamps passes over the gap, and writes entries that have none.
+ * <p>It lies in a gap before the run of the entry's fences, which then gives its start as 4. Format 1 has none.
  */
 public final class Stamp {
     private static final int BYTES = Integer.BYTES;

@@ -15,10 +15,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /** One tree of a piotree store, on its defaults apart from the budget and the durability. */
 public final class PioAdapter implements Store {
+    static final SecretKey KEY = new SecretKeySpec(new byte[32], "AES");
+
     private final Path directory;
     private final PioStore store;
     private final PioTree tree;
@@ -30,9 +34,8 @@ public final class PioAdapter implements Store {
         tree = store.tree("benchmark");
     }
 
-    static PioAdapter open(Path directory, StoreConfig config) {
-        StoreOptions options =
-                StoreOptions.defaults().withDurability(config.sync() ? Durability.SYNC : Durability.BUFFERED);
+    static PioAdapter open(Path directory, StoreConfig config, StoreOptions base) {
+        StoreOptions options = base.withDurability(config.sync() ? Durability.SYNC : Durability.BUFFERED);
         options = config.hasBudget() ? options.withMemoryBudget(config.budget()) : options;
         return new PioAdapter(directory, PioStore.open(directory, options));
     }
@@ -97,8 +100,9 @@ public final class PioAdapter implements Store {
 
     @Override
     public void restoreBackup(Path backups, Path target) {
-        List<Long> numbers = Backups.in(backups).numbers();
-        Backups.in(backups).restore(numbers.get(numbers.size() - 1), target);
+        Backups all = Backups.in(backups);
+        Backups.Generation last = all.generations().get(all.numbers().size() - 1);
+        (last.encrypted() ? all.withEncryptionKey(KEY) : all).restore(last.number(), target);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.piotree.jmh.store;
 
+import io.piotree.StoreOptions;
 import java.nio.file.Path;
 import java.util.Locale;
 import org.rocksdb.CompressionType;
@@ -7,6 +8,8 @@ import org.rocksdb.CompressionType;
 /** piotree and its peers. */
 public enum StoreKind implements StoreFactory {
     PIO,
+    /** With an encryption key. */
+    PIO_ENCRYPTED,
     ROCKSDB,
     /** With values in blob files. */
     ROCKSDB_BLOB,
@@ -27,7 +30,9 @@ public enum StoreKind implements StoreFactory {
     @Override
     public Store open(Path directory, StoreConfig config) {
         return switch (this) {
-            case PIO -> PioAdapter.open(directory, config);
+            case PIO -> PioAdapter.open(directory, config, StoreOptions.defaults());
+            case PIO_ENCRYPTED ->
+                PioAdapter.open(directory, config, StoreOptions.defaults().withEncryptionKey(PioAdapter.KEY));
             case ROCKSDB -> new RocksAdapter(directory, config, options -> {});
             case ROCKSDB_BLOB -> new RocksAdapter(directory, config, options -> options.setEnableBlobFiles(true));
             case ROCKSDB_ZSTD ->

@@ -25,6 +25,7 @@ public interface Plan {
                 "features",
                 new FeaturesTable("Merge, expiry and the change feed", EnumSet.range(Row.COUNTERS, Row.FOLLOWED)));
         plans.put("backups", new BackupsTable("Backups", EnumSet.range(Row.FIRST_BACKUP, Row.SCATTERED_PAUSE)));
+        plans.put("followers", new FollowersTable("Followers", EnumSet.range(Row.BUSY_WRITER, Row.CALM_LAG_WORST)));
         plans.put("ycsb", new YcsbTable("YCSB", EnumSet.range(Row.YCSB_LOAD, Row.YCSB_F)));
         plans.put("disk", new DiskTable("The disk", EnumSet.range(Row.URING_READ, Row.ASYNC_GET)));
         plans.put("small-heap", new SmallHeapTable("A small heap", new Dataset(10_000_000, 16, 100), 32));

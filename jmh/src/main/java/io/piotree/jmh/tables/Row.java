@@ -51,6 +51,11 @@ public enum Row {
     SCATTERED_TIME("after 1% scattered, time", "s"),
     SCATTERED_PAUSE("after 1% scattered, slowest put", "ms"),
 
+    BUSY_WRITER("the writer at full speed", "puts/s"),
+    BUSY_LAG_P99("its follower's lag, p99", "ms"),
+    BUSY_LAG_WORST("its follower's lag, worst", "ms"),
+    CALM_LAG_P99("lag at 50,000 deferred puts a second, p99", "ms"),
+    CALM_LAG_WORST("lag at 50,000 deferred puts a second, worst", "ms"),
     YCSB_LOAD("load", "operations/s"),
     YCSB_A("A: 50% read, 50% update", "operations/s"),
     YCSB_B("B: 95% read, 5% update", "operations/s"),
