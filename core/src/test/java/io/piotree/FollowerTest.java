@@ -162,10 +162,10 @@ class FollowerTest {
                         OPTIONS.withMemoryBudget(32 << 20).withOpqSize(8 << 20).withLogSize(16 << 20));
                 PioStore follower = Fixtures.follower(disk, OPTIONS)) {
             PioTree tree = writer.tree("tree");
-            IntStream.range(0, 8).forEach(i -> tree.put(key(4 * i), value(i, length)));
+            IntStream.range(0, 8).forEach(i -> tree.put(key(4L * i), value(i, length)));
             for (int i = 0; i < 8; i++) {
-                writer.write(new WriteBatch().deleteRange(tree, KeyRange.between(key(4 * i + 1), key(4 * i + 2))));
-                tree.put(key(4 * i + 1), value(i, 10));
+                writer.write(new WriteBatch().deleteRange(tree, KeyRange.between(key(4L * i + 1), key(4L * i + 2))));
+                tree.put(key(4L * i + 1), value(i, 10));
             }
             Fixtures.assertHolds(caughtUp(follower).tree("tree"), Fixtures.contents(tree));
         }
