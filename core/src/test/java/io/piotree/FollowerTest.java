@@ -272,6 +272,25 @@ class FollowerTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 1000})
+    void afterAFailedRoundItNeverShowsAnEarlierMoment(int writes) {
+        try (PioStore writer = Fixtures.stepped(
+                        disk,
+                        OPTIONS.withMemoryBudget(32 << 20).withOpqSize(8 << 20).withLogSize(16 << 20));
+                PioStore follower = Fixtures.follower(disk, OPTIONS)) {
+            IntStream.range(0, writes).forEach(i -> writer.tree("tree").put(key(1), value(i, 3000)));
+            PioTree tree = caughtUp(follower).tree("tree");
+            disk.setUnreadable(Fixtures.REDO_LOG, 0, Long.MAX_VALUE);
+            assertThatThrownBy(() -> caughtUp(follower)).isInstanceOf(StoreException.class);
+            disk.setUnreadable("", 0, 0);
+
+            Fixtures.step(follower);
+
+            assertThat(tree.get(key(1))).isEqualTo(value(writes - 1, 3000));
+        }
+    }
+
     @Test
     void damageInTheLogIsNotTakenForItsEnd() {
         try (PioStore writer = Fixtures.stepped(disk, OPTIONS.withDurability(Durability.SYNC))) {

@@ -56,11 +56,17 @@ public final class Follower implements Closeable {
         try {
             boolean[] more = {false};
             if (store.health().isOpen()) {
+                // A fresh start goes back to a checkpoint, and readers must not.
+                long shown = store.commits().current().lsn();
                 store.commits().locked(() -> {
                     more[0] = journal.advance();
-                    while (mirror.mustStartAfresh()) {
-                        store.counters().add(Counter.FRESH_STARTS, 1);
-                        journal.close();
+                    while (true) {
+                        if (mirror.mustStartAfresh()) {
+                            store.counters().add(Counter.FRESH_STARTS, 1);
+                            journal.close();
+                        } else if (!more[0] || journal.redone() >= shown) {
+                            break;
+                        }
                         more[0] = journal.advance();
                     }
                     mirror.publish();
