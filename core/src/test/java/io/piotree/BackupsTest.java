@@ -308,6 +308,23 @@ class BackupsTest {
     }
 
     @Test
+    void soIsAnEntryThatTheLastGenerationsClockHadWronglyExpired() {
+        TestClock ahead = new TestClock();
+        ahead.set(5000);
+        try (PioStore writer = stepped(disk, Fixtures.SMALL.withClock(new TestClock()))) {
+            writer.tree("stored").put(key(1), value(1, 5), Duration.ofSeconds(1));
+            writer.checkpoint();
+            writer.tree("queued").put(key(1), value(1, 5), Duration.ofSeconds(1));
+            writer.sync();
+            try (PioStore follower = Fixtures.follower(disk, Fixtures.SMALL.withClock(ahead))) {
+                generations.add(follower);
+            }
+
+            generations.assertRestores(generations.add(writer).number(), Generations.listingOf(writer));
+        }
+    }
+
+    @Test
     void leavesThatAnOlderBuildWroteAreComparedEachTime() throws IOException {
         GoldenStore golden = GoldenStore.read(1);
         try (PioStore store = stepped(golden.onSimulatedDisk().readOnly(), Fixtures.SMALL)) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Earlier implements Closeable {
     private final StoredGeneration generation;
     private final ManifestBody body;
+    private final long millis;
 
     /** The packs that are there, and of the right length. */
     private final Set<Long> whole = new HashSet<>();
@@ -23,7 +24,7 @@ final class Earlier implements Closeable {
 
     private Earlier(StoredGeneration generation) throws IOException {
         this.generation = generation;
-        generation.body().finish();
+        millis = generation.body().finish().millis();
         body = generation.body();
         tree = body.nextTree();
         generation.summary().packs().forEach((id, pack) -> {
@@ -64,6 +65,11 @@ final class Earlier implements Closeable {
     @Nullable
     Range nextRange() throws IOException {
         return body.nextRange();
+    }
+
+    /** The store's time when it ended. It may lack any entry that had expired by then. */
+    long millis() {
+        return millis;
     }
 
     PackReader packs() {

@@ -113,6 +113,11 @@ public final class NewGeneration {
                 snapshot.check();
                 return fingerprint.of(tree, keys);
             }
+
+            @Override
+            public long millis() {
+                return timeNow().millis();
+            }
         };
     }
 }

@@ -26,6 +26,9 @@ final class TreeBackup {
         WholeEntries entries(Bounds keys) throws IOException;
 
         byte[] fingerprint(Bounds keys) throws IOException;
+
+        /** The store's time, which a follower or a read-only open may have had further on. */
+        long millis();
     }
 
     /** An earlier range, with those of its pieces that stay, and what is to be laid over them. */
@@ -106,7 +109,7 @@ final class TreeBackup {
         Range range = new Range(old.keys(), fingerprint, old.pieces());
         Delta delta = null;
         if (old.pieces().stream().allMatch(earlier::canKeep)) {
-            delta = Fingerprint.match(fingerprint, old.fingerprint())
+            delta = Fingerprint.match(fingerprint, old.fingerprint()) && earlier.millis() <= tree.millis()
                     ? Delta.none()
                     : compare(range, earlier, roomIn(range, DELTAS_PART));
         }
