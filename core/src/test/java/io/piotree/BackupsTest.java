@@ -1,5 +1,6 @@
 package io.piotree;
 
+import static io.piotree.Fixtures.checksummed;
 import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.stepped;
 import static io.piotree.Fixtures.value;
@@ -14,8 +15,6 @@ import io.piotree.sim.Fault;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,7 +26,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32C;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
@@ -339,15 +337,6 @@ class BackupsTest {
             assertThat(generations.names(".pack")).isEqualTo(packs).isSubsetOf(read);
             generations.assertRestores(2, Generations.listingOf(store));
         }
-    }
-
-    /** All of one length have the same CRC32C, since each ends with its own. */
-    private static byte[] checksummed(long seed, int length) {
-        byte[] value = value(seed, length);
-        CRC32C crc = new CRC32C();
-        crc.update(value, 0, length - Integer.BYTES);
-        ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).putInt(length - Integer.BYTES, (int) crc.getValue());
-        return value;
     }
 
     @Test

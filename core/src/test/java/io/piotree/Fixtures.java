@@ -9,6 +9,7 @@ import io.piotree.storage.Counter;
 import io.piotree.tree.node.Root;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.zip.CRC32C;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -112,6 +114,15 @@ final class Fixtures {
     static byte[] value(long seed, int length) {
         byte[] value = new byte[length];
         new SplittableRandom(seed).nextBytes(value);
+        return value;
+    }
+
+    /** All of one length have the same CRC32C, since each ends with its own. */
+    static byte[] checksummed(long seed, int length) {
+        byte[] value = value(seed, length);
+        CRC32C crc = new CRC32C();
+        crc.update(value, 0, length - Integer.BYTES);
+        ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).putInt(length - Integer.BYTES, (int) crc.getValue());
         return value;
     }
 

@@ -1,6 +1,7 @@
 package io.piotree;
 
 import static io.piotree.Fixtures.caughtUp;
+import static io.piotree.Fixtures.checksummed;
 import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +14,7 @@ import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -168,6 +170,63 @@ class FollowerTest {
                 tree.put(key(4L * i + 1), value(i, 10));
             }
             Fixtures.assertHolds(caughtUp(follower).tree("tree"), Fixtures.contents(tree));
+        }
+    }
+
+    /** It misses flushes or not, and old snapshots cache what later roots have freed. */
+    @ParameterizedTest
+    @ValueSource(ints = {100, 20_000})
+    void whatComesToAnOldPlaceWithAnOldChecksumIsNotReadFromTheCache(int length) {
+        for (long seed = 0; seed < 30; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            SimulatedDisk shared = new SimulatedDisk();
+            try (PioStore writer = Fixtures.stepped(shared, OPTIONS);
+                    PioStore follower = Fixtures.follower(shared, OPTIONS.withMemoryBudget(32 << 20))) {
+                PioTree tree = writer.tree("tree");
+                List<Map.Entry<Snapshot, byte[]>> kept = new ArrayList<>();
+                for (int round = 0; round < 60; round++) {
+                    byte[] value = checksummed(round, length);
+                    tree.put(key(1), value);
+                    if (random.nextInt(3) == 0) {
+                        caughtUp(follower).tree("tree").get(key(1));
+                    }
+                    shared.observe(random.nextBoolean() ? io -> Fault.NONE : io -> lookAtSync(io, follower));
+                    writer.compact();
+                    shared.observe(io -> Fault.NONE);
+                    Fixtures.assertValue(caughtUp(follower).tree("tree").get(key(1)), value, key(1));
+                    kept.forEach(old ->
+                            Fixtures.assertValue(old.getKey().tree("tree").get(key(1)), old.getValue(), key(1)));
+                    if (random.nextInt(4) == 0) {
+                        kept.add(Map.entry(follower.snapshot(), value));
+                    } else if (!kept.isEmpty() && random.nextBoolean()) {
+                        kept.remove(random.nextInt(kept.size())).getKey().close();
+                    }
+                }
+            }
+        }
+    }
+
+    private static Fault lookAtSync(Io io, PioStore follower) {
+        if (io.type() == Io.Type.SYNC) {
+            caughtUp(follower);
+        }
+        return Fault.NONE;
+    }
+
+    @Test
+    void norIsWhatAWriterThatWasShortOfRoomHasPutThere() {
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS)) {
+            PioTree tree = writer.tree("tree");
+            IntStream.range(0, 200).forEach(i -> tree.put(key(i), checksummed(i, 20_000)));
+            writer.checkpoint();
+            try (PioStore follower = Fixtures.follower(disk, OPTIONS.withMemoryBudget(32 << 20))) {
+                IntStream.range(0, 200).forEach(i -> follower.tree("tree").get(key(i)));
+                disk.setCapacity(disk.usedBytes() + (512 << 10));
+                IntStream.range(0, 2000).forEach(i -> tree.put(key(i % 200), checksummed(1000L + i, 20_000)));
+                writer.checkpoint();
+
+                Fixtures.assertHolds(caughtUp(follower).tree("tree"), Fixtures.contents(tree));
+            }
         }
     }
 

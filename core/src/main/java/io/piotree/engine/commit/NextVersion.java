@@ -9,7 +9,9 @@ import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.FlushStart;
 import io.piotree.recovery.LogicalRedo;
 import io.piotree.storage.DataFile;
+import io.piotree.storage.Extent;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -63,8 +65,9 @@ public final class NextVersion {
         }
     }
 
-    /** As {@link io.piotree.recovery.Mirror#checkpoint}. */
-    public void checkpoint(Catalogue checkpointed, IntFunction<List<FlushStart>> flushed, long lsn) {
+    /** As {@link io.piotree.recovery.Mirror#checkpoint}. Returns where the values lie that are no longer queued. */
+    public List<Extent> checkpoint(Catalogue checkpointed, IntFunction<List<FlushStart>> flushed, long lsn) {
+        Set<QueuedValues.Queued> gone = new HashSet<>(values.all());
         Set<Integer> trees = new TreeSet<>();
         next.catalogue().queuedFrom(0).forEach(tree -> trees.add(tree.id()));
         values.keys().forEach(key -> trees.add(key.tree()));
@@ -77,6 +80,8 @@ public final class NextVersion {
         }
         next = next.mirroring(checkpointed, lsn);
         time.recorded(checkpointed.time().millis());
+        values.all().forEach(gone::remove);
+        return gone.stream().map(queued -> queued.value().extent(data)).toList();
     }
 
     /** Shows it to readers, and frees the pages that none of them has. */

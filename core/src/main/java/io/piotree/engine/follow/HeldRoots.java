@@ -7,6 +7,7 @@ import io.piotree.tree.node.NodeCache;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class HeldRoots implements Closeable {
     private record Bookmark(long number, Closeable hold) {}
 
-    /** {@code freed} is what the roots after it no longer reach. */
-    private record Held(Epoch epoch, Bookmark bookmark, List<Extent> freed) {}
+    /** {@code freed} has the first block of all that has been freed since, which its readers may still cache. */
+    private record Held(Epoch epoch, Bookmark bookmark, BitSet freed) {}
 
     /** A read that has failed lets go of its roots before it asks why, so they are remembered for so many rounds. */
     private static final int ROUNDS_REMEMBERED = 256;
@@ -50,10 +51,20 @@ final class HeldRoots implements Closeable {
         return false;
     }
 
-    /** Takes what a flush or a checkpoint has freed. */
+    /** Takes the extents of nodes and values that have been freed. */
     void freed(List<Extent> extents) {
-        if (!held.isEmpty()) {
-            held.get(held.size() - 1).freed().addAll(extents);
+        held.forEach(each -> extents.forEach(extent -> each.freed().set(extent.block())));
+    }
+
+    /** The same, for stretches that may each have many. */
+    void freedWithin(List<Extent> stretches) {
+        held.forEach(each -> stretches.forEach(stretch -> each.freed().set(stretch.block(), stretch.end())));
+    }
+
+    /** Call before new roots are shown. A writer that has dismissed older ones may have reused any of their places. */
+    void forgetIfDismissed() throws IOException {
+        if (!held.isEmpty() && held.get(0).bookmark().number() < bookmarks.floor()) {
+            cache.forgetEveryPlace();
         }
     }
 
@@ -61,13 +72,13 @@ final class HeldRoots implements Closeable {
     void shown(Epoch epoch) throws IOException {
         if (next != null) {
             held.forEach(earlier -> earlier.epoch().close());
-            held.add(new Held(epoch, next, new ArrayList<>()));
+            held.add(new Held(epoch, next, new BitSet()));
             next = null;
         }
         remember();
         for (Held over : held.stream().filter(each -> each.epoch().isOver()).toList()) {
             held.removeIf(each -> each.epoch() == over.epoch());
-            // They would be kept before any leaf. A stale leaf is merely useless, and ages out.
+            // Before the writer may reuse them, perhaps for other bytes with the same checksum.
             cache.forget(over.freed());
             over.bookmark().hold().close();
         }

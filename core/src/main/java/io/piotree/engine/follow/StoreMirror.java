@@ -33,9 +33,9 @@ final class StoreMirror implements Mirror {
             throws IOException {
         CheckpointState.Saved saved = CheckpointState.Saved.decodeFor(state, store.data());
         hasNewRoots = true;
-        next.checkpoint(saved.catalogue(), flushed, lsn);
-        // These are whole stretches, of flushes that it has missed.
-        store.caches().nodes().forgetInternalNodes(store.space().mirror(saved.bitmapOr(bitmap)));
+        // Flushes that it has missed may have freed values that no map ever had.
+        held.freed(next.checkpoint(saved.catalogue(), flushed, lsn));
+        held.freedWithin(store.space().mirror(saved.bitmapOr(bitmap)));
     }
 
     @Override
@@ -76,6 +76,7 @@ final class StoreMirror implements Mirror {
         RecordCache records = store.caches().records();
         if (hasNewRoots) {
             records.clear();
+            held.forgetIfDismissed();
         }
         Epoch epoch = next.publish().epoch();
         records.serve(epoch);

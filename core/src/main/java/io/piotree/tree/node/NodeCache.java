@@ -9,6 +9,7 @@ import io.piotree.entry.Bytes;
 import io.piotree.entry.Entry;
 import io.piotree.storage.Extent;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -18,8 +19,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One store's cached segments, by their place, and inflated. A hit must match the parent's checksum, so an item that
- * has gone stale is merely useless. Safe across threads.
+ * One store's cached segments, by their place, and inflated. A hit must match the parent's checksum, but other bytes
+ * can have that too, so a place must be forgotten before it is reused. Safe across threads.
  *
  * <p>Those within the budget are searched where they lie. Spare memory, if there is any, gets every segment, and is
  * trusted no more than the disk: a segment is copied out of it and checked.
@@ -34,6 +35,8 @@ public final class NodeCache {
 
     private static final int HITS_A_PROMOTION = 64;
     private static final int BYTES_A_MISS = 1024;
+    /** About a tenth of a second's work. */
+    private static final int MOST_FORGOTTEN_SINGLY = 1 << 15;
 
     private final SlabCache budgeted;
     private final @Nullable SlabCache spare;
@@ -247,6 +250,23 @@ public final class NodeCache {
     public void forget(List<Extent> extents) {
         for (Extent extent : extents) {
             caches().forEach(cache -> cache.remove(owner, keyOf(extent.block(), 0), SegmentRef.INDEXES));
+        }
+    }
+
+    /** The same, for any extent that may start at one of these blocks. */
+    public void forget(BitSet starts) {
+        if (starts.cardinality() > MOST_FORGOTTEN_SINGLY) {
+            forgetEveryPlace();
+        } else {
+            forget(starts.stream().mapToObj(block -> new Extent(block, 1)).toList());
+        }
+    }
+
+    /** It empties spare memory for all its stores, since a walk of that stops at a page that the kernel has taken. */
+    public void forgetEveryPlace() {
+        budgeted.removeAll(owner);
+        if (spare != null) {
+            spare.clear();
         }
     }
 
