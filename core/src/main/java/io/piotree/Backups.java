@@ -90,7 +90,8 @@ public final class Backups {
         try {
             return generationOf(store.engine().addGeneration(place.open(true), sizes));
         } catch (IOException e) {
-            throw Failures.ofNewFiles(store.engine().explain(e));
+            store.engine().checkOpen();
+            throw Failures.ofNewFiles(e);
         }
     }
 

@@ -39,7 +39,8 @@ final class Failures {
 
     /** For a call on an open store, which another thread may have closed under it. */
     static StoreException of(Engine engine, IOException e) {
-        return of(engine.explain(e));
+        engine.checkOpen();
+        return of(e);
     }
 
     /** For an open or a backup, where even a write that failed for want of room has harmed nothing. */

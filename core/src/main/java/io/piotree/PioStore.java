@@ -247,7 +247,8 @@ public final class PioStore implements AutoCloseable {
         try {
             engine.backup(target);
         } catch (IOException e) {
-            throw Failures.ofNewFiles(engine.explain(e));
+            engine.checkOpen();
+            throw Failures.ofNewFiles(e);
         }
     }
 
@@ -276,7 +277,8 @@ public final class PioStore implements AutoCloseable {
         try {
             engine.changeKey(key);
         } catch (IOException e) {
-            throw Failures.ofNewFiles(engine.explain(e));
+            engine.checkOpen();
+            throw Failures.ofNewFiles(e);
         }
     }
 

@@ -20,6 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.SecretKeySpec;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -134,6 +137,48 @@ class FollowerTest {
                 assertThat(writer.statistics().usedDataBytes()).isLessThan(oneCopy * 3 / 2);
             }
             writer.verify();
+        }
+    }
+
+    /** Values that end in their own checksum all have the same one, so none of the store's tells them apart. */
+    @ParameterizedTest
+    @ValueSource(ints = {100, 20_000, 100_000})
+    void oneThatHasBeenDismissedGivesNothingOfWhatNowLiesThere(int length) {
+        int keys = 2_000_000 / length;
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS)) {
+            PioTree tree = writer.tree("tree");
+            IntStream.range(0, keys).forEach(i -> tree.put(key(i), Fixtures.checksummed(i, length)));
+            writer.checkpoint();
+            try (PioStore follower = Fixtures.follower(disk, OPTIONS.withMemoryBudget(32 << 20));
+                    Snapshot old = follower.snapshot()) {
+                TreeView then = old.tree("tree");
+                Fixtures.assertValue(then.get(key(0)), Fixtures.checksummed(0, length), key(0));
+                disk.setCapacity(disk.usedBytes() + (1 << 20));
+                IntStream.range(0, 5 * keys)
+                        .forEach(i -> tree.put(key(i % keys), Fixtures.checksummed(keys + i, length)));
+                for (ThrowingCallable read : List.<ThrowingCallable>of(
+                        () -> then.get(key(keys / 2)),
+                        () -> then.getAll(List.of(key(1), key(keys - 1))),
+                        () -> then.getAsync(key(2)).join(),
+                        () -> Fixtures.contents(then),
+                        follower::verify)) {
+                    assertThatThrownBy(read).hasMessageContaining("short of disk");
+                }
+                Fixtures.assertHolds(caughtUp(follower).tree("tree"), Fixtures.contents(tree));
+            }
+        }
+    }
+
+    @Test
+    void itsBackupsAreUnderTheKeyThatTheStoreHasByThen() {
+        Generations generations = new Generations(Generations.TINY);
+        SecretKey other = new SecretKeySpec(value(2, 16), "AES");
+        try (PioStore writer = Fixtures.stepped(disk, OPTIONS.withEncryptionKey(Fixtures.KEY));
+                PioStore follower = Fixtures.follower(disk, OPTIONS.withEncryptionKey(Fixtures.KEY))) {
+            writer.tree("tree").put(key(1), value(1, 5));
+            writer.changeEncryptionKey(other);
+            generations.add(caughtUp(follower));
+            generations.withKey(other).assertRestores(1, Generations.listingOf(writer));
         }
     }
 

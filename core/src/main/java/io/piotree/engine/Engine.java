@@ -158,12 +158,6 @@ public final class Engine {
         store.health().checkOpen();
     }
 
-    /** What a call's failure comes to. It throws if that is only that the store has been closed. */
-    public IOException explain(IOException failure) {
-        checkOpen();
-        return follower == null ? failure : follower.explain(failure);
-    }
-
     /** The most that can go through the log now. */
     public long largestWrite() {
         return store.largestWrite();
@@ -250,11 +244,20 @@ public final class Engine {
     }
 
     public void backup(Disk target) throws IOException {
+        refreshKey();
         Backup.run(store, reads, target);
     }
 
     public Listing addGeneration(Disk backups, Sizes sizes) throws IOException {
+        refreshKey();
         return NewGeneration.add(store, reads, backups, sizes);
+    }
+
+    /** A copy gets the key that the store has now, which a follower's writer may have changed. */
+    private void refreshKey() throws IOException {
+        if (follower != null) {
+            store.data().rewrap(KeyFile.reread(disk, store.data().encryption()));
+        }
     }
 
     public void changeKey(SecretKey key) throws IOException {

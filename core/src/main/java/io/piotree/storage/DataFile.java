@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The file of nodes and large values. Bytes are copied between the heap and the I/O buffers. Safe across threads. */
 public final class DataFile implements Closeable {
+    /** Is told of each read once that has ended, and before its bytes are used. */
+    public interface Watcher {
+        void afterRead() throws IOException;
+    }
+
     private final DiskFile file;
     private final DataHeader header;
     private final BufferPool pool;
@@ -28,6 +33,10 @@ public final class DataFile implements Closeable {
     private volatile Encryption encryption;
 
     private volatile List<UndoImage> atRisk = List.of();
+
+    /** Set before the file is shared. */
+    private @Nullable Watcher watcher;
+
     private final ReentrantLock syncLock = new ReentrantLock();
     // Guarded by syncLock.
     private @Nullable IOException syncFailure;
@@ -210,6 +219,16 @@ public final class DataFile implements Closeable {
                 pool.detach();
                 Compression.releaseIdle();
             }
+        }
+    }
+
+    public void watchWith(Watcher reads) {
+        watcher = reads;
+    }
+
+    void afterRead() throws IOException {
+        if (watcher != null) {
+            watcher.afterRead();
         }
     }
 

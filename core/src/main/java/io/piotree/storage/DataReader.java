@@ -38,7 +38,11 @@ public record DataReader(DataFile data, Counter requests, Counter rounds) {
 
     private byte[] read(Span span, Span aligned, AlignedBuffer buffer, int offset) throws IOException {
         byte[] bytes = new byte[span.length()];
-        data.file().read(aligned.position(), buffer, offset, aligned.length());
+        try {
+            data.file().read(aligned.position(), buffer, offset, aligned.length());
+        } finally {
+            data.afterRead();
+        }
         buffer.get(offset + (int) (span.position() - aligned.position()), bytes);
         count(1, aligned.length());
         return bytes;

@@ -26,6 +26,7 @@ public final class ReadStream implements AutoCloseable {
     private int submitted;
     private int awaited;
     private int next;
+    private boolean isUnannounced;
 
     ReadStream(DataReader reader, List<Span> wanted) {
         this.reader = reader;
@@ -74,10 +75,15 @@ public final class ReadStream implements AutoCloseable {
             Batch batch = inFlight.removeFirst();
             batch.transfer().complete();
             awaited = batch.end();
+            isUnannounced = true;
         }
         byte[] bytes = arrived[next];
         arrived[next] = null;
         Span span = spans.get(next++);
+        if (isUnannounced) {
+            reader.data().afterRead();
+            isUnannounced = false;
+        }
         // The spans of a batch that failed are read one by one, so that only a bad one fails, and only if it is
         // reached.
         return bytes == null ? reader.read(span) : bytes;

@@ -71,6 +71,10 @@ final class DataKey {
         return wrap(key, usersKey);
     }
 
+    DataKey wrappedAs(byte[] other) {
+        return new DataKey(key, other.clone());
+    }
+
     void encrypt(byte[] context, byte[] plain, int from, int length, byte[] into, int at) {
         Subkeys.Fresh fresh = subkeys.next();
         byte[] nonce = new byte[Gcm.NONCE];

@@ -1,5 +1,7 @@
 package io.piotree.cipher;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
 import javax.crypto.SecretKey;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +65,11 @@ public final class Encryption {
             throw new IllegalStateException("the store is not encrypted, and so has no key to change");
         }
         return new Encryption(dataKey.under(key));
+    }
+
+    /** The same, where another process has put it there, and has left this {@link #wrappedKey}. */
+    public Encryption wrappedAs(byte[] wrapped) {
+        return new Encryption(requireNonNull(dataKey).wrappedAs(wrapped));
     }
 
     /**

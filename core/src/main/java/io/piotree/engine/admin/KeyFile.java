@@ -40,6 +40,11 @@ public final class KeyFile {
         return Encryption.unwrap(wrapped, key, disk.directory());
     }
 
+    /** The same data key, as the file now has it. */
+    public static Encryption reread(Disk disk, Encryption known) throws IOException {
+        return known.isOn() ? known.wrappedAs(intactCopies(disk, 1).get(0)) : known;
+    }
+
     public static void verify(Disk disk) throws IOException {
         intactCopies(disk, COPIES);
     }

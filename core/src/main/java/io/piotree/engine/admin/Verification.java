@@ -64,6 +64,7 @@ public record Verification(StoreParts store) {
             }
         } finally {
             version.unpin();
+            version.epoch().checkKept();
         }
     }
 

@@ -59,7 +59,7 @@ public final class NewGeneration {
                 Listing added =
                         new NewGeneration(store, reads, snapshot, sizes).write(files, name, encryption, earlier);
                 // What was read of a snapshot that had ended may have been anything.
-                snapshot.check();
+                snapshot.checkRead();
                 files.publish(name);
                 return added;
             }
@@ -110,8 +110,11 @@ public final class NewGeneration {
 
             @Override
             public byte[] fingerprint(Bounds keys) throws IOException {
-                snapshot.check();
-                return fingerprint.of(tree, keys);
+                try {
+                    return fingerprint.of(tree, keys);
+                } finally {
+                    snapshot.checkRead();
+                }
             }
 
             @Override

@@ -2,6 +2,7 @@ package io.piotree.engine.commit;
 
 import io.piotree.engine.version.Catalogue;
 import io.piotree.engine.version.Edit;
+import io.piotree.engine.version.Epoch;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Time;
 import io.piotree.opq.QueueEditor;
@@ -38,6 +39,10 @@ public final class NextVersion {
 
     public Catalogue catalogue() {
         return next.catalogue();
+    }
+
+    public Epoch epoch() {
+        return next.epoch();
     }
 
     public void redo(LogicalRedo record, long lsn, long end) throws IOException {

@@ -7,7 +7,6 @@ import io.piotree.engine.config.Background;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.StoreParts;
 import io.piotree.io.Bookmarks;
-import io.piotree.io.DamagedFileException;
 import io.piotree.recovery.JournalFollower;
 import io.piotree.storage.Counter;
 import java.io.Closeable;
@@ -34,7 +33,8 @@ public final class Follower implements Closeable {
         this.store = store;
         this.flusher = flusher;
         this.directory = directory;
-        this.held = new HeldRoots(bookmarks, store.caches().nodes());
+        this.held = new HeldRoots(bookmarks, store.caches().nodes(), directory);
+        store.data().watchWith(held::readFloor);
         this.mirror = new StoreMirror(store, held);
         this.journal = store.journal().follower(mirror);
         this.soon = new Alarm(store.settings().background(), Background::inAMoment, this::schedule);
@@ -83,17 +83,6 @@ public final class Follower implements Closeable {
             throw e;
         } finally {
             flusher.unlock();
-        }
-    }
-
-    /** What a read's failure comes to. */
-    public IOException explain(IOException failure) {
-        try {
-            return failure instanceof DamagedFileException && held.anyDismissed()
-                    ? new DismissedException(directory, failure)
-                    : failure;
-        } catch (IOException cannotTell) {
-            return failure;
         }
     }
 

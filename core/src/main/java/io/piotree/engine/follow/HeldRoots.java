@@ -1,14 +1,18 @@
 package io.piotree.engine.follow;
 
+import static java.util.Objects.requireNonNull;
+
 import io.piotree.engine.version.Epoch;
 import io.piotree.io.Bookmarks;
 import io.piotree.storage.Extent;
 import io.piotree.tree.node.NodeCache;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,21 +25,21 @@ final class HeldRoots implements Closeable {
     /** {@code freed} has the first block of all that has been freed since, which its readers may still cache. */
     private record Held(Epoch epoch, Bookmark bookmark, BitSet freed) {}
 
-    /** A read that has failed lets go of its roots before it asks why, so they are remembered for so many rounds. */
-    private static final int ROUNDS_REMEMBERED = 256;
-
     private final Bookmarks bookmarks;
     private final NodeCache cache;
+    private final Path directory;
     /** Oldest first. The last is that of the version that readers get. */
     private final List<Held> held = new ArrayList<>();
     /** For roots that have yet to be shown. */
     private @Nullable Bookmark next;
 
-    private int rounds;
-    private long lowestThisTime = Long.MAX_VALUE;
-    private volatile long lowestLately = Long.MAX_VALUE;
+    /**
+     * The writer keeps nothing for lower bookmarks. It says so before it reuses their space. Any thread may raise it.
+     */
+    private final AtomicLong floor = new AtomicLong();
 
-    HeldRoots(Bookmarks bookmarks, NodeCache cache) {
+    HeldRoots(Bookmarks bookmarks, NodeCache cache, Path directory) {
+        this.directory = directory;
         this.bookmarks = bookmarks;
         this.cache = cache;
     }
@@ -61,9 +65,16 @@ final class HeldRoots implements Closeable {
         held.forEach(each -> stretches.forEach(stretch -> each.freed().set(stretch.block(), stretch.end())));
     }
 
-    /** Call before new roots are shown. A writer that has dismissed older ones may have reused any of their places. */
-    void forgetIfDismissed() throws IOException {
-        if (!held.isEmpty() && held.get(0).bookmark().number() < bookmarks.floor()) {
+    /** Takes the epoch of new roots, before they are shown. */
+    void guard(Epoch epoch) throws IOException {
+        long number = requireNonNull(next).number();
+        epoch.guardWith(() -> {
+            if (number < floor.get()) {
+                throw new DismissedException(directory);
+            }
+        });
+        // A writer that has dismissed older roots may have reused any of their places.
+        if (!held.isEmpty() && held.get(0).bookmark().number() < readFloor()) {
             cache.forgetEveryPlace();
         }
     }
@@ -75,7 +86,7 @@ final class HeldRoots implements Closeable {
             held.add(new Held(epoch, next, new BitSet()));
             next = null;
         }
-        remember();
+
         for (Held over : held.stream().filter(each -> each.epoch().isOver()).toList()) {
             held.removeIf(each -> each.epoch() == over.epoch());
             // Before the writer may reuse them, perhaps for other bytes with the same checksum.
@@ -84,9 +95,9 @@ final class HeldRoots implements Closeable {
         }
     }
 
-    /** Whether the writer has stopped keeping any roots that a read may just have had. Any thread may ask. */
-    boolean anyDismissed() throws IOException {
-        return lowestLately < bookmarks.floor();
+    /** For after each read of the data file, by any thread. */
+    long readFloor() throws IOException {
+        return floor.accumulateAndGet(bookmarks.floor(), Math::max);
     }
 
     @Override
@@ -97,13 +108,6 @@ final class HeldRoots implements Closeable {
                 held.remove(0).bookmark().hold().close();
             }
         }
-    }
-
-    private void remember() {
-        long lowest = held.stream().mapToLong(each -> each.bookmark().number()).reduce(lowestThisTime, Math::min);
-        boolean turns = ++rounds % ROUNDS_REMEMBERED == 0;
-        lowestLately = turns ? lowest : Math.min(lowest, lowestLately);
-        lowestThisTime = turns ? Long.MAX_VALUE : lowest;
     }
 
     private void dropNext() throws IOException {

@@ -76,7 +76,7 @@ final class StoreMirror implements Mirror {
         RecordCache records = store.caches().records();
         if (hasNewRoots) {
             records.clear();
-            held.forgetIfDismissed();
+            held.guard(next.epoch());
         }
         Epoch epoch = next.publish().epoch();
         records.serve(epoch);

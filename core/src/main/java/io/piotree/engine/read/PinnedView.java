@@ -2,6 +2,7 @@ package io.piotree.engine.read;
 
 import io.piotree.engine.commit.Health;
 import io.piotree.engine.version.Version;
+import java.io.IOException;
 import java.lang.ref.Reference;
 import java.util.List;
 
@@ -35,6 +36,11 @@ public final class PinnedView implements AutoCloseable {
     /** Throws why the reader can no longer be used, if it cannot. */
     public void check() {
         version();
+    }
+
+    /** The same, after a read of the disk. */
+    public void checkRead() throws IOException {
+        version().epoch().checkKept();
     }
 
     @Override

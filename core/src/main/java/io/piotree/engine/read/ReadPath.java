@@ -197,7 +197,11 @@ public final class ReadPath {
             return getAll(null, tree, keys);
         }
         store.health().checkOpen();
-        return lookup.getAll(pinned, tree, keys);
+        try {
+            return lookup.getAll(pinned, tree, keys);
+        } finally {
+            pinned.epoch().checkKept();
+        }
     }
 
     private Version pin(@Nullable PinnedView snapshot) throws IOException {
@@ -215,8 +219,9 @@ public final class ReadPath {
         }
     }
 
-    private void unpin(Version version) {
+    private void unpin(Version version) throws IOException {
         version.unpin();
         store.memory().afterRead();
+        version.epoch().checkKept();
     }
 }

@@ -81,13 +81,22 @@ public final class Scan implements AutoCloseable {
 
     private void start(Bounds walk) throws IOException {
         Version version = reader.version();
-        sources.set(walk.isEmpty() ? null : new Sources(opener.open(version, walk)));
+        sources.set(walk.isEmpty() ? null : new Sources(open(version, walk)));
         try {
             reader.check();
         } catch (RuntimeException ended) {
             // Its end may have dropped the sources before these were set.
             dropSources();
             throw ended;
+        }
+    }
+
+    private EntryCursor open(Version version, Bounds walk) throws IOException {
+        try {
+            return opener.open(version, walk);
+        } catch (IOException e) {
+            reader.checkRead();
+            throw e;
         }
     }
 
@@ -117,14 +126,14 @@ public final class Scan implements AutoCloseable {
             // The walk cannot go on: that would skip what could not be read.
             failure = e;
             dropSources();
-            reader.check();
+            reader.checkRead();
             throw e;
         } catch (RuntimeException | Error e) {
             failure = new IOException("the cursor has failed: " + e, e);
             dropSources();
             throw e;
         }
-        reader.check();
+        reader.checkRead();
         if (entry == null) {
             dropSources();
         } else if (open != null && open.current != entry) {
@@ -183,9 +192,14 @@ public final class Scan implements AutoCloseable {
     public byte[] value() throws IOException {
         Entry entry = entry();
         try {
-            return entry.isPlain() ? entry.value() : otherValue(entry);
+            if (entry.isPlain()) {
+                return entry.value();
+            }
+            byte[] value = otherValue(entry);
+            reader.checkRead();
+            return value;
         } catch (IOException e) {
-            reader.check();
+            reader.checkRead();
             throw e;
         } finally {
             Reference.reachabilityFence(reader);
