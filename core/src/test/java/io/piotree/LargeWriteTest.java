@@ -36,6 +36,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Transactions, batches and loads may be far larger than memory, and stay atomic and in their place among writes. */
 @Timeout(300)
 class LargeWriteTest {
+    /** Values that end in their own checksum give every leaf the checksums of the one that lay there before. */
+    @Test
+    void nothingThatAnAbandonedLoadHasCachedPassesForALaterOnes() {
+        try (PioStore store = Fixtures.stepped(
+                new SimulatedDisk(), Fixtures.SMALL.withMemoryBudget(4 << 20).withCompression(false))) {
+            PioTree tree = store.tree("tree");
+            for (int round = 0; round < 2; round++) {
+                try (BulkLoader loader = tree.bulkLoader()) {
+                    for (int i = 0; i < 20_000; i++) {
+                        loader.add(key(i), Fixtures.checksummed(2L * i + round, 200));
+                    }
+                    if (round == 1) {
+                        loader.commit();
+                    }
+                }
+            }
+            IntStream.range(0, 20_000)
+                    .forEach(
+                            i -> Fixtures.assertValue(tree.get(key(i)), Fixtures.checksummed(2L * i + 1, 200), key(i)));
+        }
+    }
+
     private static final int KEYS = 6000;
     private static final long BUDGET = 1 << 20;
 

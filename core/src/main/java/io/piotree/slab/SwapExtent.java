@@ -3,7 +3,6 @@ package io.piotree.slab;
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.entry.Bytes;
-import io.piotree.entry.Keys;
 import io.piotree.io.DamagedFileException;
 import io.piotree.storage.Allocation;
 import io.piotree.storage.DataFile;
@@ -56,7 +55,7 @@ public final class SwapExtent implements AutoCloseable {
         int overhead = data.encryption().overhead();
         byte[] stored = new byte[image.length + overhead * blocks.size()];
         for (int i = 0, at = 0; i < blocks.size(); at += blocks.get(i++).capacity()) {
-            data.encryption().encrypt(Keys.LEAST, image, at, blocks.get(i).capacity(), stored, at + overhead * i);
+            data.encryption().encrypt(0, image, at, blocks.get(i).capacity(), stored, at + overhead * i);
         }
         WriteStream writes = new WriteStream(data);
         try {

@@ -1,8 +1,7 @@
 package io.piotree.cipher;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -17,14 +16,16 @@ import org.jspecify.annotations.Nullable;
  * a wrapped key:  12 random bytes of nonce, the data key's ciphertext, 16 bytes of tag
  * </pre>
  *
- * A message's key is the {@linkplain Subkeys salt's}, and its nonce is its count and eight zeros.
+ * A message's key is the {@linkplain Subkeys salt's}, and its nonce is its count and a u64 of context. The tag depends
+ * on the nonce, so that binds a message to its context as associated data would, for less.
  */
 final class DataKey {
     private static final int BYTES = 32;
     private static final int WRAPPED = Gcm.NONCE + BYTES + Gcm.TAG;
     private static final int HEADER = Subkeys.SALT + Integer.BYTES;
     static final int OVERHEAD = HEADER + Gcm.TAG;
-    private static final byte[] WRAPPING = "piotree data key".getBytes(UTF_8);
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final SecureRandom random = new SecureRandom();
     private final Gcm gcm = new Gcm();
@@ -49,7 +50,7 @@ final class DataKey {
         byte[] nonce = new byte[Gcm.NONCE];
         new SecureRandom().nextBytes(nonce);
         byte[] wrapped = Arrays.copyOf(nonce, WRAPPED);
-        new Gcm().encrypt(usersKey, nonce, WRAPPING, key, 0, BYTES, wrapped, Gcm.NONCE);
+        new Gcm().encrypt(usersKey, nonce, key, 0, BYTES, wrapped, Gcm.NONCE);
         return new DataKey(key, wrapped);
     }
 
@@ -58,7 +59,7 @@ final class DataKey {
         byte[] key = new byte[BYTES];
         byte[] nonce = Arrays.copyOf(wrapped, Gcm.NONCE);
         return wrapped.length == WRAPPED
-                        && new Gcm().decrypt(usersKey, nonce, WRAPPING, wrapped, Gcm.NONCE, BYTES + Gcm.TAG, key, 0)
+                        && new Gcm().decrypt(usersKey, nonce, wrapped, Gcm.NONCE, BYTES + Gcm.TAG, key, 0)
                 ? new DataKey(key, wrapped.clone())
                 : null;
     }
@@ -75,21 +76,25 @@ final class DataKey {
         return new DataKey(key, other.clone());
     }
 
-    void encrypt(byte[] context, byte[] plain, int from, int length, byte[] into, int at) {
+    void encrypt(long context, byte[] plain, int from, int length, byte[] into, int at) {
         Subkeys.Fresh fresh = subkeys.next();
-        byte[] nonce = new byte[Gcm.NONCE];
-        ByteBuffer.wrap(nonce).order(ByteOrder.LITTLE_ENDIAN).putInt(fresh.count());
-        gcm.encrypt(fresh.subkey().key(), nonce, context, plain, from, length, into, at + HEADER);
+        gcm.encrypt(fresh.subkey().key(), nonceOf(fresh.count(), context), plain, from, length, into, at + HEADER);
         System.arraycopy(fresh.subkey().salt(), 0, into, at, Subkeys.SALT);
-        System.arraycopy(nonce, 0, into, at + Subkeys.SALT, Integer.BYTES);
+        INT.set(into, at + Subkeys.SALT, fresh.count());
     }
 
-    boolean decrypt(byte[] context, byte[] stored, int from, int length, byte[] into, int at) {
+    boolean decrypt(long context, byte[] stored, int from, int length, byte[] into, int at) {
         if (length < OVERHEAD) {
             return false;
         }
+        byte[] nonce = nonceOf((int) INT.get(stored, from + Subkeys.SALT), context);
+        return gcm.decrypt(subkeys.at(stored, from), nonce, stored, from + HEADER, length - HEADER, into, at);
+    }
+
+    private static byte[] nonceOf(int count, long context) {
         byte[] nonce = new byte[Gcm.NONCE];
-        System.arraycopy(stored, from + Subkeys.SALT, nonce, 0, Integer.BYTES);
-        return gcm.decrypt(subkeys.at(stored, from), nonce, context, stored, from + HEADER, length - HEADER, into, at);
+        INT.set(nonce, 0, count);
+        LONG.set(nonce, Integer.BYTES, context);
+        return nonce;
     }
 }

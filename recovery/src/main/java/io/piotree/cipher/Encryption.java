@@ -77,7 +77,7 @@ public final class Encryption {
      *
      * @param context is not stored, and must be the same for the message to decrypt
      */
-    public void encrypt(byte[] context, byte[] plain, int from, int length, byte[] into, int at) {
+    public void encrypt(long context, byte[] plain, int from, int length, byte[] into, int at) {
         if (dataKey == null) {
             System.arraycopy(plain, from, into, at, length);
         } else {
@@ -86,7 +86,7 @@ public final class Encryption {
     }
 
     /** The reverse. If the message is not authentic it returns false, and may have written anything. */
-    public boolean decrypt(byte[] context, byte[] stored, int from, int length, byte[] into, int at) {
+    public boolean decrypt(long context, byte[] stored, int from, int length, byte[] into, int at) {
         if (dataKey == null) {
             System.arraycopy(stored, from, into, at, length);
         }
@@ -99,7 +99,7 @@ public final class Encryption {
             return plain;
         }
         byte[] stored = new byte[plain.length + overhead()];
-        encrypt(NOTHING, plain, 0, plain.length, stored, 0);
+        encrypt(0, plain, 0, plain.length, stored, 0);
         return stored;
     }
 
@@ -109,6 +109,6 @@ public final class Encryption {
             return stored;
         }
         byte[] plain = new byte[Math.max(0, stored.length - overhead())];
-        return decrypt(NOTHING, stored, 0, stored.length, plain, 0) ? plain : null;
+        return decrypt(0, stored, 0, stored.length, plain, 0) ? plain : null;
     }
 }

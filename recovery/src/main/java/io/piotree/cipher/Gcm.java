@@ -20,37 +20,31 @@ final class Gcm {
     private final AtomicReferenceArray<@Nullable Cipher> idle = new AtomicReferenceArray<>(slots * STRIDE);
 
     /** Writes the ciphertext, and then the tag. The two ranges may overlap. */
-    void encrypt(SecretKey key, byte[] nonce, byte[] context, byte[] in, int from, int length, byte[] out, int at) {
-        if (!run(Cipher.ENCRYPT_MODE, key, nonce, context, in, from, length, out, at)) {
+    void encrypt(SecretKey key, byte[] nonce, byte[] in, int from, int length, byte[] out, int at) {
+        if (!run(Cipher.ENCRYPT_MODE, key, nonce, in, from, length, out, at)) {
             throw new IllegalStateException("AES-GCM has refused to encrypt");
         }
     }
 
     /** Takes a ciphertext with its tag. If that is not authentic it returns false, and may have written anything. */
-    boolean decrypt(SecretKey key, byte[] nonce, byte[] context, byte[] in, int from, int length, byte[] out, int at) {
-        return run(Cipher.DECRYPT_MODE, key, nonce, context, in, from, length, out, at);
+    boolean decrypt(SecretKey key, byte[] nonce, byte[] in, int from, int length, byte[] out, int at) {
+        return run(Cipher.DECRYPT_MODE, key, nonce, in, from, length, out, at);
     }
 
-    private boolean run(
-            int mode,
-            SecretKey key,
-            byte[] nonce,
-            byte[] context,
-            byte[] in,
-            int from,
-            int length,
-            byte[] out,
-            int at) {
-        int slot = Math.floorMod(System.identityHashCode(Thread.currentThread()), slots) * STRIDE;
-        Cipher cipher = idle.getAndSet(slot, null);
+    private boolean run(int mode, SecretKey key, byte[] nonce, byte[] in, int from, int length, byte[] out, int at) {
+        int slot = Math.floorMod(System.identityHashCode(Thread.currentThread()), slots);
+        Cipher cipher = idle.getAndSet(slot * STRIDE, null);
+        // Two busy threads may have the same slot.
+        for (int others = slots - 1; cipher == null && others > 0; others--) {
+            slot = (slot + 1) % slots;
+            cipher = idle.getAndSet(slot * STRIDE, null);
+        }
         try {
             cipher = cipher != null ? cipher : Cipher.getInstance("AES/GCM/NoPadding");
             cipher.init(mode, key, new GCMParameterSpec(Byte.SIZE * TAG, nonce));
-            if (context.length > 0) {
-                cipher.updateAAD(context);
-            }
+
             cipher.doFinal(in, from, length, out, at);
-            idle.setRelease(slot, cipher);
+            idle.setRelease(slot * STRIDE, cipher);
             return true;
         } catch (AEADBadTagException e) {
             return false;

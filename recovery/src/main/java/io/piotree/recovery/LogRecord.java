@@ -38,11 +38,8 @@ record LogRecord(int type, int length, int unsynced, int bodyChecksum) {
     }
 
     /** What an encrypted body is bound to, so that it cannot be moved, or be given another type. */
-    static byte[] contextOf(int type, long lsn, long salt) {
-        byte[] context = new byte[2 * Long.BYTES];
-        LONG.set(context, 0, lsn << 3 | type);
-        LONG.set(context, Long.BYTES, salt);
-        return context;
+    static long contextOf(int type, long lsn, long salt) {
+        return (lsn << 3 | type) ^ salt;
     }
 
     static int checksum(byte[] bytes, int offset, int length) {

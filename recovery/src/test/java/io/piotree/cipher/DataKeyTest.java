@@ -32,7 +32,6 @@ class DataKeyTest {
 
         Cipher aes = Cipher.getInstance("AES/GCM/NoPadding");
         aes.init(Cipher.DECRYPT_MODE, KEY, new GCMParameterSpec(128, wrapped, 0, 12));
-        aes.updateAAD("piotree data key".getBytes(UTF_8));
         Mac hmac = Mac.getInstance("HmacSHA256");
         hmac.init(new SecretKeySpec(aes.doFinal(wrapped, 12, 48), "HmacSHA256"));
         hmac.update(message, 0, 12);
@@ -85,7 +84,7 @@ class DataKeyTest {
             assertThat(encryption.decrypt(changed)).isNull();
             assertThat(encryption.decrypt(Arrays.copyOf(message, i))).isNull();
         }
-        assertThat(encryption.decrypt(new byte[1], message, 0, message.length, new byte[TEXT.length], 0))
+        assertThat(encryption.decrypt(1, message, 0, message.length, new byte[TEXT.length], 0))
                 .isFalse();
         assertThat(Encryption.fresh(KEY).decrypt(message)).isNull();
         assertThat(encryption.decrypt(message)).isEqualTo(TEXT);

@@ -98,7 +98,7 @@ public final class Mender {
         }
         store.data().setAtRisk(List.of());
         store.retired()
-                .retire(
+                .retireStretches(
                         old.epoch(),
                         successor.bookmark(),
                         store.space().adopt(found, store.retired().extents()));

@@ -5,7 +5,9 @@ import io.piotree.storage.SpaceMap;
 import io.piotree.tree.node.NodeCache;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,8 @@ public final class RetiredSpace {
     private final Followers followers;
     /** Oldest first. */
     private final List<PastEpoch> epochs = new ArrayList<>();
+
+    private final Set<Extent> stretches = new HashSet<>();
 
     /** The least bookmark that a follower with the latest roots may have. At first, that is any. */
     private long bookmark;
@@ -58,6 +62,14 @@ public final class RetiredSpace {
                 past.reachable = held;
             }
         }
+    }
+
+    /**
+     * The same after a recovery, which knows only the stretches that are no longer needed, and not the nodes in them.
+     */
+    public void retireStretches(Epoch epoch, long next, List<Extent> freed) {
+        stretches.addAll(freed);
+        retire(epoch, next, freed);
     }
 
     /** Releases what only epochs with no readers left were holding. */
@@ -101,6 +113,9 @@ public final class RetiredSpace {
         }
         awaitsFollowers = awaits;
         cache.forget(released);
+        if (!stretches.isEmpty()) {
+            released.stream().filter(stretches::remove).forEach(cache::forgetWithin);
+        }
         space.release(released);
     }
 

@@ -2,7 +2,6 @@ package io.piotree.tree.node;
 
 import io.piotree.cipher.Encryption;
 import io.piotree.entry.Bytes;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +20,9 @@ public final class AppendedRuns {
             return run;
         }
         byte[] stored = new byte[encryption.overhead() + run.length];
-        byte[] clear = Arrays.copyOfRange(run, run.length - IN_THE_CLEAR, run.length);
-        encryption.encrypt(clear, run, 0, run.length - IN_THE_CLEAR, stored, 0);
-        System.arraycopy(clear, 0, stored, stored.length - IN_THE_CLEAR, IN_THE_CLEAR);
+        int clearAt = run.length - IN_THE_CLEAR;
+        encryption.encrypt(contextAt(run, clearAt), run, 0, clearAt, stored, 0);
+        System.arraycopy(run, clearAt, stored, stored.length - IN_THE_CLEAR, IN_THE_CLEAR);
         return stored;
     }
 
@@ -40,12 +39,15 @@ public final class AppendedRuns {
             if (from < 0
                     || start > clearAt
                     || Bytes.getU16(stored, end - Run.PREVIOUS_END) > from
-                    || !encryption.decrypt(
-                            Arrays.copyOfRange(stored, clearAt, end), stored, from, clearAt - from, plain, start)) {
+                    || !encryption.decrypt(contextAt(stored, clearAt), stored, from, clearAt - from, plain, start)) {
                 return null;
             }
             System.arraycopy(stored, clearAt, plain, clearAt, IN_THE_CLEAR);
         }
         return plain;
+    }
+
+    private static long contextAt(byte[] bytes, int clearAt) {
+        return Integer.toUnsignedLong(Bytes.getInt(bytes, clearAt));
     }
 }

@@ -11,11 +11,9 @@ import io.piotree.storage.Extent;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -248,9 +246,7 @@ public final class NodeCache {
 
     /** Drops the segments of extents that are about to be reused. */
     public void forget(List<Extent> extents) {
-        for (Extent extent : extents) {
-            caches().forEach(cache -> cache.remove(owner, keyOf(extent.block(), 0), SegmentRef.INDEXES));
-        }
+        extents.forEach(extent -> forgetAt(extent.block()));
     }
 
     /** The same, for any extent that may start at one of these blocks. */
@@ -258,7 +254,7 @@ public final class NodeCache {
         if (starts.cardinality() > MOST_FORGOTTEN_SINGLY) {
             forgetEveryPlace();
         } else {
-            forget(starts.stream().mapToObj(block -> new Extent(block, 1)).toList());
+            starts.stream().forEach(this::forgetAt);
         }
     }
 
@@ -270,18 +266,13 @@ public final class NodeCache {
         }
     }
 
-    /** Drops those that lie anywhere in extents which have been given up. They would be kept before any leaf. */
-    public void forgetInternalNodes(List<Extent> extents) {
-        if (extents.isEmpty()) {
-            return;
-        }
-        NavigableMap<Integer, Extent> byStart = new TreeMap<>();
-        extents.forEach(extent -> byStart.put(extent.block(), extent));
-        budgeted.removeIf(Lane.NODES, owner, item -> {
-            int block = (int) (item.key() / SegmentRef.INDEXES);
-            Map.Entry<Integer, Extent> before = byStart.floorEntry(block);
-            return before != null && block < before.getValue().end();
-        });
+    /** The same, for all that start in a stretch which was written in vain. */
+    public void forgetWithin(Extent stretch) {
+        IntStream.range(stretch.block(), stretch.end()).forEach(this::forgetAt);
+    }
+
+    private void forgetAt(int block) {
+        caches().forEach(cache -> cache.remove(owner, keyOf(block, 0), SegmentRef.INDEXES));
     }
 
     public void forgetAll() {

@@ -92,7 +92,7 @@ public final class NodeWriter implements AutoCloseable {
     @Override
     public void close() {
         writes.abandon();
-        cache.forgetInternalNodes(space.extents());
+        space.extents().forEach(cache::forgetWithin);
         space.close();
     }
 

@@ -26,7 +26,7 @@ import java.util.stream.LongStream;
  */
 record FollowersTable(String title, Set<Row> rows) implements Plan {
     private static final int PUTS_A_MARK = 64;
-    private static final long CALM_NANOS = 20_000;
+    private static final long CALM_NANOS = 4000;
     private static final long LOOK_NANOS = 1_000_000;
 
     /** The first of these parts of a run only warms both JVMs' compilers. */
