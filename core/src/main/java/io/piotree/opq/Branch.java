@@ -12,15 +12,19 @@ final class Branch implements QueueNode {
 
     private final byte[][] fences;
 
-    /** Each fence's {@link Keys#head}, so that a search seldom leaves this array. */
+    /** How many first bytes all fences but the first share. */
+    private final int shared;
+
+    /** The {@link Keys#head} of the rest of each, so that a search seldom leaves this array. */
     private final long[] heads;
 
     private final QueueNode[] children;
     private final long oldestLsn;
     private final boolean split;
 
-    private Branch(byte[][] fences, long[] heads, QueueNode[] children, long oldestLsn, boolean split) {
+    private Branch(byte[][] fences, int shared, long[] heads, QueueNode[] children, long oldestLsn, boolean split) {
         this.fences = fences;
+        this.shared = shared;
         this.heads = heads;
         this.children = children;
         this.oldestLsn = oldestLsn;
@@ -28,13 +32,26 @@ final class Branch implements QueueNode {
     }
 
     private static Branch of(byte[][] fences, QueueNode[] children, boolean split) {
+        int shared = sharedBy(fences);
         long[] heads = new long[fences.length];
-        Arrays.setAll(heads, i -> Keys.head(fences[i], 0, fences[i].length));
+        Arrays.setAll(heads, i -> i == 0 ? 0 : headOf(fences[i], shared));
         long oldest = Long.MAX_VALUE;
         for (int i = 0; i < children.length; i++) {
             oldest = Math.min(oldest, children[i].oldestLsn());
         }
-        return new Branch(fences, heads, children, oldest, split);
+        return new Branch(fences, shared, heads, children, oldest, split);
+    }
+
+    /** A few bytes are not worth the look at a fence that each search would then need. */
+    private static int sharedBy(byte[][] fences) {
+        byte[] first = fences[Math.min(1, fences.length - 1)];
+        byte[] last = fences[fences.length - 1];
+        int shared = Keys.commonPrefix(first, 0, first.length, last, 0, last.length);
+        return shared > Long.BYTES / 2 ? shared : 0;
+    }
+
+    private static long headOf(byte[] key, int from) {
+        return Keys.head(key, from, key.length - from);
     }
 
     static Branch split(QueueNode left, byte[] fence, QueueNode right) {
@@ -61,7 +78,13 @@ final class Branch implements QueueNode {
 
     /** The last child whose fence is at or below the key. The first fence counts as the least key, whatever it is. */
     int childFor(byte[] key) {
-        long head = Keys.head(key, 0, key.length);
+        int order = shared == 0
+                ? 0
+                : Keys.compare(key, 0, Math.min(shared, key.length), fences[fences.length - 1], 0, shared);
+        if (order != 0) {
+            return order < 0 ? 0 : fences.length - 1;
+        }
+        long head = headOf(key, shared);
         int low = 0;
         for (int high = heads.length - 1; low < high; ) {
             int middle = (low + high + 1) >>> 1;
@@ -100,7 +123,7 @@ final class Branch implements QueueNode {
     private Branch replacing(
             QueueNode old, QueueNode changed, byte[][] newFences, long[] newHeads, QueueNode[] newChildren) {
         return changed.oldestLsn() == old.oldestLsn() || old.oldestLsn() > oldestLsn
-                ? new Branch(newFences, newHeads, newChildren, oldestLsn, false)
+                ? new Branch(newFences, shared, newHeads, newChildren, oldestLsn, false)
                 : of(newFences, newChildren, false);
     }
 
@@ -108,10 +131,12 @@ final class Branch implements QueueNode {
         byte[][] moreFences = inserted(fences, index + 1, halves.fences[1]);
         QueueNode[] more = inserted(children, index + 1, halves.children[1]);
         more[index] = halves.children[0];
-        if (more.length <= MAX_CHILDREN) {
+        if (more.length <= MAX_CHILDREN && sharedBy(moreFences) != shared) {
+            return of(moreFences, more, false);
+        } else if (more.length <= MAX_CHILDREN) {
             long[] moreHeads = Arrays.copyOf(heads, more.length);
             System.arraycopy(heads, index + 1, moreHeads, index + 2, heads.length - index - 1);
-            moreHeads[index + 1] = halves.heads[1];
+            moreHeads[index + 1] = headOf(halves.fences[1], shared);
             return replacing(children[index], halves, moreFences, moreHeads, more);
         }
         int middle = more.length / 2;

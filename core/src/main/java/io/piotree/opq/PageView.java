@@ -51,7 +51,13 @@ record PageView(
     private static final int REST_OF_PAGE = (1 << 13) - 1;
 
     private static final int OLDER = 1;
+    private static final int STEPS_A_TOUCH = 3;
+    private static final int LINE = 64;
+    private static final int MOST_TOUCHED = 32 * LINE;
     private static final char[] NONE = {};
+
+    /** Not final, so that the compiler cannot know it. */
+    private static int never = Integer.MAX_VALUE;
 
     static int sizeOf(int keyLength, int valueLength) {
         return (HEADER + keyLength + valueLength + 1) & ~1;
@@ -72,13 +78,15 @@ record PageView(
 
     /** The offset of the key's last entry before this LSN, or -1. */
     int find(byte[] key, long lsn) {
+        touchAppended();
+        int found = ceiling(key);
         int match = -1;
         for (int at = sortedEnd; at < used && lsnAt(at) < lsn; at += sizeAt(at)) {
             if (keyLengthAt(at) == key.length && compare(at, key) == 0) {
                 match = at;
             }
         }
-        for (int i = match < 0 ? ceiling(key) : sorted; i < sorted && compare(entry(i), key) == 0; i++) {
+        for (int i = match < 0 ? found : sorted; i < sorted && compare(entry(i), key) == 0; i++) {
             if (lsnAt(entry(i)) < lsn) {
                 return entry(i);
             }
@@ -112,6 +120,7 @@ record PageView(
 
     /** The table's part within the bounds, with what was appended before this LSN sorted into it. */
     char[] slots(Bounds bounds, long lsn) {
+        touchAppended();
         byte[] high = bounds.high();
         int next = bounds.low().length == 0 ? 0 : ceiling(bounds.low());
         // Most short ranges have nothing here.
@@ -256,7 +265,10 @@ record PageView(
     /** The index, in the table, of the first key at or above this one. */
     private int ceiling(byte[] key) {
         int low = 0;
-        for (int high = sorted; low < high; ) {
+        for (int high = sorted, step = 0; low < high; step++) {
+            if (step % STEPS_A_TOUCH == 0) {
+                touch(low, high);
+            }
             int middle = (low + high) >>> 1;
             if (compare(entry(middle), key) < 0) {
                 low = middle + 1;
@@ -265,6 +277,45 @@ record PageView(
             }
         }
         return low;
+    }
+
+    /**
+     * Loads the entries that a search's next three steps may come to. A large OPQ is seldom in the processor's cache,
+     * and these misses overlap, where the search's own would come one after another.
+     */
+    private void touch(int low, int high) {
+        int middle = (low + high) >>> 1;
+        int left = (low + middle) >>> 1;
+        int right = (middle + 1 + high) >>> 1;
+        keep(firstByte(middle, high)
+                + firstByte(left, high)
+                + firstByte(right, high)
+                + firstByte((low + left) >>> 1, high)
+                + firstByte((left + 1 + middle) >>> 1, high)
+                + firstByte((middle + 1 + right) >>> 1, high)
+                + firstByte((right + 1 + high) >>> 1, high));
+    }
+
+    private void touchAppended() {
+        int sum = 0;
+        for (int at = sortedEnd, end = Math.min(used, sortedEnd + MOST_TOUCHED); at < end; at += LINE) {
+            sum += bytes.get(base + at);
+        }
+        for (int at = 0; at < SLOT * sorted; at += LINE) {
+            sum += bytes.get(table + at);
+        }
+        keep(sum);
+    }
+
+    private int firstByte(int index, int end) {
+        return bytes.get(base + entry(Math.min(index, end - 1)) + HEADER - 1);
+    }
+
+    /** So that the compiler does not drop the loads. */
+    private static void keep(int sum) {
+        if (sum == never) {
+            Thread.onSpinWait();
+        }
     }
 
     /** The same for an entry's key, between two indexes. */
