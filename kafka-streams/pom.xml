@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>piotree-kafka-streams</artifactId>
-  <description>Key-value state stores for Kafka Streams, kept in piotree.</description>
+  <description>State stores for Kafka Streams, kept in piotree.</description>
 
   <dependencies>
     <dependency>
@@ -31,6 +31,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- Every release of Kafka Streams brings it. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>1.7.36</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams-test-utils</artifactId>
       <version>${kafka.version}</version>
@@ -44,9 +51,49 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <version>1.7.36</version>
+      <!-- Kafka's own tests of its stores, and what they need. -->
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test-fixtures</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test-fixtures</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hamcrest</groupId>
+      <artifactId>hamcrest</artifactId>
+      <version>3.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <version>5.20.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-slf4j-impl</artifactId>
+      <version>2.25.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-core</artifactId>
+      <version>2.25.5</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -75,6 +122,91 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
+            <!-- Earlier releases, for ReleasesTest. Those with no RocksDB of their own have the newest one's. -->
+            <id>releases</id>
+            <phase>process-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>3.9.1</version>
+                  <outputDirectory>${project.build.directory}/releases/3.9.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>3.9.1</version>
+                  <outputDirectory>${project.build.directory}/releases/3.9.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams-test-utils</artifactId><version>3.9.1</version>
+                  <outputDirectory>${project.build.directory}/releases/3.9.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.rocksdb</groupId><artifactId>rocksdbjni</artifactId><version>7.9.2</version>
+                  <outputDirectory>${project.build.directory}/releases/3.9.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.0.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.0.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.0.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.0.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams-test-utils</artifactId><version>4.0.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.0.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.rocksdb</groupId><artifactId>rocksdbjni</artifactId><version>9.7.3</version>
+                  <outputDirectory>${project.build.directory}/releases/4.0.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.1.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.1.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.1.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.1.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams-test-utils</artifactId><version>4.1.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.1.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.rocksdb</groupId><artifactId>rocksdbjni</artifactId><version>9.7.3</version>
+                  <outputDirectory>${project.build.directory}/releases/4.1.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.2.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.2.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.2.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.2.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams-test-utils</artifactId><version>4.2.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.2.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.3.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.3.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.3.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.3.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId><artifactId>kafka-streams-test-utils</artifactId><version>4.3.2</version>
+                  <outputDirectory>${project.build.directory}/releases/4.3.2</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
             <!-- For the benchmark, which is here so that it meets the RocksDB that Kafka ships with. -->
             <phase>package</phase>
             <goals>
@@ -91,6 +223,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <excludePackageNames>io.piotree.kafka.state:io.piotree.kafka.stores</excludePackageNames>
+        </configuration>
       </plugin>
     </plugins>
   </build>
@@ -109,6 +244,13 @@
           <plugin>
             <groupId>com.github.siom79.japicmp</groupId>
             <artifactId>japicmp-maven-plugin</artifactId>
+            <configuration>
+              <parameter>
+                <includes>
+                  <include>io.piotree.kafka.PioStores</include>
+                </includes>
+              </parameter>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -1,4 +1,4 @@
-/** Key-value state stores for Kafka Streams, kept in piotree. Start at {@link io.piotree.kafka.PioStores}. */
+/** State stores for Kafka Streams, kept in piotree. Start at {@link io.piotree.kafka.PioStores}. */
 @NullMarked
 package io.piotree.kafka;
 

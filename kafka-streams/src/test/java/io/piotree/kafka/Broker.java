@@ -25,20 +25,20 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.serialization.LongDeserializer;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Time;
 
 /** A real Kafka broker in this JVM, which listens on loopback only. Its topics have two partitions. */
-final class Broker implements AutoCloseable {
+public final class Broker implements AutoCloseable {
     private static final String HOST = "127.0.0.1";
 
     private final String address;
     private final KafkaRaftServer server;
     private final KafkaProducer<String, String> producer;
 
-    Broker(Path directory) throws IOException {
+    public Broker(Path directory) throws IOException {
         String controller;
         try (ServerSocket first = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 ServerSocket second = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -76,11 +76,11 @@ final class Broker implements AutoCloseable {
         producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
     }
 
-    String address() {
+    public String address() {
         return address;
     }
 
-    void createTopics(String... names) throws ExecutionException, InterruptedException {
+    public void createTopics(String... names) throws ExecutionException, InterruptedException {
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {
             admin.createTopics(Arrays.stream(names)
                             .map(name -> new NewTopic(name, 2, (short) 1))
@@ -92,16 +92,18 @@ final class Broker implements AutoCloseable {
 
     /** Each key is also its record's value. */
     void send(String topic, List<String> keys) throws ExecutionException, InterruptedException {
-        for (var sent : keys.stream()
-                .map(key -> producer.send(new ProducerRecord<>(topic, key, key)))
-                .toList()) {
+        sendAll(keys.stream().map(key -> new ProducerRecord<>(topic, key, key)).toList());
+    }
+
+    public void sendAll(List<ProducerRecord<String, String>> records) throws ExecutionException, InterruptedException {
+        for (var sent : records.stream().map(producer::send).toList()) {
             sent.get();
         }
     }
 
     /** Reads a topic's committed records from its start. */
-    KafkaConsumer<String, Long> consumer(String topic) {
-        KafkaConsumer<String, Long> consumer = new KafkaConsumer<>(
+    <V> KafkaConsumer<String, V> consumer(String topic, Deserializer<V> values) {
+        KafkaConsumer<String, V> consumer = new KafkaConsumer<>(
                 Map.of(
                         "bootstrap.servers",
                         address,
@@ -110,7 +112,7 @@ final class Broker implements AutoCloseable {
                         "auto.offset.reset",
                         "earliest"),
                 new StringDeserializer(),
-                new LongDeserializer());
+                values);
         consumer.assign(List.of(new TopicPartition(topic, 0), new TopicPartition(topic, 1)));
         return consumer;
     }

@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Another JVM on the tests' class path, spoken to in lines. Closing it is SIGKILL. */
 final class ChildJvm implements AutoCloseable {
@@ -30,6 +33,13 @@ final class ChildJvm implements AutoCloseable {
                 .start();
         output = process.inputReader(UTF_8);
         input = process.outputWriter(UTF_8);
+    }
+
+    /** The tests' class path, less the jars that have any of these in their paths. */
+    static String classPathWithout(String... parts) {
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .filter(entry -> Stream.of(parts).noneMatch(entry::contains))
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     String readLine() throws IOException {

@@ -5,6 +5,8 @@ import static io.piotree.kafka.CountingApp.STORE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.piotree.MemoryBudget;
+import io.piotree.kafka.state.Ledger;
+import io.piotree.kafka.state.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +24,7 @@ import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.LongDeserializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -104,9 +107,44 @@ class ClusterTest {
                 () -> assertThat(counts(control)).containsAllEntriesOf(expected).containsKey(GHOST + 0));
     }
 
+    @Test
+    void everyKindOfStoreStaysExactThroughKillsAndRebalancesWithNoRocksDb() throws Throwable {
+        String classPath = ChildJvm.classPathWithout("rocksdbjni");
+        try (EveryStoreRun run = new EveryStoreRun(broker, "every", directory)) {
+            ChildJvm first = run.start(classPath, "first", "piotree", true);
+            run.send();
+            run.awaitExactResults();
+
+            first.ask("arm");
+            run.send();
+            Eventually.holds(() -> assertThat(first.ask("trapped?")).isEqualTo("true"));
+            assertThat(first.ask("ghost")).isEqualTo("true");
+            assertThat(first.ask("committed ghost")).isEqualTo("false");
+            first.close();
+            ChildJvm restarted = run.start(classPath, "first", "piotree", true);
+            run.awaitExactResults();
+            assertThat(restarted.ask("ghost")).isEqualTo("false");
+            assertThat(restarted.ask("restored")).isEqualTo("0");
+
+            ChildJvm second = run.start(classPath, "second", "piotree", true);
+            Eventually.holds(() -> assertThat(second.ask("tasks")).isEqualTo("1"));
+            run.send();
+            restarted.close();
+            run.send();
+            run.awaitExactResults();
+
+            ChildJvm rejoined = run.start(classPath, "first", "piotree", true);
+            Eventually.holds(() -> assertThat(rejoined.ask("tasks")).isEqualTo("1"));
+            run.send();
+            second.close();
+            run.send();
+            run.awaitExactResults();
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {StreamsConfig.AT_LEAST_ONCE, StreamsConfig.EXACTLY_ONCE_V2})
-    void aSwitchFromRocksDbRestoresOnceAndLosesNothing(String guarantee) throws Throwable {
+    void aSwitchFromRocksDbRestoresNothingAndLosesNothing(String guarantee) throws Throwable {
         String app = guarantee;
         broker.createTopics(app + "-in", app + "-out");
         Properties ours = CountingApp.config(app, broker.address(), directory.toString());
@@ -116,10 +154,10 @@ class ClusterTest {
         // So that it leaves its offsets in checkpoint files, as older releases did.
         rocksDb.put(StreamsConfig.UPGRADE_FROM_CONFIG, "4.2");
 
-        long first = runInThisJvm(app, rocksDb);
+        runInThisJvm(app, rocksDb);
         assertThat(directory.resolve(app + "/0_0/.checkpoint")).exists();
         runInThisJvm(app, ours);
-        assertThat(restored).hasValue(first);
+        assertThat(restored).hasValue(0);
         assertThat(directory.resolve(app + "/0_0/rocksdb/counts~replaced")).isNotEmptyDirectory();
         assertThat(directory.resolve(app + "/global/global/piotree.data")).exists();
 
@@ -145,8 +183,8 @@ class ClusterTest {
         assertThat(directory.resolve("word-count/0_0/counts/piotree.data")).exists();
     }
 
-    /** Counts one more batch, checks the stores by both kinds of query, and returns how many records there are. */
-    private long runInThisJvm(String app, Properties config) throws Throwable {
+    /** Counts one more batch, and checks the stores by both kinds of query. */
+    private void runInThisJvm(String app, Properties config) throws Throwable {
         StreamsBuilder builder = CountingApp.topology(app);
         builder.globalTable(app + "-out", Consumed.with(Serdes.String(), Serdes.Long()), Materialized.as("global"));
         KafkaStreams streams = new KafkaStreams(builder.build(), config);
@@ -167,7 +205,6 @@ class ClusterTest {
         } finally {
             CountingApp.stop(streams);
         }
-        return total();
     }
 
     private final class RestoreCounter implements StateRestoreListener {
@@ -191,10 +228,6 @@ class ClusterTest {
         return keys.get(keys.size() - 1);
     }
 
-    private long total() {
-        return expected.values().stream().mapToLong(Long::longValue).sum();
-    }
-
     /** Each instance has a share, and the shares make up the whole. */
     private void awaitExactCounts(ChildJvm... instances) throws Throwable {
         Eventually.holds(() -> {
@@ -210,7 +243,7 @@ class ClusterTest {
 
     private void assertEachCountWasPublishedOnce(String topic) {
         Map<String, Long> seen = new HashMap<>();
-        try (KafkaConsumer<String, Long> consumer = broker.consumer(topic)) {
+        try (KafkaConsumer<String, Long> consumer = broker.consumer(topic, new LongDeserializer())) {
             while (!seen.equals(expected)) {
                 for (ConsumerRecord<String, Long> count : consumer.poll(Duration.ofMillis(100))) {
                     assertThat(count.value()).as(count.key()).isEqualTo(seen.merge(count.key(), 1L, Long::sum));

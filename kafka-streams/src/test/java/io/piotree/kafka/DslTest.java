@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -32,6 +33,7 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.ValueAndTimestamp;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The stores inside Kafka's own wrappers and operators. */
@@ -42,8 +44,8 @@ class DslTest {
     @ParameterizedTest
     @ValueSource(strings = {"DEFAULT", "HEADERS"})
     void theOneSettingChangesTheStoresAndNoResult(String format) throws IOException {
-        // Two tables, a count, a global table, the outer join's, and the foreign-key join's subscriptions.
-        assertThat(run(PioStores.class, format, 6))
+        // Two tables, a count, the sessions, a global table, the outer join's three, and the foreign-key join's.
+        assertThat(run(PioStores.class, format, 9))
                 .hasSizeGreaterThan(200)
                 .isEqualTo(run(RocksDBDslStoreSuppliers.class, format, 0));
     }
@@ -116,6 +118,23 @@ class DslTest {
                     .getResult()) {
                 assertThat(all).toIterable().containsExactly(KeyValue.pair("a", "1"));
             }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, DEFAULT, false", "10, HEADERS, false", "20, DEFAULT, true"})
+    void randomTopologiesGiveRocksDbsResults(long first, String format, boolean held) throws IOException {
+        for (long seed = first; seed < first + Long.getLong("seeds", 6); seed++) {
+            RandomTopologies.compare(
+                    directory,
+                    seed,
+                    Map.of(
+                            StreamsConfig.DSL_STORE_FORMAT_CONFIG,
+                            format,
+                            StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG,
+                            held,
+                            StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
+                            held ? StreamsConfig.EXACTLY_ONCE_V2 : StreamsConfig.AT_LEAST_ONCE));
         }
     }
 

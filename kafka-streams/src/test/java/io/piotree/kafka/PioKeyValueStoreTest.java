@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.MemoryBudget;
+import io.piotree.kafka.state.Budgets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,19 +15,12 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
-import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.ProcessorStateException;
-import org.apache.kafka.streams.query.FailureReason;
-import org.apache.kafka.streams.query.KeyQuery;
-import org.apache.kafka.streams.query.PositionBound;
-import org.apache.kafka.streams.query.QueryConfig;
-import org.apache.kafka.streams.query.QueryResult;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.junit.jupiter.api.AfterEach;
@@ -165,24 +159,5 @@ class PioKeyValueStoreTest {
         store.init(context, store);
         assertThatThrownBy(leftOpen::hasNext).isInstanceOf(InvalidStateStoreException.class);
         leftOpen.close();
-    }
-
-    @Test
-    void aQueryForCommittedDataIsRefusedWhereKafkaWouldPromiseIt() {
-        QueryConfig committed = new QueryConfig(false, IsolationLevel.READ_COMMITTED);
-        KeyQuery<Bytes, byte[]> query = KeyQuery.withKey(key("a"));
-        assertThat(open("0_0", SMALL)
-                        .query(query, PositionBound.unbounded(), committed)
-                        .isSuccess())
-                .isTrue();
-
-        KeyValueStore<Bytes, byte[]> store =
-                open("0_1", Map.of(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, "true"));
-        QueryResult<byte[]> result = store.query(query, PositionBound.unbounded(), committed);
-        assertThat(result.getFailureReason()).isEqualTo(FailureReason.STORE_EXCEPTION);
-        assertThat(result.getFailureMessage()).contains("READ_COMMITTED");
-        assertThatThrownBy(() -> store.readOnly(IsolationLevel.READ_COMMITTED))
-                .isInstanceOf(UnsupportedOperationException.class);
-        assertThat(store.readOnly(IsolationLevel.READ_UNCOMMITTED)).isSameAs(store);
     }
 }

@@ -8,14 +8,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.PioStore;
-import java.io.File;
+import io.piotree.kafka.state.KafkaInternals;
+import io.piotree.kafka.state.Layout;
+import io.piotree.kafka.state.Ledger;
+import io.piotree.kafka.state.ValueFormat;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.common.utils.Utils;
@@ -35,7 +39,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.DBOptions;
 import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
 
 /** What a store makes of the files that it finds. Closing with no commit is the worst crash: every write survives. */
 class ReopeningTest {
@@ -183,35 +192,86 @@ class ReopeningTest {
     }
 
     @Test
-    void eachSwitchStartsFromTheChangelogAndKeepsRocksDbsFiles() throws IOException {
+    void eachSwitchTakesOverRocksDbsStateAndKeepsItsFiles() throws IOException {
         for (String aside : List.of("s~replaced", "s~replaced-2")) {
             reopen(ROCKS_DB, false, true);
             assertEmpty(null);
             commitOneEntry();
-
             reopen(PLAIN, false, true);
-            assertEmpty(KafkaInternals.NO_OFFSET);
+            assertHoldsTheCommit();
+            assertThat(Entries.of(store)).hasSize(1);
             assertThat(directory.resolve("rocksdb").resolve(aside)).isNotEmptyDirectory();
+            store.put(key("stale by the next switch"), bytes("v"));
             commitOneEntry();
             reopen(PLAIN, false, true);
             assertHoldsTheCommit();
         }
-
         Files.move(directory.resolve("rocksdb/s~replaced"), directory.resolve("rocksdb/s"));
         reopen(ROCKS_DB, false, true);
         assertHoldsTheCommit();
     }
 
     @Test
-    void rocksDbsStateWithNoChangelogIsRefusedAndLeftAlone() {
-        reopen(ROCKS_DB, false, false);
+    void rocksDbsStateWithNoChangelogIsTakenOverInTheFormatThatIsAskedFor() {
+        reopen(ROCKS_DB, true, false);
+        commitOneEntry();
+        reopen(TIMESTAMPED, true, false);
+        assertThat(store.get(key("a")))
+                .isEqualTo(ByteBuffer.allocate(17)
+                        .putLong(-1)
+                        .put(bytes("committed"))
+                        .array());
+    }
+
+    @Test
+    void rocksDbsStateThatCannotBeReadIsRebuiltOrLeftAlone() {
+        reopen(Stores.persistentTimestampedKeyValueStore("s"), false, true);
         commitOneEntry();
         assertThatThrownBy(() -> reopen(PLAIN, false, false))
                 .isInstanceOf(ProcessorStateException.class)
-                .hasMessageContainingAll(directory.resolve("rocksdb/s").toString(), "no changelog");
-        assertThat(directory.resolve("s")).doesNotExist();
-        reopen(ROCKS_DB, false, false);
+                .hasMessageContainingAll(directory.resolve("rocksdb/s").toString(), "cannot be read", "no changelog");
+        reopen(Stores.persistentTimestampedKeyValueStore("s"), false, true);
         assertHoldsTheCommit();
+        reopen(PLAIN, false, true);
+        assertEmpty(KafkaInternals.NO_OFFSET);
+    }
+
+    @Test
+    void rocksDbsStateWithAKeyOverTheLimitIsLeftAlone() {
+        reopen(ROCKS_DB, true, true);
+        store.put(Bytes.wrap(new byte[70_000]), bytes("v"));
+        commitOneEntry();
+        assertThatThrownBy(() -> reopen(PLAIN, true, true))
+                .isInstanceOf(LockException.class)
+                .hasMessageContaining("64 KiB");
+        reopen(ROCKS_DB, true, true);
+        assertHoldsTheCommit();
+    }
+
+    @Test
+    void whatAKilledRocksDbMayHaveOfAnAbortedTransactionIsNotTakenOver() throws RocksDBException {
+        reopen(ROCKS_DB, true, true);
+        commitOneEntry();
+        store.put(key("b"), bytes("aborted"));
+        close();
+        List<ColumnFamilyHandle> families = new ArrayList<>();
+        try (DBOptions options = new DBOptions();
+                RocksDB raw = RocksDB.open(
+                        options,
+                        directory.resolve("rocksdb/s").toString(),
+                        Stream.of("default", "offsets")
+                                .map(name -> new ColumnFamilyDescriptor(bytes(name)))
+                                .toList(),
+                        families)) {
+            // Kafka's mark of a store that has not been closed.
+            raw.put(
+                    families.get(1),
+                    bytes("status"),
+                    ByteBuffer.allocate(8).putLong(1).array());
+            families.forEach(ColumnFamilyHandle::close);
+        }
+        reopen(PLAIN, true, true);
+        assertEmpty(KafkaInternals.NO_OFFSET);
     }
 
     @Test
@@ -245,11 +305,8 @@ class ReopeningTest {
         assertThatThrownBy(() -> reopen(TIMESTAMPED, true, false))
                 .hasMessageContaining("both " + home + " and " + refuge);
         Utils.delete(directory.toFile());
-        assertThatThrownBy(() -> reopen(TIMESTAMPED, true, false))
-                .isInstanceOf(LockException.class)
-                .hasMessageContaining("no changelog to be rebuilt from. Use the store as before, or delete " + home);
-        reopen(before, true, false);
-        assertHoldsTheCommit();
+        reopen(PLAIN, true, false);
+        assertThat(Entries.of(store)).containsEntry("a", "committed");
         assertThat(ofAnotherTask).exists();
     }
 
@@ -304,9 +361,7 @@ class ReopeningTest {
     @Test
     void aStoreOpensWithNoStandInWhereRocksDbIsMissing() throws Exception {
         Files.createDirectory(directory.resolve(TaskContext.UNLOGGED));
-        String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-                .filter(entry -> !entry.contains("rocksdbjni"))
-                .collect(Collectors.joining(File.pathSeparator));
+        String classPath = ChildJvm.classPathWithout("rocksdbjni");
         Path errors = directory.resolve("errors");
         try (ChildJvm child =
                 new ChildJvm(errors, "--class-path=" + classPath, Opener.class.getName(), directory.toString())) {
@@ -356,14 +411,16 @@ class ReopeningTest {
     @CsvSource({"010000, PLAIN, COMMITTED", "010101, TIMESTAMPED, AHEAD", "010202, WITH_HEADERS, IN_DOUBT"})
     void theReleasedCodesKeepTheirMeanings(String head, ValueFormat format, Ledger.Status status) throws IOException {
         assertThat(Ledger.decode(HexFormat.of().parseHex(head + "0000000000000000")))
-                .isEqualTo(Ledger.empty(format).with(status));
+                .isEqualTo(Ledger.empty(Layout.ofKeys(format)).with(status));
     }
 
     @ParameterizedTest
     @CsvSource({
-        "0200000000000000000000, format version 2",
+        "0300000000000000000000, format version 3",
+        "020000000000000000000009, unknown kind 9",
+        "0200000000000000000000010000000000000000000000000000000000, segments of 0 ms",
         "0107000000000000000000, unknown value format 7",
-        "0100030000000000000000, unknown status 3",
+        "0100040000000000000000, unknown status 4",
         "010000ffffffff, cut short",
         "010000000000000000000000, bytes after its end"
     })

@@ -5,6 +5,9 @@ import static org.apache.kafka.streams.StoreQueryParameters.fromNameAndType;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.piotree.PioStore;
+import io.piotree.kafka.state.Layout;
+import io.piotree.kafka.state.Ledger;
+import io.piotree.kafka.state.ValueFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -106,11 +109,21 @@ class SwitchTest {
 
     @ParameterizedTest
     @CsvSource({
-        "rocks:a rocks:b window:w,          pio:a pio:b window:w",
+        "rocks:a rocks:b window:w,          pio:a stamped:b pio-window:w",
         "window:w rocks:a rocks:b,          window:w rocks:a pio:b",
-        "rocks:a+ rocks:b rocks:c+ rocks:d, pio:a+ pio:b pio:c+ pio:d",
-        "rocks:a+ window:w / rocks:b,       pio:a+ window:w / pio:b",
-        "pio:a pio:b pio:c / rocks:d,       pio:a stamped:b pio:c / rocks:d"
+        "rocks:a+ rocks:b window:w+ rocks:d, pio:a+ pio:b pio-window:w+ pio:d",
+        "rocks:a+ window:w / rocks:b,       pio:a+ pio-window:w / pio:b"
+    })
+    void aSwitchKeepsStateThatHasNoChangelog(String before, String after) throws Throwable {
+        fill(before);
+        assertWhole(after);
+        assertWhole(after);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "window:w rocks:a headers:b, window:w rocks:a pio:b",
+        "pio:a pio:b pio:c / rocks:d, pio:a stamped:b pio:c / rocks:d"
     })
     void aRefusedSwitchCanBeTriedAgainAndTakenBack(String before, String after) throws Throwable {
         fill(before);
@@ -122,7 +135,7 @@ class SwitchTest {
     @Test
     void aKillDuringARefusalLosesNothing(@TempDir Path elsewhere) throws Throwable {
         Path killed = elsewhere.resolve("killed");
-        String before = "rocks:a window:w pio:b rocks:c";
+        String before = "rocks:a window:w pio:b headers:c";
         fill(before);
         assertRefused("rocks:a window:w pio:b pio:c", "no changelog", () -> Directories.copy(directory, killed));
         directory = killed;
@@ -176,7 +189,7 @@ class SwitchTest {
         fill(stores);
         for (String task : TASKS) {
             try (PioStore raw = PioStore.open(task(task).resolve("a"))) {
-                Ledger ledger = Ledger.empty(ValueFormat.PLAIN).with(status);
+                Ledger ledger = Ledger.empty(Layout.ofKeys(ValueFormat.PLAIN)).with(status);
                 raw.tree("kafka-streams").put(bytes("ledger"), ledger.encode());
                 raw.tree("entries").put(bytes("stale"), bytes("stale"));
             }
@@ -192,7 +205,6 @@ class SwitchTest {
             Files.move(task(name).resolve("rocksdb/a"), task(name).resolve("rocksdb/a~replaced"));
             Files.move(task(name).resolve("rocksdb/b"), task(name + "~b~refused"));
         }
-        assertRefused("pio:a+ pio:b", "no changelog", () -> {});
         assertWhole("pio:a+ rocks:b");
         assertWhole(before);
     }
@@ -233,7 +245,7 @@ class SwitchTest {
 
     private static List<String> keys(KafkaStreams streams, String store) {
         List<String> keys = new ArrayList<>();
-        if (store.startsWith("window")) {
+        if (store.contains("window:")) {
             try (var all = streams.store(
                             fromNameAndType(nameOf(store), QueryableStoreTypes.<String, String>windowStore()))
                     .all()) {
@@ -299,6 +311,8 @@ class SwitchTest {
                 Stores.timestampedKeyValueStoreWithHeadersBuilder(
                         Stores.persistentTimestampedKeyValueStoreWithHeaders(name), text, text);
             case "window" -> Stores.windowStoreBuilder(Stores.persistentWindowStore(name, day, day, false), text, text);
+            case "pio-window" ->
+                Stores.windowStoreBuilder(PioStores.persistentWindowStore(name, day, day, false), text, text);
             default -> throw new IllegalArgumentException(store);
         };
     }
@@ -316,7 +330,7 @@ class SwitchTest {
 
         @Override
         public void process(Record<String, String> record) {
-            if (store.startsWith("window")) {
+            if (store.contains("window:")) {
                 WindowStore<String, String> windows = context().getStateStore(nameOf(store));
                 windows.put(record.key(), record.value(), record.timestamp());
             } else {

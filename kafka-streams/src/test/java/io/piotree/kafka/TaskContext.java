@@ -1,6 +1,8 @@
 package io.piotree.kafka;
 
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
@@ -12,7 +14,6 @@ import java.util.Properties;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsMetrics;
 import org.apache.kafka.streams.processor.CommitCallback;
 import org.apache.kafka.streams.processor.StateRestoreCallback;
@@ -23,8 +24,7 @@ import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
 import org.apache.kafka.streams.processor.internals.StateRestoreCallbackAdapter;
-import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
-import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.StoreSupplier;
 
 /** Plays a task's part for one store. Kafka's own mock drops the restore callback, and knows of no changelog. */
 public final class TaskContext implements StateStoreContext {
@@ -37,10 +37,13 @@ public final class TaskContext implements StateStoreContext {
     private record Input(String topic, int partition, long offset) implements RecordMetadata {}
 
     private final StateStoreContext mock;
+
     private StateRestoreCallback callback;
     private RecordMetadata input;
+    private CommitCallback afterCommit = () -> {};
 
     public TaskContext(Path taskDirectory, Map<String, ?> config) {
+        taskDirectory.toFile().mkdirs();
         Properties properties = new Properties();
         properties.putAll(config);
         mock = new MockProcessorContext<>(properties, new TaskId(0, PARTITION), taskDirectory.toFile())
@@ -48,15 +51,15 @@ public final class TaskContext implements StateStoreContext {
     }
 
     /** Opens a store that has {@link #CHANGELOG}. */
-    public KeyValueStore<Bytes, byte[]> open(KeyValueBytesStoreSupplier supplier) {
-        KeyValueStore<Bytes, byte[]> store = supplier.get();
+    public <S extends StateStore> S open(StoreSupplier<S> supplier) {
+        S store = supplier.get();
         store.init(withChangelog(CHANGELOG.topic()), store);
         return store;
     }
 
-    public KeyValueStore<Bytes, byte[]> openUnlogged(KeyValueBytesStoreSupplier supplier) {
-        KeyValueStore<Bytes, byte[]> store = supplier.get();
-        store.init(this, store);
+    public <S extends StateStore> S openUnlogged(StoreSupplier<S> supplier) {
+        S store = supplier.get();
+        store.init(withChangelog(null), store);
         return store;
     }
 
@@ -65,6 +68,9 @@ public final class TaskContext implements StateStoreContext {
         return (StateStoreContext) Proxy.newProxyInstance(getClass().getClassLoader(), types, (self, method, given) -> {
             if (method.getName().equals("changelogFor")) {
                 return given[0].equals(UNLOGGED) ? null : topic;
+            }
+            if (method.getName().equals("currentSystemTimeMs")) {
+                return 0L;
             }
             try {
                 return StateStoreContext.class
@@ -81,6 +87,16 @@ public final class TaskContext implements StateStoreContext {
         input = new Input(topic, PARTITION, offset);
     }
 
+    /** As a task does, with the callback by which some of RocksDB's stores keep their position. */
+    public void commit(StateStore store, long offset) {
+        store.commit(Map.of(CHANGELOG, offset));
+        try {
+            afterCommit.onCommit();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     public void restore(List<ConsumerRecord<byte[], byte[]>> records) {
         StateRestoreCallbackAdapter.adapt(callback).restoreBatch(records);
     }
@@ -92,11 +108,13 @@ public final class TaskContext implements StateStoreContext {
     @Override
     public void register(StateStore root, StateRestoreCallback restore) {
         callback = restore;
+        afterCommit = () -> {};
     }
 
     @Override
     public void register(StateStore root, StateRestoreCallback restore, CommitCallback commit) {
         callback = restore;
+        afterCommit = commit;
     }
 
     @Override

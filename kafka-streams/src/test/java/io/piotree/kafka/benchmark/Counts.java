@@ -138,7 +138,7 @@ final class Counts {
         return ByteBuffer.allocate(16).putLong(id).putLong(model[id]).array();
     }
 
-    private static byte[] key(int id) {
+    static byte[] key(int id) {
         SplittableRandom bits = new SplittableRandom(id);
         return new UUID(bits.nextLong(), bits.nextLong()).toString().getBytes(US_ASCII);
     }

@@ -1,6 +1,4 @@
-package io.piotree.kafka;
-
-import static io.piotree.kafka.PioStores.MEMORY_BUDGET_CONFIG;
+package io.piotree.kafka.state;
 
 import io.piotree.MemoryBudget;
 import java.lang.ref.WeakReference;
@@ -11,7 +9,9 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 
 /** One memory budget for each instance of Kafka Streams in this JVM. A budget lasts while a store refers to it. */
-final class Budgets {
+public final class Budgets {
+    public static final String MEMORY_BUDGET_CONFIG = "piotree.memory.budget.bytes";
+
     private static final long LARGEST_DEFAULT = 256L << 20;
 
     /** An instance may be closed, and another started in its directory with another size. */
@@ -22,7 +22,7 @@ final class Budgets {
 
     private Budgets() {}
 
-    static synchronized MemoryBudget of(Path instance, Map<String, Object> config) {
+    public static synchronized MemoryBudget of(Path instance, Map<String, Object> config) {
         BUDGETS.values().removeIf(reference -> reference.refersTo(null));
         Key key = new Key(instance, bytes(config), config.get(MEMORY_BUDGET_CONFIG) == null);
         WeakReference<MemoryBudget> known = BUDGETS.get(key);

@@ -1,10 +1,10 @@
-package io.piotree.kafka;
+package io.piotree.kafka.state;
 
 import static java.lang.System.Logger.Level.WARNING;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -21,6 +21,9 @@ import org.apache.kafka.streams.state.Stores;
  * <p>If the store goes to RocksDB and has no offset there, exactly-once wipes the whole task, and no code of ours runs
  * to prevent it. So while the task has state with no changelog, we keep a stand-in: an empty RocksDB store whose offset
  * is the start of the changelog. Kafka then rebuilds that store alone.
+ *
+ * <p>Up to 4.2 the offsets are Kafka's, so RocksDB would start empty at ours, and lose all before it. There the
+ * stand-in is a file, which RocksDB cannot make its directory over.
  */
 final class RocksDbDirectory {
     private static final System.Logger LOG = System.getLogger("io.piotree.kafka");
@@ -40,16 +43,18 @@ final class RocksDbDirectory {
         this.placement = placement;
         this.context = context;
         parent = placement.rocksDbParent();
-        path = parent.resolve(placement.name());
+        path = placement.rocksDbDirectory();
     }
 
-    Path path() {
-        return path;
+    /** For a store of Kafka's own that reads the state. */
+    StateStoreContext context() {
+        return KafkaInternals.detached(context, placement.taskDirectory());
     }
 
     boolean hasState() throws IOException {
         Path mark = path.resolve(MARK);
-        return Files.exists(path) && !(Files.exists(mark) && Arrays.equals(Files.readAllBytes(mark), listing(path)));
+        return Files.isDirectory(path)
+                && !(Files.exists(mark) && Arrays.equals(Files.readAllBytes(mark), listing(path)));
     }
 
     /** Returns where RocksDB's state then is. */
@@ -60,6 +65,7 @@ final class RocksDbDirectory {
         }
         // Made first, so that a failure to make it leaves RocksDB's state in place.
         boolean made = isStandInNeeded() && makeStandIn();
+        Files.createDirectories(parent);
         Files.move(path, aside);
         if (made) {
             installStandIn();
@@ -68,13 +74,24 @@ final class RocksDbDirectory {
     }
 
     void keepStandIn() throws IOException {
+        if (!Release.GIVES_OFFSETS && placement.changelog() != null && !Files.exists(path)) {
+            Files.createDirectories(requireNonNull(path.getParent()));
+            Files.writeString(path, "This store is in piotree. To go back to RocksDB, delete this task's directory.\n");
+        } else if (Release.GIVES_OFFSETS && Files.isRegularFile(path)) {
+            Files.delete(path);
+        }
         if (!Files.exists(path) && isStandInNeeded() && makeStandIn()) {
             installStandIn();
         }
     }
 
     private boolean isStandInNeeded() throws IOException {
-        return placement.needsOffset() && (hasUnlogged(placement.taskDirectory()) || hasUnlogged(parent));
+        // A store of windows has its offset only in a segment that has entries.
+        return Release.GIVES_OFFSETS
+                && placement.needsOffset()
+                && !placement.transactional()
+                && !placement.kind().isSegmentedInRocksDb()
+                && (hasUnlogged(placement.taskDirectory()) || hasUnlogged(parent));
     }
 
     private boolean hasUnlogged(Path directory) throws IOException {
@@ -83,7 +100,8 @@ final class RocksDbDirectory {
                         .filter(name -> Files.isDirectory(directory.resolve(name)))
                         .filter(name -> !directory.resolve(name).equals(parent))
                         .filter(name -> !name.contains(REPLACED) && !name.endsWith(SCRATCH))
-                        .anyMatch(name -> KafkaInternals.changelogOf(name, context) == null);
+                        .anyMatch(
+                                name -> KafkaInternals.changelogOf(name.replace(Placement.OURS, ""), context) == null);
     }
 
     /** False if this JVM cannot run RocksDB, which must not keep a piotree store from opening. */
@@ -93,7 +111,7 @@ final class RocksDbDirectory {
             // Plain, since each of RocksDB's other formats can open that.
             StateStore store = Stores.persistentKeyValueStore(placement.name()).get();
             try {
-                store.init(scratchContext(), store);
+                store.init(KafkaInternals.detached(context, scratch()), store);
                 store.commit(placement.startOfChangelog());
             } finally {
                 store.close();
@@ -109,19 +127,6 @@ final class RocksDbDirectory {
     private void installStandIn() throws IOException {
         Files.move(inScratch(), path);
         deleteScratch();
-    }
-
-    /** The task's context, but with another directory, and no way for the store to join the task. */
-    private StateStoreContext scratchContext() {
-        Class<?>[] types = {StateStoreContext.class};
-        return (StateStoreContext) Proxy.newProxyInstance(
-                StateStoreContext.class.getClassLoader(),
-                types,
-                (self, method, arguments) -> switch (method.getName()) {
-                    case "stateDir" -> scratch().toFile();
-                    case "register" -> null;
-                    default -> method.invoke(context, arguments);
-                });
     }
 
     private Path scratch() {

@@ -1,28 +1,42 @@
-package io.piotree.kafka;
+package io.piotree.kafka.stores;
 
-import io.piotree.Cursor;
 import io.piotree.StoreException;
+import io.piotree.kafka.state.Walk;
 import java.util.NoSuchElementException;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.state.WindowStoreIterator;
+import org.apache.kafka.streams.state.internals.ManagedKeyValueIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Kafka's iterator over a cursor, which it reads one entry ahead. Closing the store ends the cursor, and so this. */
-final class CursorIterator implements KafkaInternals.StoreIterator {
-    private final Cursor cursor;
+/**
+ * Kafka's iterator over a walk, which it reads one entry ahead. Closing the store ends the walk, and so this. Kafka
+ * casts a range query's result to its internal interface when it uses a plain store as a timestamped one.
+ */
+class StoreIterator<K> implements ManagedKeyValueIterator<K, byte[]> {
+    /** The same, over the windows of one key. */
+    static final class OfTimes extends StoreIterator<Long> implements WindowStoreIterator<byte[]> {
+        OfTimes(Walk walk, Function<byte[], Long> keyOf, UnaryOperator<RuntimeException> translate) {
+            super(walk, keyOf, translate);
+        }
+    }
+
+    private final Walk walk;
+    private final Function<byte[], K> keyOf;
     private final UnaryOperator<RuntimeException> translate;
 
     // All guarded by this, since a query's iterator may be closed by a thread other than its reader.
-    private @Nullable KeyValue<Bytes, byte[]> next;
+    private @Nullable KeyValue<K, byte[]> next;
     private boolean onUnreadEntry;
     private boolean exhausted;
     private boolean closed;
     private Runnable whenClosed = () -> {};
 
-    CursorIterator(Cursor cursor, UnaryOperator<RuntimeException> translate) {
-        this.cursor = cursor;
+    StoreIterator(Walk walk, Function<byte[], K> keyOf, UnaryOperator<RuntimeException> translate) {
+        this.walk = walk;
+        this.keyOf = keyOf;
         this.translate = translate;
     }
 
@@ -43,31 +57,31 @@ final class CursorIterator implements KafkaInternals.StoreIterator {
 
     private void advance() {
         // Reading a large value can fail, and a caller that tries again must not skip its entry.
-        if (onUnreadEntry || cursor.next()) {
+        if (onUnreadEntry || walk.next()) {
             onUnreadEntry = true;
-            next = KeyValue.pair(Bytes.wrap(cursor.key()), cursor.value());
+            next = KeyValue.pair(keyOf.apply(walk.key()), walk.value());
             onUnreadEntry = false;
         } else {
             // An iterator that is read to its end and never closed then holds no space back.
             exhausted = true;
-            cursor.close();
+            walk.close();
         }
     }
 
     @Override
-    public synchronized KeyValue<Bytes, byte[]> next() {
-        KeyValue<Bytes, byte[]> entry = peek();
+    public synchronized KeyValue<K, byte[]> next() {
+        KeyValue<K, byte[]> entry = peek();
         next = null;
         return entry;
     }
 
     @Override
-    public synchronized Bytes peekNextKey() {
+    public synchronized K peekNextKey() {
         return peek().key;
     }
 
-    private KeyValue<Bytes, byte[]> peek() {
-        KeyValue<Bytes, byte[]> entry = hasNext() ? next : null;
+    private KeyValue<K, byte[]> peek() {
+        KeyValue<K, byte[]> entry = hasNext() ? next : null;
         if (entry == null) {
             throw new NoSuchElementException();
         }
@@ -83,7 +97,7 @@ final class CursorIterator implements KafkaInternals.StoreIterator {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            cursor.close();
+            walk.close();
             whenClosed.run();
         }
     }

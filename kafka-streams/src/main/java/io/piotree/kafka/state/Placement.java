@@ -1,4 +1,4 @@
-package io.piotree.kafka;
+package io.piotree.kafka.state;
 
 import java.nio.file.Path;
 import java.util.Map;
@@ -13,29 +13,44 @@ import org.jspecify.annotations.Nullable;
  *
  * @param partition the task's, which is negative for a global store
  * @param changelog the topic that it can be rebuilt from, if it is known to have one
- * @param transactional whether the application has asked for stores that hold writes back until they commit
+ * @param exactlyOnce whether its writes may be aborted, which a global store's never are
+ * @param transactional whether it holds writes back until they commit
  */
-record Placement(
+public record Placement(
         String name,
+        Layout.Kind kind,
         Path taskDirectory,
         int partition,
         @Nullable String changelog,
         boolean exactlyOnce,
         boolean transactional) {
-    static Placement of(String name, StateStoreContext context) {
+    /** Ends the name of a directory whose plain name is RocksDB's. */
+    static final String OURS = "~piotree";
+
+    public static Placement of(String name, Layout.Kind kind, StateStoreContext context) {
         Map<String, Object> config = context.appConfigs();
         String key = StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG;
+        int partition = context.taskId().partition();
+        // 3.9 has three names for it.
+        boolean exactlyOnce = String.valueOf(config.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG))
+                .startsWith("exactly_once");
         return new Placement(
                 name,
+                kind,
                 context.stateDir().toPath().toAbsolutePath().normalize(),
-                context.taskId().partition(),
+                partition,
                 KafkaInternals.changelogOf(name, context),
-                StreamsConfig.EXACTLY_ONCE_V2.equals(config.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG)),
-                Boolean.TRUE.equals(ConfigDef.parseType(key, config.get(key), ConfigDef.Type.BOOLEAN)));
+                exactlyOnce && partition >= 0,
+                Release.HAS_TRANSACTIONS
+                        && Boolean.TRUE.equals(ConfigDef.parseType(key, config.get(key), ConfigDef.Type.BOOLEAN)));
     }
 
     Path directory() {
-        return taskDirectory.resolve(name);
+        return taskDirectory.resolve(kind.isSegmentedInRocksDb() ? name + OURS : name);
+    }
+
+    Path rocksDbDirectory() {
+        return (kind.isSegmentedInRocksDb() ? taskDirectory : rocksDbParent()).resolve(name);
     }
 
     Path rocksDbParent() {
@@ -48,7 +63,7 @@ record Placement(
 
     /** Whether Kafka would take this store's having no offset for a crash, and wipe the task's other stores too. */
     boolean needsOffset() {
-        return exactlyOnce && !transactional && !startOfChangelog().isEmpty();
+        return exactlyOnce && !startOfChangelog().isEmpty();
     }
 
     /** The offsets of a store that has applied nothing. */

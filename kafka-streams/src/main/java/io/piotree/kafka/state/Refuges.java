@@ -1,4 +1,4 @@
-package io.piotree.kafka;
+package io.piotree.kafka.state;
 
 import java.io.IOException;
 import java.nio.file.DirectoryStream;

@@ -1,7 +1,7 @@
-package io.piotree.kafka;
+package io.piotree.kafka.state;
 
 /** What Kafka Streams has put in front of each value. The store never looks inside one, but must not mix them. */
-enum ValueFormat {
+public enum ValueFormat {
     PLAIN(0, "plain values"),
     TIMESTAMPED(1, "timestamped values"),
     WITH_HEADERS(2, "values with timestamps and headers");

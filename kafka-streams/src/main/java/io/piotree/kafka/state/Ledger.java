@@ -1,4 +1,4 @@
-package io.piotree.kafka;
+package io.piotree.kafka.state;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -22,19 +22,30 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param offsets the changelog offsets of the last commit
  * @param position the offsets of the input that had been applied by then
+ * @param time the latest of any entry by then, by which the others expire
  */
-record Ledger(
-        ValueFormat format, Status status, Map<TopicPartition, Long> offsets, Map<TopicPartition, Long> position) {
-    private static final int VERSION = 1;
+public record Ledger(
+        Layout layout,
+        Status status,
+        Map<TopicPartition, Long> offsets,
+        Map<TopicPartition, Long> position,
+        long time) {
+    public static final long NO_TIME = -1;
+
+    private static final int KEYS_VERSION = 1;
+    private static final int TIMED_VERSION = 2;
 
     /** What the entries hold beyond the last commit. */
-    enum Status {
+    public enum Status {
         /** Only records of the changelog. Restoring those again changes nothing. */
         COMMITTED(0),
         /** Writes made under at-least-once, which allows their input to be processed again. */
         AHEAD(1),
         /** Writes of a transaction that may have been aborted, or whatever an interrupted discarding has left. */
-        IN_DOUBT(2);
+        IN_DOUBT(2),
+
+        /** As {@link #COMMITTED}, under a release of Kafka that keeps the offsets in its {@link CheckpointFile}. */
+        CHECKPOINTED(3);
 
         private final int code;
 
@@ -43,45 +54,58 @@ record Ledger(
         }
     }
 
-    Ledger {
+    public Ledger {
         offsets = Map.copyOf(offsets);
         position = Map.copyOf(position);
     }
 
-    static Ledger empty(ValueFormat format) {
-        return new Ledger(format, Status.COMMITTED, Map.of(), Map.of());
+    public static Ledger empty(Layout layout) {
+        return new Ledger(layout, Status.COMMITTED, Map.of(), Map.of(), NO_TIME);
     }
 
-    Ledger with(Status newStatus) {
-        return new Ledger(format, newStatus, offsets, position);
+    public Ledger with(Status newStatus) {
+        return new Ledger(layout, newStatus, offsets, position, time);
     }
 
-    byte[] encode() {
+    Ledger at(Map<TopicPartition, Long> newOffsets) {
+        return new Ledger(layout, status, newOffsets, position, time);
+    }
+
+    public byte[] encode() {
+        boolean timed = layout.kind() != Layout.Kind.KEY_VALUE;
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
-            out.writeByte(VERSION);
-            out.writeByte(format.code);
+            out.writeByte(timed ? TIMED_VERSION : KEYS_VERSION);
+            out.writeByte(layout.format().code);
             out.writeByte(status.code);
             writeOffsets(offsets, out);
             writeOffsets(position, out);
+            if (timed) {
+                out.writeByte(layout.kind().code);
+                out.writeLong(layout.segmentMillis());
+                out.writeBoolean(layout.indexed());
+                out.writeLong(time);
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return bytes.toByteArray();
     }
 
-    static Ledger decode(byte[] bytes) throws IOException {
+    public static Ledger decode(byte[] bytes) throws IOException {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
             int version = in.readUnsignedByte();
-            if (version != VERSION) {
-                throw new IOException("its ledger has format version " + version + ", and this build reads only "
-                        + VERSION + ". Use a newer piotree-kafka-streams");
+            if (version != KEYS_VERSION && version != TIMED_VERSION) {
+                throw new IOException("its ledger has format version " + version + ", and this build reads only up to "
+                        + TIMED_VERSION + ". Use a newer piotree-kafka-streams");
             }
-            Ledger ledger = new Ledger(
-                    readCode(in, ValueFormat.values(), format -> format.code, "value format"),
-                    readCode(in, Status.values(), status -> status.code, "status"),
-                    readOffsets(in),
-                    readOffsets(in));
+            ValueFormat format = readCode(in, ValueFormat.values(), each -> each.code, "value format");
+            Status status = readCode(in, Status.values(), each -> each.code, "status");
+            Map<TopicPartition, Long> offsets = readOffsets(in);
+            Map<TopicPartition, Long> position = readOffsets(in);
+            Ledger ledger = version == KEYS_VERSION
+                    ? new Ledger(Layout.ofKeys(format), status, offsets, position, NO_TIME)
+                    : new Ledger(readLayout(in, format), status, offsets, position, in.readLong());
             if (in.available() > 0) {
                 throw new IOException("its ledger has bytes after its end");
             }
@@ -89,6 +113,15 @@ record Ledger(
         } catch (EOFException e) {
             throw new IOException("its ledger is cut short", e);
         }
+    }
+
+    private static Layout readLayout(DataInputStream in, ValueFormat format) throws IOException {
+        Layout layout = new Layout(
+                readCode(in, Layout.Kind.values(), each -> each.code, "kind"), format, in.readLong(), in.readBoolean());
+        if (layout.segmentMillis() <= 0) {
+            throw new IOException("its ledger has segments of " + layout.segmentMillis() + " ms");
+        }
+        return layout;
     }
 
     private static void writeOffsets(Map<TopicPartition, Long> offsets, DataOutputStream out) throws IOException {

@@ -1,8 +1,9 @@
-package io.piotree.kafka;
+package io.piotree.kafka.state;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.piotree.Durability;
+import io.piotree.KeyRange;
 import io.piotree.MemoryBudget;
 import io.piotree.PioStore;
 import io.piotree.PioTree;
@@ -10,7 +11,7 @@ import io.piotree.StoreOptions;
 import io.piotree.WriteBatch;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * of the writes to both. So a ledger that survives has all that was written before it, and an entry that survives has
  * the ledger that was written before it, with no sync between them.
  */
-final class Trees implements AutoCloseable {
+public final class Trees implements AutoCloseable {
     private static final int MAX_KEY = 64 << 10;
+    private static final int MAX_VALUE = 256 << 20;
     private static final String ENTRIES = "entries";
     private static final String META = "kafka-streams";
     private static final byte[] LEDGER = "ledger".getBytes(US_ASCII);
@@ -35,7 +37,7 @@ final class Trees implements AutoCloseable {
     @SuppressWarnings("unused")
     private final MemoryBudget budget;
 
-    Trees(Path directory, MemoryBudget budget) {
+    public Trees(Path directory, MemoryBudget budget) {
         this.budget = budget;
         store = PioStore.open(
                 directory,
@@ -46,20 +48,19 @@ final class Trees implements AutoCloseable {
     }
 
     /** A longer key cannot be written, and so is absent. */
-    static boolean canHold(byte[] key) {
-        return key.length <= MAX_KEY;
-    }
-
-    static byte[] checkKey(byte[] key) {
-        if (!canHold(key)) {
+    static boolean needsWriting(byte[] key, byte @Nullable [] value) {
+        if (value != null && key.length > MAX_KEY) {
             throw new IllegalArgumentException(
                     "a serialized key of " + key.length + " bytes is over piotree's limit of " + MAX_KEY
                             + " bytes (64 KiB). Shorten the keys, or keep this store in RocksDB");
+        } else if (value != null && value.length > MAX_VALUE) {
+            throw new IllegalArgumentException(
+                    "a serialized value of " + value.length + " bytes is over piotree's limit of 256 MiB");
         }
-        return key;
+        return key.length <= MAX_KEY;
     }
 
-    PioTree entries() {
+    public PioTree entries() {
         return store.tree(ENTRIES);
     }
 
@@ -71,31 +72,48 @@ final class Trees implements AutoCloseable {
         store.dropTree(ENTRIES);
     }
 
-    /** Puts the changes in order, in as few batches as fit. A null value deletes. */
-    <T> void writeAll(Iterable<T> changes, Function<T, byte[]> keyOf, Function<T, byte @Nullable []> valueOf) {
+    /** Puts what it is given in order, in as few batches as fit the log. */
+    void writeAll(Consumer<Sink> changes) {
         PioTree entries = entries();
-        // The other half is room for one more change, which counts for at most 11 KiB of at least 256.
+        // The other half is room for one more change.
         long full = store.maxBatchBytes() / 2;
+        WriteBatch[] batch = {new WriteBatch()};
+        changes.accept((key, value) -> {
+            add(batch[0], entries, key, value);
+            if (batch[0].sizeInBytes() >= full) {
+                store.write(batch[0]);
+                batch[0] = new WriteBatch();
+            }
+        });
+        store.write(batch[0]);
+    }
+
+    /** Writes all three as one. */
+    void commit(@Nullable HeldWrites held, @Nullable KeyRange expired, Ledger ledger) {
+        PioTree entries = entries();
         WriteBatch batch = new WriteBatch();
-        for (T change : changes) {
-            byte[] key = keyOf.apply(change);
-            byte[] value = valueOf.apply(change);
-            if (value != null) {
-                batch.put(entries, checkKey(key), value);
-            } else if (canHold(key)) {
-                batch.delete(entries, key);
-            }
-            if (batch.sizeInBytes() >= full) {
-                store.write(batch);
-                batch = new WriteBatch();
-            }
+        if (held != null) {
+            held.forEach((key, value) -> add(batch, entries, key, value));
         }
-        store.write(batch);
+        if (expired != null) {
+            batch.deleteRange(entries, expired);
+        }
+        store.write(batch.put(store.tree(META), LEDGER, ledger.encode()));
+    }
+
+    private static void add(WriteBatch batch, PioTree tree, byte[] key, byte @Nullable [] value) {
+        if (!needsWriting(key, value)) {
+            return;
+        } else if (value == null) {
+            batch.delete(tree, key);
+        } else {
+            batch.put(tree, key, value);
+        }
     }
 
     /** Null for a new store. */
     @Nullable
-    Ledger readLedger() throws IOException {
+    public Ledger readLedger() throws IOException {
         if (!store.treeNames().contains(META) && !store.treeNames().isEmpty()) {
             throw new IOException("it is a piotree store, but not one of Kafka Streams");
         }
@@ -103,7 +121,7 @@ final class Trees implements AutoCloseable {
         return bytes == null ? null : Ledger.decode(bytes);
     }
 
-    void writeLedger(Ledger ledger) {
+    public void writeLedger(Ledger ledger) {
         store.tree(META).put(LEDGER, ledger.encode());
     }
 

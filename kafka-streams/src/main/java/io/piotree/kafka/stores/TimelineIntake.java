@@ -1,0 +1,39 @@
+package io.piotree.kafka.stores;
+
+import io.piotree.kafka.state.LocalState;
+import io.piotree.kafka.state.Sink;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.streams.processor.StateStore;
+
+/** Takes windows or sessions in, by their record keys. */
+abstract class TimelineIntake implements Handle.Intake {
+    private final Timeline timeline;
+    private final long retention;
+
+    TimelineIntake(Timeline timeline, long retention) {
+        this.timeline = timeline;
+        this.retention = retention;
+    }
+
+    /** Gives each record of a store of Kafka's own. */
+    abstract void read(StateStore rocksDb, Sink records);
+
+    @Override
+    public final void restore(Collection<ConsumerRecord<byte[], byte[]>> records, LocalState state) {
+        if (!records.isEmpty()) {
+            take(sink -> records.forEach(record -> sink.put(record.key(), record.value())), state);
+        }
+    }
+
+    @Override
+    public final void copy(StateStore rocksDb, Path directory, LocalState into) {
+        take(sink -> read(rocksDb, sink), into);
+    }
+
+    private void take(Consumer<Sink> records, LocalState state) {
+        state.putAllCommitted(sink -> records.accept((key, value) -> timeline.put(state, sink, retention, key, value)));
+    }
+}
