@@ -31,8 +31,8 @@ import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
  * Kafka Streams 4.3.
  *
  * <p>A serialized key is up to 64 KiB, and a value up to 256 MiB. A store takes over what RocksDB has left. One that
- * finds state it cannot read is rebuilt from its changelog, and if it has none refuses to open. Under exactly-once, the
- * task of a store that cannot open waits until it can, and no state is wiped.
+ * finds state it cannot read is rebuilt from its changelog, and if it has none refuses to open. That wipes no state,
+ * even under exactly-once.
  */
 public final class PioStores implements DslStoreSuppliers {
     /**

@@ -69,6 +69,10 @@ public final class TaskContext implements StateStoreContext {
             if (method.getName().equals("changelogFor")) {
                 return given[0].equals(UNLOGGED) ? null : topic;
             }
+            // Each write asks, and the benchmarks are not to time reflection.
+            if (method.getName().equals("recordMetadata")) {
+                return recordMetadata();
+            }
             if (method.getName().equals("currentSystemTimeMs")) {
                 return 0L;
             }

@@ -193,6 +193,7 @@ class TimedDifferentialTest {
             }
             if (i % 500 == 0 && i >= STEPS / 3) {
                 reopen(sides.get(0), ours);
+                compare(i, putsNow.get());
             }
             compare(i, steps.get());
         }
@@ -233,7 +234,7 @@ class TimedDifferentialTest {
         long to = from + (random.nextInt(80) - 5) * TICK;
         byte[] value = value(true);
         boolean backward = random.nextBoolean();
-        // Imported duplicates come after new ones of the same key and time.
+        // Duplicates are numbered afresh at each open.
         boolean sorted = duplicates;
         return switch (random.nextInt(11)) {
             case 0, 1, 2, 3 -> side -> done(() -> side.windows().put(key, value, time));
@@ -341,8 +342,8 @@ class TimedDifferentialTest {
                 side -> value == null && isDeleted(side, key)
                         ? ""
                         : side.versions().put(key, value, time);
-            // A changelog has only those that were in time.
-            case 10 -> restore(key.get(), value(false), Math.max(time, now - RETENTION.toMillis()));
+
+            case 10 -> restore(key.get(), value(false), time);
             case 4 -> side -> isDeleted(side, key) ? "" : show(side.versions().delete(key, time));
             case 5 -> side -> show(side.versions().get(key));
             case 6 -> side -> show(side.versions().get(key, time));

@@ -16,6 +16,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Properties;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -26,6 +27,8 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.internals.SessionWindow;
 import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.apache.kafka.streams.query.MultiVersionedKeyQuery;
 import org.apache.kafka.streams.query.Position;
 import org.apache.kafka.streams.query.PositionBound;
@@ -215,5 +218,19 @@ class TransactionsTest {
                         .isEqualTo(expected);
             }
         };
+    }
+
+    @Test
+    void aGlobalStoreHoldsNothingBack() {
+        Properties config = new Properties();
+        config.putAll(CONFIG);
+        KeyValueStore<Bytes, byte[]> store =
+                PioStores.persistentKeyValueStore("s").get();
+        store.init(
+                new MockProcessorContext<>(config, new TaskId(-1, -1), directory.toFile()).getStateStoreContext(),
+                store);
+        store.put(Entries.key("a"), Entries.bytes("v"));
+        assertThat(store.approximateNumUncommittedBytes()).isZero();
+        store.close();
     }
 }

@@ -22,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param offsets the changelog offsets of the last commit
  * @param position the offsets of the input that had been applied by then
- * @param time the latest of any entry by then, by which the others expire
+ * @param time the latest of any version by then, for a store of those
  */
 public record Ledger(
         Layout layout,

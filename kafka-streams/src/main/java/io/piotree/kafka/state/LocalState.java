@@ -204,7 +204,9 @@ public final class LocalState implements AutoCloseable {
     }
 
     Ledger commit(Status status, Map<TopicPartition, Long> offsets) {
-        Ledger next = new Ledger(ledger.layout(), status, offsets, flatten(position), all.time);
+        // Kafka's operators forget their time at a restart, and must then still find the windows that they reopen.
+        long time = ledger.layout().kind() == Layout.Kind.VERSIONED ? all.time : Ledger.NO_TIME;
+        Ledger next = new Ledger(ledger.layout(), status, offsets, flatten(position), time);
         // Kafka's own offsets may pass restored records that no ledger of ours tells of.
         if (all.held != null || !next.equals(ledger) || status == Status.CHECKPOINTED) {
             trees.commit(all.held, takeExpired(), next);

@@ -54,7 +54,7 @@ record Opening(Placement placement, Plan plan, Trees trees, RocksDbDirectory roc
         boolean isKafkas = found.status() != Status.COMMITTED && found.offsets().isEmpty();
         Map<TopicPartition, Long> offsets = isKafkas ? checkpointFile().offsets() : found.offsets();
         if (!offsets.keySet().containsAll(firstOffsets().keySet())) {
-            if (found.time() != Ledger.NO_TIME || trees.entries().first() != null) {
+            if (trees.entries().first() != null) {
                 warn("it has no offset in its changelog, so its entries are discarded");
             }
             return startEmpty(firstOffsets());
@@ -76,7 +76,7 @@ record Opening(Placement placement, Plan plan, Trees trees, RocksDbDirectory roc
         } catch (TaskCorruptedException e) {
             warn("RocksDB was stopped with writes that had not been committed");
             ledger = startEmpty(placement.startOfChangelog());
-        } catch (StoreException | IllegalArgumentException e) {
+        } catch (StoreException | TooLongException e) {
             // A rebuild would fail in the same way.
             throw e;
         } catch (IOException | RuntimeException | LinkageError e) {

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param partition the task's, which is negative for a global store
  * @param changelog the topic that it can be rebuilt from, if it is known to have one
  * @param exactlyOnce whether its writes may be aborted, which a global store's never are
- * @param transactional whether it holds writes back until they commit
+ * @param transactional whether it holds writes back until they commit. A global store may be given a whole topic before
+ *     its first commit.
  */
 public record Placement(
         String name,
@@ -42,6 +43,7 @@ public record Placement(
                 KafkaInternals.changelogOf(name, context),
                 exactlyOnce && partition >= 0,
                 Release.HAS_TRANSACTIONS
+                        && partition >= 0
                         && Boolean.TRUE.equals(ConfigDef.parseType(key, config.get(key), ConfigDef.Type.BOOLEAN)));
     }
 

@@ -50,11 +50,10 @@ public final class Trees implements AutoCloseable {
     /** A longer key cannot be written, and so is absent. */
     static boolean needsWriting(byte[] key, byte @Nullable [] value) {
         if (value != null && key.length > MAX_KEY) {
-            throw new IllegalArgumentException(
-                    "a serialized key of " + key.length + " bytes is over piotree's limit of " + MAX_KEY
-                            + " bytes (64 KiB). Shorten the keys, or keep this store in RocksDB");
+            throw new TooLongException("a serialized key of " + key.length + " bytes is over piotree's limit of "
+                    + MAX_KEY + " bytes (64 KiB). Shorten the keys, or keep this store in RocksDB");
         } else if (value != null && value.length > MAX_VALUE) {
-            throw new IllegalArgumentException(
+            throw new TooLongException(
                     "a serialized value of " + value.length + " bytes is over piotree's limit of 256 MiB");
         }
         return key.length <= MAX_KEY;

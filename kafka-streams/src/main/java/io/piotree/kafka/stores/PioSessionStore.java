@@ -3,6 +3,7 @@ package io.piotree.kafka.stores;
 import io.piotree.kafka.state.Sink;
 import io.piotree.kafka.state.View;
 import io.piotree.kafka.state.Walk;
+import java.nio.file.Path;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.IsolationLevel;
@@ -28,7 +29,7 @@ class PioSessionStore extends BaseStore implements SessionStore<Bytes, byte[]> {
 
         @Override
         @SuppressWarnings("unchecked") // Its supplier is of the same kind.
-        void read(StateStore rocksDb, Sink records) {
+        void read(StateStore rocksDb, Path directory, boolean isLogged, Sink records) {
             try (KeyValueIterator<Windowed<Bytes>, byte[]> all =
                     ((SessionStore<Bytes, byte[]>) rocksDb).fetch(null, null)) {
                 all.forEachRemaining(entry -> records.put(recordKey(entry.key), entry.value));

@@ -30,17 +30,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Each key has a {@link History}. A read looks in several places, and so holds writers off. */
 final class PioVersionedStore extends BaseStore implements VersionedBytesStore {
-    /** Neither a restore nor a copy refuses a version for being late: it was in time when it was first put. */
-    private static final class Versions implements Handle.Intake {
+
+    private final class Versions implements Handle.Intake {
         @Override
         public void restore(Collection<ConsumerRecord<byte[], byte[]>> records, LocalState state) {
-            records.forEach(
-                    record -> put(state, state::putCommitted, record.key(), record.timestamp(), record.value()));
+            for (ConsumerRecord<byte[], byte[]> record : records) {
+                // Kafka logs the writes that were refused for being late too.
+                if (record.timestamp() >= firstKept(state.view(false))) {
+                    put(state, state::putCommitted, record.key(), record.timestamp(), record.value());
+                }
+            }
         }
 
         @Override
         public void copy(StateStore rocksDb, Path directory, LocalState into) throws IOException {
-            RocksDbVersions.read(directory, (key, time, value) -> put(into, into::putCommitted, key, time, value));
+            RocksDbFiles.readVersions(directory, (key, time, value) -> put(into, into::putCommitted, key, time, value));
         }
     }
 

@@ -1,8 +1,11 @@
 package io.piotree.kafka.stores;
 
 import io.piotree.kafka.state.Sink;
+import io.piotree.kafka.state.ValueFormat;
 import io.piotree.kafka.state.View;
 import io.piotree.kafka.state.Walk;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 class PioWindowStore extends BaseStore implements WindowStore<Bytes, byte[]> {
     private static final Timeline WINDOWS = new Timeline(Long.BYTES + Integer.BYTES);
 
-    /** RocksDB's stores do not tell a duplicate's number. Those that it had get some that new ones seldom reach. */
+    /** For duplicates whose numbers RocksDB does not tell. New ones seldom reach it. */
     private static final int FIRST_IMPORTED = 1 << 30;
 
     private final long windowSize;
@@ -39,7 +42,14 @@ class PioWindowStore extends BaseStore implements WindowStore<Bytes, byte[]> {
 
         @Override
         @SuppressWarnings("unchecked") // Its supplier is of the same kind.
-        void read(StateStore rocksDb, Sink records) {
+        void read(StateStore rocksDb, Path directory, boolean isLogged, Sink records) throws IOException {
+            if (handle.spec.format() == ValueFormat.PLAIN) {
+                RocksDbFiles.readSegments(directory, records);
+                return;
+            } else if (retainsDuplicates && isLogged) {
+                // The changelog's tail would then add some a second time.
+                throw new IOException("it does not tell the numbers of its duplicates");
+            }
             try (KeyValueIterator<Windowed<Bytes>, byte[]> all = ((WindowStore<Bytes, byte[]>) rocksDb).all()) {
                 for (int count = 0; all.hasNext(); count++) {
                     KeyValue<Windowed<Bytes>, byte[]> entry = all.next();
@@ -64,12 +74,13 @@ class PioWindowStore extends BaseStore implements WindowStore<Bytes, byte[]> {
     @Override
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the handle's monitor.
     public void put(Bytes key, byte @Nullable [] value, long start) {
-        if (value == null && retainsDuplicates) {
-            return;
-        }
+
         handle.write(state -> {
             if (retainsDuplicates) {
                 sequence = (sequence + 1) & Integer.MAX_VALUE;
+            }
+            if (value == null && retainsDuplicates) {
+                return;
             }
             if (!WINDOWS.put(state, state::put, handle.spec.retention(), recordKey(key, start, sequence), value)) {
                 handle.drop();

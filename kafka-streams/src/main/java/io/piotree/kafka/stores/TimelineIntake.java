@@ -2,6 +2,8 @@ package io.piotree.kafka.stores;
 
 import io.piotree.kafka.state.LocalState;
 import io.piotree.kafka.state.Sink;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.function.Consumer;
@@ -19,7 +21,7 @@ abstract class TimelineIntake implements Handle.Intake {
     }
 
     /** Gives each record of a store of Kafka's own. */
-    abstract void read(StateStore rocksDb, Sink records);
+    abstract void read(StateStore rocksDb, Path directory, boolean isLogged, Sink records) throws IOException;
 
     @Override
     public final void restore(Collection<ConsumerRecord<byte[], byte[]>> records, LocalState state) {
@@ -30,7 +32,15 @@ abstract class TimelineIntake implements Handle.Intake {
 
     @Override
     public final void copy(StateStore rocksDb, Path directory, LocalState into) {
-        take(sink -> read(rocksDb, sink), into);
+        take(
+                sink -> {
+                    try {
+                        read(rocksDb, directory, into.placement().changelog() != null, sink);
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e.getMessage(), e);
+                    }
+                },
+                into);
     }
 
     private void take(Consumer<Sink> records, LocalState state) {

@@ -1,17 +1,21 @@
 package io.piotree.kafka.stores;
 
+import io.piotree.kafka.state.Sink;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 
-/** Reads the files of Kafka's versioned store, which has no call that lists its keys. */
-final class RocksDbVersions {
+/** Reads the files of those of Kafka's stores whose calls do not tell all that they hold. */
+final class RocksDbFiles {
     private static final long LATEST = -1;
 
     /** Takes a version. A null value is a delete. */
@@ -19,20 +23,35 @@ final class RocksDbVersions {
         void put(byte[] key, long time, byte @Nullable [] value);
     }
 
-    private RocksDbVersions() {}
+    private RocksDbFiles() {}
+
+    /** Gives the record keys and values of a plain store of windows. */
+    static void readSegments(Path directory, Sink records) throws IOException {
+        try (DirectoryStream<Path> segments = Files.newDirectoryStream(directory, Files::isDirectory)) {
+            for (Path segment : segments) {
+                read(segment, records::put);
+            }
+        }
+    }
 
     /** A key's versions come oldest first, and each row of them is ended by a delete that the next may replace. */
-    static void read(Path directory, Target target) throws IOException {
+    static void readVersions(Path directory, Target target) throws IOException {
+        read(directory, (key, value) -> {
+            ByteBuffer stored = ByteBuffer.wrap(key);
+            ByteBuffer row = ByteBuffer.wrap(value);
+            if (stored.getLong() == LATEST) {
+                target.put(take(stored, stored.remaining()), row.getLong(), take(row, row.remaining()));
+            } else {
+                readRow(take(stored, stored.remaining()), row, target);
+            }
+        });
+    }
+
+    private static void read(Path directory, BiConsumer<byte[], byte[]> target) throws IOException {
         try (RocksDB db = RocksDB.openReadOnly(directory.toString());
                 RocksIterator rows = db.newIterator()) {
             for (rows.seekToFirst(); rows.isValid(); rows.next()) {
-                ByteBuffer stored = ByteBuffer.wrap(rows.key());
-                ByteBuffer row = ByteBuffer.wrap(rows.value());
-                if (stored.getLong() == LATEST) {
-                    target.put(take(stored, stored.remaining()), row.getLong(), take(row, row.remaining()));
-                } else {
-                    readRow(take(stored, stored.remaining()), row, target);
-                }
+                target.accept(rows.key(), rows.value());
             }
             rows.status();
         } catch (RocksDBException e) {
