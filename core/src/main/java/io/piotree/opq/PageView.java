@@ -56,9 +56,6 @@ record PageView(
     private static final int MOST_TOUCHED = 32 * LINE;
     private static final char[] NONE = {};
 
-    /** Not final, so that the compiler cannot know it. */
-    private static int never = Integer.MAX_VALUE;
-
     static int sizeOf(int keyLength, int valueLength) {
         return (HEADER + keyLength + valueLength + 1) & ~1;
     }
@@ -311,9 +308,9 @@ record PageView(
         return bytes.get(base + entry(Math.min(index, end - 1)) + HEADER - 1);
     }
 
-    /** So that the compiler does not drop the loads. */
-    private static void keep(int sum) {
-        if (sum == never) {
+    /** A harmless use that the compiler cannot rule out, so that it does not drop the loads. */
+    private void keep(int sum) {
+        if (sum == ~used) {
             Thread.onSpinWait();
         }
     }

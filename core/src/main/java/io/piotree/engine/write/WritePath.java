@@ -201,8 +201,9 @@ public final class WritePath {
                 }
             }
         } finally {
-            flusher.unlock();
+            // First, since a writer that the unlock wakes may take this one's core, and would give way to it in vain.
             shortOfRoom.decrementAndGet();
+            flusher.unlock();
         }
     }
 
