@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What values that lie outside their leaves cost. */
@@ -118,12 +119,14 @@ class LargeValueTest {
         }
     }
 
-    @Test
-    void thoseThatAFlushHasNoMemoryForAreFreed() {
-        try (PioStore store = stepped(disk, Fixtures.SMALL.withLeafSize(4096))) {
+    /** Whether a flush runs out of memory just before such a value depends on how its entries fall. */
+    @ParameterizedTest
+    @CsvSource({"4096, 40", "4096, 150", "1024, 40", "1024, 150", "16384, 150"})
+    void thoseThatAFlushHasNoMemoryForAreFreed(int leafSize, int every) {
+        try (PioStore store = stepped(disk, Fixtures.SMALL.withLeafSize(leafSize))) {
             PioTree tree = Fixtures.load(store.tree("t"), 100_000, 20);
             for (int i = 0; i < 2000; i++) {
-                tree.put(key(50L * i), value(i, i % 40 == 39 ? 8200 : 1));
+                tree.put(key(50L * i), value(i, i % every == every - 1 ? 8200 : 1));
             }
             store.checkpoint();
             store.verify();

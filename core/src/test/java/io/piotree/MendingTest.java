@@ -110,6 +110,8 @@ class MendingTest {
         });
         store.sync();
 
+        assertThat(Fixtures.contents(tree)).hasSize(3000);
+
         Set<Integer> sizes = new HashSet<>();
         for (SimulatedDisk crashed : crashes) {
             try (PioStore reopened = stepped(crashed, Fixtures.SMALL)) {
