@@ -56,8 +56,8 @@ public final class LocalState implements AutoCloseable {
         this.ledger = ledger;
         entries = trees.entries();
         segments = new Segments(ledger.layout().segmentMillis(), entries);
-        all = new View(entries, segments, ledger.time());
-        committed = placement.transactional() ? new View(entries, segments, ledger.time()) : all;
+        all = new View(entries, segments, retention, ledger.time());
+        committed = placement.transactional() ? new View(entries, segments, retention, ledger.time()) : all;
         position = Position.emptyPosition();
         ledger.position().forEach((input, offset) -> position.withComponent(input.topic(), input.partition(), offset));
         committedPosition = placement.transactional() ? position.copy() : position;

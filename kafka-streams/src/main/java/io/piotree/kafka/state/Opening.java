@@ -142,7 +142,9 @@ record Opening(Placement placement, Plan plan, Trees trees, RocksDbDirectory roc
     }
 
     private Ledger startEmpty(Map<TopicPartition, Long> offsets) {
-        discard();
+        if (trees.hasEntries()) {
+            discard();
+        }
         return write(Ledger.empty(plan.layout()).at(offsets));
     }
 

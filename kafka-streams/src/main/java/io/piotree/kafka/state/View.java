@@ -9,13 +9,15 @@ import org.jspecify.annotations.Nullable;
 public final class View {
     private final PioTree entries;
     private final Segments segments;
+    private final long retention;
 
     /** A read takes these before the tree's entries, so a commit that comes in between hides nothing. */
     volatile @Nullable HeldWrites held;
 
     volatile long time;
 
-    View(PioTree entries, Segments segments, long time) {
+    View(PioTree entries, Segments segments, long retention, long time) {
+        this.retention = retention;
         this.entries = entries;
         this.segments = segments;
         this.time = time;
@@ -28,6 +30,11 @@ public final class View {
     /** The latest of any entry. */
     public long time() {
         return time;
+    }
+
+    /** The retention before that, by which windows and sessions expire. */
+    public long horizon() {
+        return Math.max(0, time) - retention;
     }
 
     public byte @Nullable [] get(byte[] key) {

@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 class PioSessionStore extends BaseStore implements SessionStore<Bytes, byte[]> {
     private static final Timeline SESSIONS = new Timeline(2 * Long.BYTES);
 
-    private final class Sessions extends TimelineIntake {
+    private static final class Sessions extends TimelineIntake {
         Sessions() {
-            super(SESSIONS, handle.spec.retention());
+            super(SESSIONS);
         }
 
         @Override
@@ -50,7 +50,7 @@ class PioSessionStore extends BaseStore implements SessionStore<Bytes, byte[]> {
     public void put(Windowed<Bytes> session, byte @Nullable [] aggregate) {
         byte[] key = recordKey(session);
         handle.write(state -> {
-            if (!SESSIONS.put(state, state::put, handle.spec.retention(), key, aggregate) && aggregate != null) {
+            if (!SESSIONS.put(state, state::put, key, aggregate) && aggregate != null) {
                 handle.drop();
             }
         });
@@ -95,7 +95,7 @@ class PioSessionStore extends BaseStore implements SessionStore<Bytes, byte[]> {
         return iterate(
                 state -> {
                     View view = state.view(committed);
-                    long kept = view.segments().startAround(Math.max(0, view.time()) - handle.spec.retention());
+                    long kept = view.segments().startAround(view.horizon());
                     return SESSIONS.ofTimes(state, view, Math.max(kept, earliestEnd), latestEnd, false);
                 },
                 PioSessionStore::sessionOf);
@@ -170,8 +170,8 @@ class PioSessionStore extends BaseStore implements SessionStore<Bytes, byte[]> {
                 PioSessionStore::sessionOf);
     }
 
-    private long firstLive(View view, long from) {
-        return Math.max(Math.max(0, from), Math.max(0, view.time()) - handle.spec.retention() + 1);
+    private static long firstLive(View view, long from) {
+        return Math.max(Math.max(0, from), view.horizon() + 1);
     }
 
     private static Predicate<byte[]> startedBy(long latest) {

@@ -37,7 +37,7 @@ class PioWindowStore extends BaseStore implements WindowStore<Bytes, byte[]> {
 
     private final class Windows extends TimelineIntake {
         Windows() {
-            super(WINDOWS, handle.spec.retention());
+            super(WINDOWS);
         }
 
         @Override
@@ -82,7 +82,7 @@ class PioWindowStore extends BaseStore implements WindowStore<Bytes, byte[]> {
             if (value == null && retainsDuplicates) {
                 return;
             }
-            if (!WINDOWS.put(state, state::put, handle.spec.retention(), recordKey(key, start, sequence), value)) {
+            if (!WINDOWS.put(state, state::put, recordKey(key, start, sequence), value)) {
                 handle.drop();
             }
         });
@@ -201,7 +201,7 @@ class PioWindowStore extends BaseStore implements WindowStore<Bytes, byte[]> {
 
     /** A window that is emitted when it closes must outlast the start of the one that closes it. */
     private long firstLive(View view, long from) {
-        long expired = Math.max(0, view.time()) - handle.spec.retention();
+        long expired = view.horizon();
         return Math.max(Math.max(0, from), handle.spec.byTime() ? expired : expired + 1);
     }
 

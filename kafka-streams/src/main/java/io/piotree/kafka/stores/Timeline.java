@@ -51,13 +51,13 @@ record Timeline(int tail) {
     }
 
     /** Returns false if its segment has expired. */
-    boolean put(LocalState state, Sink sink, long retention, byte[] recordKey, byte @Nullable [] value) {
+    boolean put(LocalState state, Sink sink, byte[] recordKey, byte @Nullable [] value) {
         if (recordKey.length < tail) {
             throw new IllegalArgumentException("a key of " + recordKey.length + " bytes is too short to hold a window");
         }
         long time = timeOf(recordKey);
         View view = state.view(false);
-        if (time < view.segments().startAround(Math.max(0, view.time()) - retention)) {
+        if (time < view.segments().startAround(view.horizon())) {
             return false;
         }
         long segment = view.segments().toWrite(time);

@@ -13,11 +13,9 @@ import org.apache.kafka.streams.processor.StateStore;
 /** Takes windows or sessions in, by their record keys. */
 abstract class TimelineIntake implements Handle.Intake {
     private final Timeline timeline;
-    private final long retention;
 
-    TimelineIntake(Timeline timeline, long retention) {
+    TimelineIntake(Timeline timeline) {
         this.timeline = timeline;
-        this.retention = retention;
     }
 
     /** Gives each record of a store of Kafka's own. */
@@ -44,6 +42,6 @@ abstract class TimelineIntake implements Handle.Intake {
     }
 
     private void take(Consumer<Sink> records, LocalState state) {
-        state.putAllCommitted(sink -> records.accept((key, value) -> timeline.put(state, sink, retention, key, value)));
+        state.putAllCommitted(sink -> records.accept((key, value) -> timeline.put(state, sink, key, value)));
     }
 }
