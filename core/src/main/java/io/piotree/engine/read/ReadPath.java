@@ -1,5 +1,10 @@
 package io.piotree.engine.read;
 
+import java.util.ArrayList;
+import io.piotree.tree.search.FirstSegment;
+import io.piotree.tree.search.FirstSegments;
+import java.util.Map;
+
 import io.piotree.engine.config.Background;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.StoreParts;
@@ -111,15 +116,38 @@ public final class ReadPath {
         return probe(snapshot, tree, bounds, null);
     }
 
-    public Scan scan(@Nullable PinnedView snapshot, int tree, Bounds bounds, @Nullable Overlay overlay)
+    /** The first entries of each range, at one moment. The ranges' first segments are read in batches. */
+public List<List<Map.Entry<byte[], byte[]>>> scanAll(@Nullable PinnedView snapshot, int tree, List<Bounds> ranges, int limit)
+throws IOException {
+store.counters().add(Counter.SCANS, ranges.size());
+try (PinnedView view = open(pin(snapshot), "scan")) {
+Root root = view.version().tree(tree).root();
+List<Bounds> walks = ranges.stream().filter(range -> !range.isEmpty()).toList();
+List<List<Map.Entry<byte[], byte[]>>> found = new ArrayList<>(ranges.size());
+try (FirstSegments firsts = root == null ? null : new FirstSegments(nodes, root, walks)) {
+for (Bounds range : ranges) {
+FirstSegment first = firsts == null || range.isEmpty() ? null : firsts.next();
+try (Scan scan = scan(view, tree, range, null, TreeState::scanHistory, first)) {
+found.add(scan.take(limit));
+}
+}
+} catch (IOException e) {
+view.checkRead();
+throw e;
+}
+return found;
+}
+}
+
+public Scan scan(@Nullable PinnedView snapshot, int tree, Bounds bounds, @Nullable Overlay overlay)
             throws IOException {
         store.counters().add(Counter.SCANS, 1);
-        return scan(snapshot, tree, bounds, overlay, TreeState::scanHistory);
+        return scan(snapshot, tree, bounds, overlay, TreeState::scanHistory, null);
     }
 
     public Scan probe(@Nullable PinnedView snapshot, int tree, Bounds bounds, @Nullable Overlay overlay)
             throws IOException {
-        return scan(snapshot, tree, bounds, overlay, state -> new ScanHistory());
+        return scan(snapshot, tree, bounds, overlay, state -> new ScanHistory(), null);
     }
 
     /** Takes over a pin. */
@@ -133,16 +161,14 @@ public final class ReadPath {
             int tree,
             Bounds bounds,
             @Nullable Overlay overlay,
-            Function<TreeState, ScanHistory> history)
-            throws IOException {
-        store.memory().afterRead();
+            Function<TreeState, ScanHistory> history, @Nullable FirstSegment first) throws IOException { store.memory().afterRead();
         Version pinned = pin(snapshot);
         PinnedView reader = open(pinned, "cursor");
         try {
             TreeState state = overlay == null ? pinned.tree(tree) : lookup.asOwnWritesSee(pinned.tree(tree));
             CursorMemory memory = store.memory().forCursor();
 
-            ScanContext context = new ScanContext(nodes, helpers, memory);
+            ScanContext context = new ScanContext(nodes, helpers, memory, first);
             Scan.Opener opener = (version, walk) -> sources(context, version, state, walk, overlay, history);
             return new Scan(reader, memory, lookup.resolverOf(state), bounds, opener, deadRanges(tree, pinned.epoch()));
         } catch (IOException | RuntimeException e) {

@@ -1,5 +1,9 @@
 package io.piotree.engine.read;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
 import io.piotree.engine.memory.CursorMemory;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
@@ -159,7 +163,16 @@ public final class Scan implements AutoCloseable {
         return entry;
     }
 
-    public byte[] key() throws IOException {
+    /** Copies of the next entries, up to so many. */
+List<Map.Entry<byte[], byte[]>> take(int limit) throws IOException {
+List<Map.Entry<byte[], byte[]>> entries = new ArrayList<>();
+while (entries.size() < limit && next()) {
+entries.add(Map.entry(key(), value()));
+}
+return entries;
+}
+
+public byte[] key() throws IOException {
         return entry().key();
     }
 

@@ -81,7 +81,7 @@ public record Segment(byte[] bytes) {
     }
 
     /** Adds one for each run that has entries within the bounds, newest first. */
-    void addCursors(Bounds bounds, List<Run.Cursor> cursors) {
+    public void addCursors(Bounds bounds, List<Run.Cursor> cursors) {
         for (int end = bytes.length; end > 0; ) {
             Run run = new Run(bytes, 0, end);
             Run.Cursor cursor = run.cursor(bounds);

@@ -18,20 +18,24 @@ import org.jspecify.annotations.Nullable;
  * The segment of a leaf's base in which a walk starts. It is found as a lookup's is, by one descent that searches the
  * nodes where they are cached, and for most short scans it is all that there is to read.
  */
-final class FirstSegment {
+public final class FirstSegment {
     private final NodeReader nodes;
+private final Bounds walk;
     private final Leaf leaf;
     private final SegmentRef base;
-    private final List<SegmentRef> segments = new ArrayList<>(2);
+    private final List<SegmentRef> buffered = new ArrayList<>();
     private @Nullable NodeRef parent;
     /** The part of the walk that belongs in the segment, and in one segment of each of the buffer's runs. */
     private Bounds keys;
 
     private boolean isWholeWalk = true;
 
+private @Nullable List<Run.Cursor> readAlready;
+
     FirstSegment(NodeReader nodes, Root root, Bounds walk) throws IOException {
         this.nodes = nodes;
-        this.keys = walk;
+        this.walk = walk;
+this.keys = walk;
         NodeRef ref = root.ref();
         for (int level = root.level(); level > 0; level--) {
             parent = ref;
@@ -43,12 +47,17 @@ final class FirstSegment {
         if (parent != null && parent.buffer() != null) {
             // One segment of each, however many of a run's entries are for these keys.
             for (Leaf run : nodes.runsThatMayHold(parent, Sought.ofRange(keys))) {
-                segments.add(run.base(narrowTo(run.fences())));
+                buffered.add(run.base(narrowTo(run.fences())));
             }
         }
     }
 
-    Bounds keys() {
+    @SuppressWarnings("ReferenceEquality") // Any other bounds are what a gap has left of the walk, or a seek.
+boolean isOf(Bounds other) {
+return other == walk;
+}
+
+Bounds keys() {
         return keys;
     }
 
@@ -61,20 +70,32 @@ final class FirstSegment {
         return base.length();
     }
 
-    /**
-     * Over all that has entries among its keys, newest first: the buffer's runs, the leaf's, and the segment. Call it
-     * once.
-     */
-    List<Run.Cursor> cursors(BufferCosts costs) throws IOException {
-        if (parent != null && parent.buffer() != null) {
-            costs.add(parent, keys.low(), BufferCosts.ofScan(segments.size()));
-        }
-        if (leaf.hasRuns() && leaf.runsMayHold(Sought.ofRange(keys))) {
-            segments.add(leaf.runs());
-        }
-        segments.add(base);
-        return nodes.cursors(segments, keys);
-    }
+    /** All that may have entries among its keys, newest first: the buffer's runs, the leaf's, and the segment. */
+List<SegmentRef> segments() {
+List<SegmentRef> all = new ArrayList<>(buffered);
+if (leaf.hasRuns() && leaf.runsMayHold(Sought.ofRange(keys))) {
+all.add(leaf.runs());
+}
+all.add(base);
+return all;
+}
+
+/** Takes those from a batch, in which they come next. */
+void takeFrom(NodeReader.Segments batch, int count) throws IOException {
+readAlready = new ArrayList<>(2);
+for (int i = 0; i < count; i++) {
+batch.next().addCursors(keys, readAlready);
+}
+}
+
+/** Over those. Call it once. */
+List<Run.Cursor> cursors(BufferCosts costs) throws IOException {
+
+if (parent != null && parent.buffer() != null) {
+costs.add(parent, keys.low(), BufferCosts.ofScan(buffered.size()));
+}
+return readAlready != null ? readAlready : nodes.cursors(segments(), keys);
+}
 
     /** Returns the index of the first fence that the walk comes under, and ends the keys where it would leave that. */
     private int narrowTo(Run fences) {
