@@ -19,6 +19,7 @@
     <module>jmh</module>
     <module>tool</module>
     <module>kafka-streams</module>
+    <module>flink</module>
   </modules>
 
   <properties>
@@ -29,6 +30,7 @@
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
     <!-- On two cores the JIT and the collector compete with the tests. Less inlining keeps C2, at less cost. -->
     <test.jvm>-XX:+UseSerialGC -XX:MaxInlineLevel=5 -XX:FreqInlineSize=80 -XX:InlineSmallCode=800</test.jvm>
+    <flink.version>2.3.0</flink.version>
     <kafka.version>4.4.0</kafka.version>
     <netty.version>4.2.21.Final</netty.version>
     <netty.classifier>linux-x86_64</netty.classifier>
@@ -141,8 +143,8 @@
           <version>3.6.2</version>
           <executions>
             <execution>
-              <!-- A module with a command line gives this a phase, and sets main.class. -->
-              <id>command-line</id>
+              <!-- A module that wants this gives it a phase, and sets main.class if it has a command line. -->
+              <id>with-dependencies</id>
               <phase>none</phase>
               <goals>
                 <goal>shade</goal>

@@ -59,7 +59,7 @@
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
-            <id>command-line</id>
+            <id>with-dependencies</id>
             <phase>package</phase>
             <configuration>
               <filters combine.children="append">

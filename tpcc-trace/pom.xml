@@ -107,7 +107,7 @@
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
-            <id>command-line</id>
+            <id>with-dependencies</id>
             <phase>package</phase>
           </execution>
         </executions>

@@ -1,7 +1,5 @@
 package io.piotree;
 
-import io.piotree.entry.Entry;
-
 import static java.util.Objects.requireNonNull;
 
 import io.piotree.engine.Engine;
@@ -126,20 +124,20 @@ public sealed class TreeView permits PioTree {
     }
 
     /**
- * The first entries of each range at one moment, in the ranges' order. It is to {@link #scan} what {@link #getAll}
- * is to {@link #get}: the reads with which the scans start are in flight together, so it suits many short ranges.
- *
- * @param limit the most entries for one range, which is positive
- */
-public final List<List<Map.Entry<byte[], byte[]>>> scanAll(List<KeyRange> ranges, int limit) {
-if (limit < 1) {
-throw new IllegalArgumentException("a scan's limit must be positive, not " + limit);
-}
-List<Bounds> bounds = ranges.stream().map(range -> range.bounds(false)).toList();
-return Failures.call(engine, () -> engine.reads().scanAll(snapshot, id, bounds, limit));
-}
+     * The first entries of each range at one moment, in the ranges' order. It is to {@link #scan} what {@link #getAll}
+     * is to {@link #get}: the reads with which the scans start are in flight together, so it suits many short ranges.
+     *
+     * @param limit the most entries for one range, which is positive
+     */
+    public final List<List<Map.Entry<byte[], byte[]>>> scanAll(List<KeyRange> ranges, int limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("a scan's limit must be positive, not " + limit);
+        }
+        List<Bounds> bounds = ranges.stream().map(range -> range.bounds(false)).toList();
+        return Failures.call(engine, () -> engine.reads().scanAll(snapshot, id, bounds, limit));
+    }
 
-/** A cursor over the same keys as {@link #scan}, in descending order. */
+    /** A cursor over the same keys as {@link #scan}, in descending order. */
     public final Cursor scanDescending(KeyRange range) {
         return scan(range.bounds(true));
     }

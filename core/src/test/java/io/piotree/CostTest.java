@@ -1,12 +1,11 @@
 package io.piotree;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static io.piotree.Fixtures.count;
 import static io.piotree.Fixtures.key;
 import static io.piotree.Fixtures.stepped;
 import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.engine.Gauges;
 import io.piotree.sim.Fault;
@@ -54,21 +53,28 @@ class CostTest {
 
     @Test
     void manyShortRangesAreReadInBatches() {
-StoreOptions options = Fixtures.SMALL.withMemoryBudget(8 << 20);
-try (PioStore store = stepped(disk, options)) {
-Fixtures.load(store.tree("t"), 200_000, 100);
-}
-List<KeyRange> ranges = new SplittableRandom(1).longs(512, 0, 199_000).mapToObj(i -> KeyRange.between(key(i), key(i + 2))).toList();
-try (PioStore store = stepped(disk, options)) {
-assertThat(store.tree("t").scanAll(ranges, 10)).hasSize(512).allSatisfy(entries -> assertThat(entries).hasSize(2));
-assertThat(store.statistics().reads()).isBetween(300L, 600L);
-assertThat(store.statistics().readBatches()).as("but for the nodes, and ranges that span two segments").isLessThan(50);
-assertThatThrownBy(() -> store.tree("t").scanAll(ranges, 0)).hasMessageContaining("must be positive");
-}
-}
+        StoreOptions options = Fixtures.SMALL.withMemoryBudget(8 << 20);
+        try (PioStore store = stepped(disk, options)) {
+            Fixtures.load(store.tree("t"), 200_000, 100);
+        }
+        List<KeyRange> ranges = new SplittableRandom(1)
+                .longs(512, 0, 199_000)
+                .mapToObj(i -> KeyRange.between(key(i), key(i + 2)))
+                .toList();
+        try (PioStore store = stepped(disk, options)) {
+            assertThat(store.tree("t").scanAll(ranges, 10))
+                    .hasSize(512)
+                    .allSatisfy(entries -> assertThat(entries).hasSize(2));
+            assertThat(store.statistics().reads()).isBetween(300L, 600L);
+            assertThat(store.statistics().readBatches())
+                    .as("but for the nodes, and ranges that span two segments")
+                    .isLessThan(50);
+            assertThatThrownBy(() -> store.tree("t").scanAll(ranges, 0)).hasMessageContaining("must be positive");
+        }
+    }
 
-@Test
-void aGetReadsOneSegmentAndARangeOnlyItsOwnInGrowingBatches() {
+    @Test
+    void aGetReadsOneSegmentAndARangeOnlyItsOwnInGrowingBatches() {
         StoreOptions options = Fixtures.SMALL.withMemoryBudget(16 << 20);
         try (PioStore store = stepped(disk, options)) {
             // Leaves of 47 entries, in segments of 4 entries and one block.

@@ -311,26 +311,32 @@ final class ModelRun implements AutoCloseable {
         boolean empty = Arrays.compareUnsigned(low, high) >= 0;
         checkScans(tree, KeyRange.between(low, high), empty ? Fixtures.emptyMap() : map.subMap(low, true, high, false));
         checkScans(tree, KeyRange.from(low), map.tailMap(low, true));
-checkScanAll(step, tree, map);
-}
+        checkScanAll(step, tree, map);
+    }
 
-/** Of ranges that overlap, repeat and come in any order, and some of which are empty. */
-private void checkScanAll(Step step, TreeView tree, NavigableMap<byte[], byte[]> map) {
-List<byte[]> ends = IntStream.range(0, 7).mapToObj(i -> keys.apply((step.key() + i * i * step.count() % 40) % KEYS)).toList();
-List<KeyRange> ranges = IntStream.range(0, 12).mapToObj(i -> KeyRange.between(ends.get(i % 6), ends.get(i % 6 + 1))).toList();
-int limit = 1 + step.count() % 20;
-List<List<Map.Entry<byte[], byte[]>>> found = tree.scanAll(ranges, limit);
-assertThat(found).hasSameSizeAs(ranges);
-for (int i = 0; i < ranges.size(); i++) {
-byte[] high = ends.get(i % 6 + 1);
-List<Map.Entry<byte[], byte[]>> expected = map.tailMap(ends.get(i % 6), true).entrySet().stream()
-.takeWhile(entry -> Arrays.compareUnsigned(entry.getKey(), high) < 0).limit(limit).toList();
-assertThat(found.get(i).size()).isEqualTo(expected.size());
-for (int j = 0; j < expected.size(); j++) {
-assertEntry(found.get(i).get(j), expected.get(j));
-}
-}
-}
+    /** Of ranges that overlap, repeat and come in any order, and some of which are empty. */
+    private void checkScanAll(Step step, TreeView tree, NavigableMap<byte[], byte[]> map) {
+        List<byte[]> ends = IntStream.range(0, 7)
+                .mapToObj(i -> keys.apply((step.key() + i * i * step.count() % 40) % KEYS))
+                .toList();
+        List<KeyRange> ranges = IntStream.range(0, 12)
+                .mapToObj(i -> KeyRange.between(ends.get(i % 6), ends.get(i % 6 + 1)))
+                .toList();
+        int limit = 1 + step.count() % 20;
+        List<List<Map.Entry<byte[], byte[]>>> found = tree.scanAll(ranges, limit);
+        assertThat(found).hasSameSizeAs(ranges);
+        for (int i = 0; i < ranges.size(); i++) {
+            byte[] high = ends.get(i % 6 + 1);
+            List<Map.Entry<byte[], byte[]>> expected = map.tailMap(ends.get(i % 6), true).entrySet().stream()
+                    .takeWhile(entry -> Arrays.compareUnsigned(entry.getKey(), high) < 0)
+                    .limit(limit)
+                    .toList();
+            assertThat(found.get(i).size()).isEqualTo(expected.size());
+            for (int j = 0; j < expected.size(); j++) {
+                assertEntry(found.get(i).get(j), expected.get(j));
+            }
+        }
+    }
 
     private static void checkPrefixScans(byte[] prefix, TreeView tree, NavigableMap<byte[], byte[]> map) {
         NavigableMap<byte[], byte[]> expected = new TreeMap<>(map);

@@ -1,10 +1,5 @@
 package io.piotree.engine.read;
 
-import java.util.ArrayList;
-import io.piotree.tree.search.FirstSegment;
-import io.piotree.tree.search.FirstSegments;
-import java.util.Map;
-
 import io.piotree.engine.config.Background;
 import io.piotree.engine.flush.FlushScheduler;
 import io.piotree.engine.flush.StoreParts;
@@ -23,12 +18,16 @@ import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.node.ValueReader;
 import io.piotree.tree.search.BufferCosts;
+import io.piotree.tree.search.FirstSegment;
+import io.piotree.tree.search.FirstSegments;
 import io.piotree.tree.search.Helpers;
 import io.piotree.tree.search.ParallelRangeSearch;
 import io.piotree.tree.search.ScanContext;
 import io.piotree.tree.search.ScanHistory;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -117,29 +116,30 @@ public final class ReadPath {
     }
 
     /** The first entries of each range, at one moment. The ranges' first segments are read in batches. */
-public List<List<Map.Entry<byte[], byte[]>>> scanAll(@Nullable PinnedView snapshot, int tree, List<Bounds> ranges, int limit)
-throws IOException {
-store.counters().add(Counter.SCANS, ranges.size());
-try (PinnedView view = open(pin(snapshot), "scan")) {
-Root root = view.version().tree(tree).root();
-List<Bounds> walks = ranges.stream().filter(range -> !range.isEmpty()).toList();
-List<List<Map.Entry<byte[], byte[]>>> found = new ArrayList<>(ranges.size());
-try (FirstSegments firsts = root == null ? null : new FirstSegments(nodes, root, walks)) {
-for (Bounds range : ranges) {
-FirstSegment first = firsts == null || range.isEmpty() ? null : firsts.next();
-try (Scan scan = scan(view, tree, range, null, TreeState::scanHistory, first)) {
-found.add(scan.take(limit));
-}
-}
-} catch (IOException e) {
-view.checkRead();
-throw e;
-}
-return found;
-}
-}
+    public List<List<Map.Entry<byte[], byte[]>>> scanAll(
+            @Nullable PinnedView snapshot, int tree, List<Bounds> ranges, int limit) throws IOException {
+        store.counters().add(Counter.SCANS, ranges.size());
+        try (PinnedView view = open(pin(snapshot), "scan")) {
+            Root root = view.version().tree(tree).root();
+            List<Bounds> walks =
+                    ranges.stream().filter(range -> !range.isEmpty()).toList();
+            List<List<Map.Entry<byte[], byte[]>>> found = new ArrayList<>(ranges.size());
+            try (FirstSegments firsts = root == null ? null : new FirstSegments(nodes, root, walks)) {
+                for (Bounds range : ranges) {
+                    FirstSegment first = firsts == null || range.isEmpty() ? null : firsts.next();
+                    try (Scan scan = scan(view, tree, range, null, TreeState::scanHistory, first)) {
+                        found.add(scan.take(limit));
+                    }
+                }
+            } catch (IOException e) {
+                view.checkRead();
+                throw e;
+            }
+            return found;
+        }
+    }
 
-public Scan scan(@Nullable PinnedView snapshot, int tree, Bounds bounds, @Nullable Overlay overlay)
+    public Scan scan(@Nullable PinnedView snapshot, int tree, Bounds bounds, @Nullable Overlay overlay)
             throws IOException {
         store.counters().add(Counter.SCANS, 1);
         return scan(snapshot, tree, bounds, overlay, TreeState::scanHistory, null);
@@ -161,7 +161,10 @@ public Scan scan(@Nullable PinnedView snapshot, int tree, Bounds bounds, @Nullab
             int tree,
             Bounds bounds,
             @Nullable Overlay overlay,
-            Function<TreeState, ScanHistory> history, @Nullable FirstSegment first) throws IOException { store.memory().afterRead();
+            Function<TreeState, ScanHistory> history,
+            @Nullable FirstSegment first)
+            throws IOException {
+        store.memory().afterRead();
         Version pinned = pin(snapshot);
         PinnedView reader = open(pinned, "cursor");
         try {

@@ -1,9 +1,5 @@
 package io.piotree.engine.read;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-
 import io.piotree.engine.memory.CursorMemory;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
@@ -16,6 +12,9 @@ import io.piotree.tree.node.Shape;
 import io.piotree.tree.node.UnmergedException;
 import java.io.IOException;
 import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -164,15 +163,15 @@ public final class Scan implements AutoCloseable {
     }
 
     /** Copies of the next entries, up to so many. */
-List<Map.Entry<byte[], byte[]>> take(int limit) throws IOException {
-List<Map.Entry<byte[], byte[]>> entries = new ArrayList<>();
-while (entries.size() < limit && next()) {
-entries.add(Map.entry(key(), value()));
-}
-return entries;
-}
+    List<Map.Entry<byte[], byte[]>> take(int limit) throws IOException {
+        List<Map.Entry<byte[], byte[]>> entries = new ArrayList<>();
+        while (entries.size() < limit && next()) {
+            entries.add(Map.entry(key(), value()));
+        }
+        return entries;
+    }
 
-public byte[] key() throws IOException {
+    public byte[] key() throws IOException {
         return entry().key();
     }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FirstSegment {
     private final NodeReader nodes;
-private final Bounds walk;
+    private final Bounds walk;
     private final Leaf leaf;
     private final SegmentRef base;
     private final List<SegmentRef> buffered = new ArrayList<>();
@@ -30,12 +30,12 @@ private final Bounds walk;
 
     private boolean isWholeWalk = true;
 
-private @Nullable List<Run.Cursor> readAlready;
+    private @Nullable List<Run.Cursor> readAlready;
 
     FirstSegment(NodeReader nodes, Root root, Bounds walk) throws IOException {
         this.nodes = nodes;
         this.walk = walk;
-this.keys = walk;
+        this.keys = walk;
         NodeRef ref = root.ref();
         for (int level = root.level(); level > 0; level--) {
             parent = ref;
@@ -53,11 +53,11 @@ this.keys = walk;
     }
 
     @SuppressWarnings("ReferenceEquality") // Any other bounds are what a gap has left of the walk, or a seek.
-boolean isOf(Bounds other) {
-return other == walk;
-}
+    boolean isOf(Bounds other) {
+        return other == walk;
+    }
 
-Bounds keys() {
+    Bounds keys() {
         return keys;
     }
 
@@ -71,31 +71,31 @@ Bounds keys() {
     }
 
     /** All that may have entries among its keys, newest first: the buffer's runs, the leaf's, and the segment. */
-List<SegmentRef> segments() {
-List<SegmentRef> all = new ArrayList<>(buffered);
-if (leaf.hasRuns() && leaf.runsMayHold(Sought.ofRange(keys))) {
-all.add(leaf.runs());
-}
-all.add(base);
-return all;
-}
+    List<SegmentRef> segments() {
+        List<SegmentRef> all = new ArrayList<>(buffered);
+        if (leaf.hasRuns() && leaf.runsMayHold(Sought.ofRange(keys))) {
+            all.add(leaf.runs());
+        }
+        all.add(base);
+        return all;
+    }
 
-/** Takes those from a batch, in which they come next. */
-void takeFrom(NodeReader.Segments batch, int count) throws IOException {
-readAlready = new ArrayList<>(2);
-for (int i = 0; i < count; i++) {
-batch.next().addCursors(keys, readAlready);
-}
-}
+    /** Takes those from a batch, in which they come next. */
+    void takeFrom(NodeReader.Segments batch, int count) throws IOException {
+        readAlready = new ArrayList<>(2);
+        for (int i = 0; i < count; i++) {
+            batch.next().addCursors(keys, readAlready);
+        }
+    }
 
-/** Over those. Call it once. */
-List<Run.Cursor> cursors(BufferCosts costs) throws IOException {
+    /** Over those. Call it once. */
+    List<Run.Cursor> cursors(BufferCosts costs) throws IOException {
 
-if (parent != null && parent.buffer() != null) {
-costs.add(parent, keys.low(), BufferCosts.ofScan(buffered.size()));
-}
-return readAlready != null ? readAlready : nodes.cursors(segments(), keys);
-}
+        if (parent != null && parent.buffer() != null) {
+            costs.add(parent, keys.low(), BufferCosts.ofScan(buffered.size()));
+        }
+        return readAlready != null ? readAlready : nodes.cursors(segments(), keys);
+    }
 
     /** Returns the index of the first fence that the walk comes under, and ends the keys where it would leave that. */
     private int narrowTo(Run fences) {

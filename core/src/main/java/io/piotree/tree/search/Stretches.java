@@ -91,16 +91,16 @@ final class Stretches implements EntryCursor {
 
     private EntryCursor open(Bounds walk) throws IOException {
         FirstSegment first = context.first();
-if (first == null || !first.isOf(walk)) {
-boolean isShort = usedSegments == 0 && history.isShort();
-first = isShort || walk.hasEnd() ? new FirstSegment(context.nodes(), root, walk) : null;
-if (first == null || !(isShort || first.isWholeWalk())) {
-return openRange(walk);
-}
-}
-rest = first.isWholeWalk() ? null : walk.after(first.keys());
-return open(first);
-}
+        if (first == null || !first.isOf(walk)) {
+            boolean isShort = usedSegments == 0 && history.isShort();
+            first = isShort || walk.hasEnd() ? new FirstSegment(context.nodes(), root, walk) : null;
+            if (first == null || !(isShort || first.isWholeWalk())) {
+                return openRange(walk);
+            }
+        }
+        rest = first.isWholeWalk() ? null : walk.after(first.keys());
+        return open(first);
+    }
 
     private EntryCursor open(FirstSegment first) throws IOException {
         List<Run.Cursor> cursors = first.cursors(costs);

@@ -1,0 +1,116 @@
+package io.piotree.flink.state;
+
+import io.piotree.KeyRange;
+import io.piotree.flink.store.Table;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.AbstractMap;
+import java.util.Iterator;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A map for each key, which is the prefix of its entries' keys. One thread uses it. */
+public record Maps<K, V>(Table table, Values<K> keys, Values<V> values) {
+    private static final byte[] NOT_NULL = {0};
+    private static final byte[] NULL = {1};
+
+    /** Makes what an iterator shows of a stored entry. */
+    public interface View<R> {
+        @Nullable
+        R of(byte[] prefix, Map.Entry<byte[], byte[]> stored) throws IOException;
+    }
+
+    public byte[] keyOf(byte[] prefix, K key) throws IOException {
+        return keys.write(prefix, key);
+    }
+
+    /** Null if the entry is to be removed, as a null that would never expire is. */
+    public byte @Nullable [] encode(@Nullable V value) throws IOException {
+        if (value == null) {
+            return values.isTimed() ? null : NULL;
+        }
+        return values.write(NOT_NULL, value);
+    }
+
+    public boolean isShown(byte @Nullable [] stored) {
+        return stored != null && (stored[0] == NULL[0] ? !values.isTimed() : !values.hides(stored, 1));
+    }
+
+    public @Nullable V decode(byte @Nullable [] stored) throws IOException {
+        return stored != null && isShown(stored) ? read(stored) : null;
+    }
+
+    public @Nullable K key(byte[] prefix, Map.Entry<byte[], byte[]> stored) throws IOException {
+        return keys.read(stored.getKey(), prefix.length);
+    }
+
+    public @Nullable V value(byte[] prefix, Map.Entry<byte[], byte[]> stored) throws IOException {
+        return read(stored.getValue());
+    }
+
+    /** One whose {@code setValue} changes nothing but itself. */
+    public Map.Entry<K, V> copy(byte[] prefix, Map.Entry<byte[], byte[]> stored) throws IOException {
+        return new AbstractMap.SimpleEntry<>(key(prefix, stored), value(prefix, stored));
+    }
+
+    /** One whose {@code setValue} writes to the table. */
+    public Map.Entry<K, V> entry(byte[] prefix, Map.Entry<byte[], byte[]> stored) throws IOException {
+        return new WritingEntry<>(this, stored.getKey(), copy(prefix, stored));
+    }
+
+    public Page firstPage(byte[] prefix, int limit) {
+        return Page.read(table, prefix, KeyRange.prefix(prefix), limit);
+    }
+
+    public boolean showsAny(Page page) {
+        return page.entries().stream().anyMatch(entry -> isShown(entry.getValue()));
+    }
+
+    /** Takes a map's first page, of any length. */
+    public boolean isEmpty(Page first) {
+        for (Page page = first; page != null; page = page.next(table)) {
+            if (showsAny(page)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Likewise. */
+    public void clear(Page first) {
+        for (Page page = first; page != null; page = page.next(table)) {
+            page.entries().forEach(entry -> table.delete(entry.getKey()));
+        }
+    }
+
+    /** It supports {@code remove}. */
+    public <R> Iterator<R> iterator(byte[] prefix, View<R> view) {
+        return new MapIterator<>(this, firstPage(prefix, Page.USUAL_LIMIT), view);
+    }
+
+    private @Nullable V read(byte[] stored) throws IOException {
+        return stored[0] == NULL[0] ? null : values.read(stored, 1);
+    }
+
+    @SuppressWarnings("serial") // It is of no use without its table.
+    private static final class WritingEntry<K, V> extends AbstractMap.SimpleEntry<K, V> {
+        private final Maps<K, V> maps;
+        private final byte[] storedKey;
+
+        WritingEntry(Maps<K, V> maps, byte[] storedKey, Map.Entry<K, V> entry) {
+            super(entry);
+            this.maps = maps;
+            this.storedKey = storedKey;
+        }
+
+        @Override
+        public V setValue(V value) {
+            try {
+                maps.table().set(storedKey, maps.encode(value));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return super.setValue(value);
+        }
+    }
+}
