@@ -14,7 +14,7 @@
 
   <properties>
     <!-- Most of the code that these tests load runs too briefly to repay the optimising compiler. -->
-    <test.jvm>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm>
+    <test.jvm>-Xmx3g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm>
   </properties>
 
   <dependencies>
@@ -180,6 +180,8 @@
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>
+          <!-- Some of Flink's jars have names that no module may have. -->
+          <legacyMode>true</legacyMode>
           <excludePackageNames>io.piotree.flink.*</excludePackageNames>
         </configuration>
       </plugin>

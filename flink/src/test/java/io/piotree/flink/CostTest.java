@@ -107,7 +107,22 @@ class CostTest {
     }
 
     @Test
-    void theJournalGivesUpWhenAFullCheckpointIsCheaper() throws Exception {
+void keysThatComeAndGoDoNotHaveTheRestWrittenAgain() throws Exception {
+for (int key = 0; key < 500; key++) {
+Slot.state(backend, key, VALUE).update(bytes(4000));
+}
+long full = checkpoint().getStateSize();
+for (int i = 0; i < 3; i++) {
+for (int key = 1000; key < 2000; key++) {
+Slot.state(backend, key, VALUE).update(bytes(1));
+Slot.state(backend, key, VALUE).clear();
+}
+assertThat(checkpoint().getCheckpointedSize()).isLessThan(full / 50);
+}
+}
+
+@Test
+void theJournalGivesUpWhenAFullCheckpointIsCheaper() throws Exception {
         put(1000, IntStream.range(0, 1000));
         assertThat(journalBytes()).as("with no checkpoint to build on").isZero();
         checkpoint();

@@ -7,12 +7,17 @@ import io.piotree.flink.checkpoint.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
@@ -27,8 +32,14 @@ import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.SharedStateRegistry;
 import org.apache.flink.runtime.state.SharedStateRegistryImpl;
 import org.apache.flink.runtime.state.StateBackend;
+import org.apache.flink.runtime.state.StateSnapshotTransformer;
 import org.apache.flink.runtime.state.TestableKeyedStateBackend;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
+import org.apache.flink.runtime.state.internal.InternalValueState;
+import org.apache.flink.runtime.state.ttl.TtlStateFactory;
+import org.apache.flink.runtime.state.ttl.TtlValue;
 import org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -192,7 +203,43 @@ class RestoreTest {
     }
 
     @Test
-    void tooLittleManagedMemoryNamesTheSetting(@TempDir Path directory) throws Exception {
+    void aListMayBeLongerThanAValueOfTheStore() throws Exception {
+ListStateDescriptor<byte[]> list = new ListStateDescriptor<>("list", byte[].class);
+byte[] element = new byte[3_000_000];
+Arrays.fill(element, (byte) '+');
+CheckpointableKeyedStateBackend<Integer> backend = slot.open();
+Slot.state(backend, 1, list).update(Collections.nCopies(88, element));
+Slot.state(backend, 1, list).addAll(List.of(element, element));
+Slot.state(backend, 2, list).update(List.of(element));
+Slot.state(backend, 2, list).update(List.of(new byte[1]));
+KeyedStateHandle savepoint = slot.savepoint(backend, 1);
+backend.dispose();
+CheckpointableKeyedStateBackend<Integer> restored = slot.open(savepoint);
+assertThat(Slot.state(restored, 1, list).get()).hasSize(90).allMatch(each -> Arrays.equals(each, element));
+assertThat(((TestableKeyedStateBackend<?>) restored).numKeyValueStateEntries()).isEqualTo(2);
+restored.dispose();
+}
+
+/** As Flink's changelog backend does: first with the serializer that it was stored with. */
+@Test
+void aStateThatIsRegisteredAgainWithoutItsTimeToLiveLosesNothing() throws Exception {
+ValueStateDescriptor<TtlValue<Long>> timed = new ValueStateDescriptor<>("value", new TtlStateFactory.TtlSerializer<>(LongSerializer.INSTANCE, LongSerializer.INSTANCE));
+timed.enableTimeToLive(StateTtlConfig.newBuilder(Duration.ofSeconds(8)).build());
+CheckpointableKeyedStateBackend<Integer> backend = slot.open();
+InternalValueState<Integer, VoidNamespace, TtlValue<Long>> first = backend.createOrUpdateInternalState(VoidNamespaceSerializer.INSTANCE, timed, StateSnapshotTransformer.StateSnapshotTransformFactory.noTransform(), true);
+first.setCurrentNamespace(VoidNamespace.INSTANCE);
+for (int key = 0; key < 5000; key++) {
+backend.setCurrentKey(key);
+first.update(new TtlValue<>(1L, slot.now.get()));
+}
+slot.now.addAndGet(10_000);
+Slot.state(backend, 0, new ValueStateDescriptor<>("value", Long.class));
+assertThat(((TestableKeyedStateBackend<?>) backend).numKeyValueStateEntries()).isEqualTo(5000);
+backend.dispose();
+}
+
+@Test
+void tooLittleManagedMemoryNamesTheSetting(@TempDir Path directory) throws Exception {
         try (Slot small = new Slot(directory, 512 << 10)) {
             assertThatThrownBy(small::open).hasMessageContaining("taskmanager.memory.managed.size");
         }

@@ -147,7 +147,7 @@ public final class AsyncBackend<K> implements AsyncKeyedStateBackend<K> {
                         values);
             case REDUCING ->
                 new AsyncFolding.Reducing<>(
-                        place, values, ((ReducingStateDescriptor<V>) descriptor).getReduceFunction());
+                        place, values, (ReducingStateDescriptor<V>) descriptor);
             case AGGREGATING ->
                 new AsyncFolding<>(
                         place,

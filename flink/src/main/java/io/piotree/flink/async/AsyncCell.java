@@ -46,20 +46,20 @@ abstract class AsyncCell<K, N, T> extends AsyncState<K, N, T> implements Interna
         return cells.get();
     }
 
-    final Request.Get<T> getting(byte[] key) {
-        return new Request.Get<>(place.table(), key, stored -> cells().decode(stored));
+    final Read<T> getting(byte[] key) { return new Read.Get<>(place.table(), key, stored -> cells().decode(stored));
     }
 
     @Override
     public final StateFuture<T> asyncGetInternal() {
-        return read(getting(key()));
+        byte[] key = key();
+return read(key, getting(key));
     }
 
     @Override
     public final StateFuture<Void> asyncUpdateInternal(@Nullable T value) {
         byte[] key = key();
         byte[] stored = unchecked(() -> cells().encode(value));
-        return write(() -> place.table().set(key, stored));
+        return write(key, () -> place.table().set(key, stored));
     }
 
     @Override

@@ -4,22 +4,28 @@ import io.piotree.flink.state.Fold;
 import io.piotree.flink.state.Values;
 import java.util.Collection;
 import java.util.List;
-import java.util.function.BooleanSupplier;
-import org.apache.flink.api.common.functions.ReduceFunction;
+import org.apache.flink.api.common.state.v2.ReducingStateDescriptor;
 import org.apache.flink.api.common.state.v2.StateFuture;
-import org.apache.flink.core.state.StateFutureUtils;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.v2.internal.InternalAggregatingState;
 import org.apache.flink.runtime.state.v2.internal.InternalReducingState;
-import org.apache.flink.util.function.ThrowingConsumer;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /** Aggregating state, and reducing state as a kind of it. The job's function runs on the task's thread. */
 class AsyncFolding<K, N, I, A, O> extends AsyncCell<K, N, A> implements InternalAggregatingState<K, N, I, A, O> {
     static final class Reducing<K, N, T> extends AsyncFolding<K, N, T, T, T> implements InternalReducingState<K, N, T> {
-        Reducing(Place<K, N> place, Values<T> values, ReduceFunction<T> function) {
-            super(place, values, Fold.of(function));
-        }
+        private final TypeSerializer<T> serializer;
+
+Reducing(Place<K, N> place, Values<T> values, ReducingStateDescriptor<T> descriptor) {
+super(place, values, Fold.of(descriptor.getReduceFunction()));
+this.serializer = descriptor.getSerializer();
+}
+
+@Override
+T keep(T value) {
+return serializer.copy(value);
+}
     }
 
     private final Fold<I, A, O> fold;
@@ -37,23 +43,21 @@ class AsyncFolding<K, N, I, A, O> extends AsyncCell<K, N, A> implements Internal
     @Override
     public StateFuture<Void> asyncAdd(I value) {
         byte[] key = key();
-        ThrowingConsumer<A, Exception> addTo = accumulator -> cells().set(key, fold.add(accumulator, value));
-        if (!place.isOfWindows()) {
-            return change(getting(key), addTo);
-        }
-        BooleanSupplier claim = calls().postpone(key, ThrowingRunnable.unchecked(() -> addTo.accept(cells().get(key))));
-        // The record is not done until this is.
-        submit(getting(key)).thenAccept(accumulator -> {
-            if (claim.getAsBoolean()) {
-                addTo.accept(accumulator);
-            }
-        });
-        return StateFutureUtils.completedVoidFuture();
-    }
+        if (place.isOfWindows()) {
+calls().addToWindow();
+}
+I kept = keep(value);
+return change(key, getting(key), accumulator -> cells().set(key, fold.add(accumulator, kept)));
+}
+
+/** The value as it is now, for when the batch has come. An aggregate's input has no serializer to copy it with. */
+I keep(I value) {
+return value;
+}
 
     @Override
     public StateFuture<Void> asyncMergeNamespaces(N target, @Nullable Collection<N> sources) {
-        return write(merging(target, sources));
+        return write(null, merging(target, sources));
     }
 
     @Override

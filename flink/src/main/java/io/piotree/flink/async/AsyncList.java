@@ -40,24 +40,26 @@ final class AsyncList<K, N, T> extends AsyncState<K, N, T> implements InternalLi
     @Override
     public StateFuture<Void> asyncAdd(T element) {
         if (place.isOfWindows()) {
-            calls().addsToWindow();
+            calls().addToWindow();
         }
         return asyncAddAll(Collections.singletonList(element));
     }
 
     @Override
     public StateFuture<Void> asyncAddAll(List<T> elements) {
-        return write(appending(elements));
+        byte[] key = key();
+return write(key, appending(key, elements));
     }
 
     @Override
     public StateFuture<Void> asyncUpdate(List<T> elements) {
-        return write(replacing(elements));
+        byte[] key = key();
+return write(key, replacing(key, elements));
     }
 
     @Override
     public StateFuture<Void> asyncMergeNamespaces(N target, @Nullable Collection<N> sources) {
-        return write(merging(target, sources));
+        return write(null, merging(target, sources));
     }
 
     @Override
@@ -73,12 +75,12 @@ final class AsyncList<K, N, T> extends AsyncState<K, N, T> implements InternalLi
 
     @Override
     public void addAll(List<T> elements) {
-        run(appending(elements));
+        run(appending(key(), elements));
     }
 
     @Override
     public void update(List<T> elements) {
-        run(replacing(elements));
+        run(replacing(key(), elements));
     }
 
     @Override
@@ -86,14 +88,12 @@ final class AsyncList<K, N, T> extends AsyncState<K, N, T> implements InternalLi
         run(merging(target, sources));
     }
 
-    private ThrowingRunnable<Exception> appending(List<T> elements) {
-        byte[] key = key();
+    private ThrowingRunnable<Exception> appending(byte[] key, List<T> elements) {
         byte[] stored = unchecked(() -> lists.get().encode(elements));
         return () -> lists.get().append(key, stored);
     }
 
-    private ThrowingRunnable<Exception> replacing(List<T> elements) {
-        byte[] key = key();
+    private ThrowingRunnable<Exception> replacing(byte[] key, List<T> elements) {
         byte[] stored = unchecked(() -> lists.get().encode(elements));
         return () -> lists.get().replace(key, stored);
     }

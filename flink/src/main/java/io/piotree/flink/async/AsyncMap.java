@@ -1,8 +1,9 @@
 package io.piotree.flink.async;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.piotree.Cursor;
 import io.piotree.KeyRange;
-import io.piotree.TreeView;
 import io.piotree.flink.state.Maps;
 import io.piotree.flink.state.Page;
 import io.piotree.flink.state.Values;
@@ -16,7 +17,6 @@ import org.apache.flink.api.common.state.v2.StateFuture;
 import org.apache.flink.api.common.state.v2.StateIterator;
 import org.apache.flink.runtime.asyncprocessing.RecordContext;
 import org.apache.flink.runtime.state.v2.internal.InternalMapState;
-import org.apache.flink.util.function.BiFunctionWithException;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
@@ -40,22 +40,23 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
 
     @Override
     public StateFuture<Void> asyncPut(U key, @Nullable V value) {
-        return write(putting(key, value));
+        return asyncPutAt(keyOf(key), value);
     }
 
     @Override
     public StateFuture<Void> asyncPutAll(Map<U, V> entries) {
-        return write(putting(entries));
+        return write(null, putting(entries));
     }
 
     @Override
     public StateFuture<Void> asyncRemove(U key) {
-        return write(removing(key));
+        byte[] at = keyOf(key);
+return write(at, () -> place.table().delete(at));
     }
 
     @Override
     public StateFuture<StateIterator<Map.Entry<U, V>>> asyncEntries() {
-        return iterate(own -> own::copy);
+        return iterate(own -> own.entries(this::asyncPutAt));
     }
 
     @Override
@@ -70,13 +71,12 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
 
     @Override
     public StateFuture<Boolean> asyncIsEmpty() {
-        return read(firstPage(1, (page, table) -> maps.get().isEmpty(page)));
+        return read(null, firstPage(1, (page, table) -> maps.get().isEmpty(page)));
     }
 
     @Override
     public StateFuture<Void> asyncClear() {
-        return change(
-                firstPage(Page.USUAL_LIMIT, (page, table) -> page),
+        return change(null, firstPage(Page.USUAL_LIMIT, (page, table) -> page),
                 page -> maps.get().clear(page));
     }
 
@@ -94,7 +94,7 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
 
     @Override
     public void put(U key, @Nullable V value) {
-        run(putting(key, value));
+        run(putting(keyOf(key), value));
     }
 
     @Override
@@ -104,12 +104,13 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
 
     @Override
     public void remove(U key) {
-        run(removing(key));
+        byte[] at = keyOf(key);
+run(() -> place.table().delete(at));
     }
 
     @Override
     public Iterable<Map.Entry<U, V>> entries() {
-        return each(maps.get()::entry);
+        return each(maps.get().entries((at, value) -> run(putting(at, value))));
     }
 
     @Override
@@ -143,15 +144,18 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
         return unchecked(() -> maps.get().keyOf(key(), key));
     }
 
-    private ThrowingRunnable<Exception> putting(U key, @Nullable V value) {
-        byte[] at = keyOf(key);
+    private StateFuture<Void> asyncPutAt(byte[] at, @Nullable V value) {
+return write(at, putting(at, value));
+}
+
+private ThrowingRunnable<Exception> putting(byte[] at, @Nullable V value) {
         byte[] stored = unchecked(() -> maps.get().encode(value));
         return () -> place.table().set(at, stored);
     }
 
-    private ThrowingRunnable<Exception> putting(Map<U, V> entries) {
-        List<ThrowingRunnable<Exception>> puts = entries.entrySet().stream()
-                .map(entry -> putting(entry.getKey(), entry.getValue()))
+    private ThrowingRunnable<Exception> putting(@Nullable Map<U, V> entries) {
+        List<ThrowingRunnable<Exception>> puts = requireNonNullElse(entries, Map.<U, V>of()).entrySet().stream()
+                .map(entry -> putting(keyOf(entry.getKey()), entry.getValue()))
                 .toList();
         return () -> {
             for (ThrowingRunnable<Exception> put : puts) {
@@ -160,19 +164,16 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
         };
     }
 
-    private ThrowingRunnable<Exception> removing(U key) {
-        byte[] at = keyOf(key);
-        return () -> place.table().delete(at);
-    }
+    
 
     private <R> Iterable<R> each(Maps.View<R> view) {
         byte[] prefix = key();
         return () -> call(() -> maps.get().iterator(prefix, view));
     }
 
-    private <T> Request.Scan<T> firstPage(int limit, BiFunctionWithException<Page, TreeView, T, IOException> answer) {
-        return new Request.Scan<>(place.table(), key(), limit, answer);
-    }
+    private <T> Read<T> firstPage(int limit, Read.OfPage<T> answer) {
+return new Read.Scan<>(place.table(), key(), limit, answer);
+}
 
     /**
      * The iterator shows the map as it was, however long, and whatever the record writes meanwhile. The view is to be
@@ -180,7 +181,7 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
      */
     private <R> StateFuture<StateIterator<R>> iterate(Function<Maps<U, V>, Maps.View<R>> view) {
         RecordContext<K> record = record();
-        return read(firstPage(Page.USUAL_LIMIT, (page, table) -> {
+        return read(null, firstPage(Page.USUAL_LIMIT, (page, table) -> {
             KeyRange rest = page.rest();
             return iteratorOf(page, rest == null ? null : place.cursors().keep(table.scan(rest), record), view);
         }));
@@ -192,7 +193,7 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
         Maps.View<R> shown = view.apply(own);
         // Flink takes an iterator that has a next page for one that is not empty.
         while (rest != null && !page.isLast() && !own.showsAny(page)) {
-            page = Page.read(rest, page.prefix(), Page.USUAL_LIMIT);
+            page = after(page.prefix(), page.end(), rest);
         }
         List<R> elements = new ArrayList<>(page.entries().size());
         for (Map.Entry<byte[], byte[]> stored : page.entries()) {
@@ -200,12 +201,19 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
                 elements.add(shown.of(page.prefix(), stored));
             }
         }
-        byte[] prefix = page.prefix();
-        return new PageIterator<>(
-                this,
-                elements,
-                rest == null || page.isLast()
-                        ? null
-                        : new Request.More<>(() -> iteratorOf(Page.read(rest, prefix, Page.USUAL_LIMIT), rest, view)));
-    }
+        if (rest == null || page.isLast()) {
+return new PageIterator<>(this, elements, null);
+}
+byte[] prefix = page.prefix();
+byte[] end = page.end();
+return new PageIterator<>(this, elements, () -> iteratorOf(after(prefix, end, rest), rest, view));
+}
+
+/** An iterator may be gone through more than once, even by two threads at a time. */
+private static Page after(byte[] prefix, byte[] end, Cursor rest) {
+synchronized (rest) {
+rest.seek(end);
+return Page.read(rest, prefix, Page.USUAL_LIMIT);
+}
+}
 }

@@ -7,8 +7,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.api.common.state.v2.StateFuture;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.state.StateFutureUtils;
 import org.apache.flink.runtime.asyncprocessing.RecordContext;
 import org.apache.flink.runtime.asyncprocessing.StateExecutionController;
 import org.apache.flink.runtime.asyncprocessing.StateRequestType;
@@ -20,131 +22,150 @@ import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the asynchronous states have in common. Each call takes its key and namespace as they are when it is made. A
- * read then waits for a batch, and a write only for its {@link Order}.
+ * What the asynchronous states have in common. A read waits for a batch. A write needs no disk, and so is made at once.
+ *
+ * <p>The key that a method takes is that of the entry which the call concerns; or null, for a call that concerns several.
  */
 abstract class AsyncState<K, N, V> implements InternalKeyedState<K, N, V> {
-    /**
-     * A state's table, and what its keys are made of. The builder belongs to the task's thread.
-     *
-     * @param isOfWindows whether it has the contents of the windows of Flink's window operator
-     */
-    record Place<K, N>(
-            StateExecutionController<K> controller,
-            SerializedCompositeKeyBuilder<K> keys,
-            RecordCursors cursors,
-            Table table,
-            TypeSerializer<N> namespaces,
-            N defaultNamespace,
-            boolean isOfWindows) {}
+/**
+ * A state's table, and what its keys are made of. The builder belongs to the task's thread.
+ *
+ * @param isOfWindows whether it has the contents of the windows of Flink's window operator
+ */
+record Place<K, N>(StateExecutionController<K> controller, SerializedCompositeKeyBuilder<K> keys, RecordCursors cursors, Table table, TypeSerializer<N> namespaces, N defaultNamespace, boolean isOfWindows) {}
 
-    final Place<K, N> place;
+final Place<K, N> place;
 
-    AsyncState(Place<K, N> place) {
-        this.place = place;
-    }
+AsyncState(Place<K, N> place) {
+this.place = place;
+}
 
-    @Override
-    public final void setCurrentNamespace(N namespace) {
-        record().setNamespace(this, namespace);
-    }
+@Override
+public final void setCurrentNamespace(N namespace) {
+record().setNamespace(this, namespace);
+}
 
-    @Override
-    public StateFuture<Void> asyncClear() {
-        byte[] key = key();
-        return write(() -> place.table().delete(key));
-    }
+@Override
+public StateFuture<Void> asyncClear() {
+byte[] key = key();
+return write(key, () -> place.table().delete(key));
+}
 
-    @Override
-    public void clear() {
-        byte[] key = key();
-        run(() -> place.table().delete(key));
-    }
+@Override
+public void clear() {
+byte[] key = key();
+run(() -> place.table().delete(key));
+}
 
-    final byte[] key() {
-        return keyIn(requireNonNullElse(record().getNamespace(this), place.defaultNamespace()));
-    }
+final byte[] key() {
+return keyIn(requireNonNullElse(record().getNamespace(this), place.defaultNamespace()));
+}
 
-    final byte[] keyIn(N namespace) {
-        RecordContext<K> record = record();
-        place.keys().setKeyAndKeyGroup(record.getKey(), record.getKeyGroup());
-        return place.keys().buildCompositeKeyNamespace(namespace, place.namespaces());
-    }
+final byte[] keyIn(N namespace) {
+RecordContext<K> record = record();
+place.keys().setKeyAndKeyGroup(record.getKey(), record.getKeyGroup());
+return place.keys().buildCompositeKeyNamespace(namespace, place.namespaces());
+}
 
-    final List<byte[]> keysIn(@Nullable Collection<N> namespaces) {
-        return namespaces == null
-                ? List.of()
-                : namespaces.stream().filter(Objects::nonNull).map(this::keyIn).toList();
-    }
+final List<byte[]> keysIn(@Nullable Collection<N> namespaces) {
+return namespaces == null ? List.of() : namespaces.stream().filter(Objects::nonNull).map(this::keyIn).toList();
+}
 
-    final <T> StateFuture<T> get(byte[] key, Request.Answer<byte[], T> answer) {
-        return read(new Request.Get<>(place.table(), key, answer));
-    }
+final <T> StateFuture<T> get(byte[] key, Read.OfValue<T> answer) {
+return read(key, new Read.Get<>(place.table(), key, answer));
+}
 
-    final <T> StateFuture<T> read(Request.Read<T> request) {
-        Calls calls = calls();
-        return calls.settle() ? submitAtOnce(request) : calls.on(this).read(() -> submit(request));
-    }
+final <T> StateFuture<T> read(byte @Nullable [] key, Read<T> read) {
+Calls calls = calls();
+if (calls.cannotWait()) {
+return atOnce(key, read);
+}
+Pending pending = calls.on(this);
+if (pending.hasChanges()) {
+atOnce(key, () -> null);
+}
+pending.add(key, false, read::settle);
+return inBatch(read);
+}
 
-    final StateFuture<Void> write(ThrowingRunnable<Exception> work) {
-        Calls calls = calls();
-        return calls.settle() ? submitAtOnce(nowOf(work)) : calls.on(this).write(() -> submitAtOnce(nowOf(work)));
-    }
+final StateFuture<Void> write(byte @Nullable [] key, ThrowingRunnable<Exception> work) {
+return atOnce(key, requestFor(work));
+}
 
-    /** A read, and then a write on the task's thread, as one call. */
-    final <T> StateFuture<Void> change(Request.Read<T> request, ThrowingConsumer<T, Exception> work) {
-        Calls calls = calls();
-        return calls.settle()
-                ? this.<T>submitAtOnce(request).thenAccept(work)
-                : calls.on(this).write(() -> submit(request).thenAccept(work));
-    }
+/** A read, and then a write on the task's thread, as one call. */
+final <T> StateFuture<Void> change(byte @Nullable [] key, Read<T> read, ThrowingConsumer<T, Exception> work) {
+AtomicBoolean isMade = new AtomicBoolean();
+Pending pending = calls().on(this);
+if (!pending.isEmpty()) {
+atOnce(key, () -> null);
+}
+pending.add(key, true, () -> {
+if (!isMade.getAndSet(true)) {
+work.accept(read.alone());
+}
+});
+StateFuture<Void> made = inBatch(read).thenAccept(answer -> {
+if (!isMade.getAndSet(true)) {
+work.accept(answer);
+}
+});
+// It has no answer, and whatever depends on it settles it. The record is still not done until it is made.
+return calls().cannotWait() ? StateFutureUtils.completedVoidFuture() : made;
+}
 
-    final Calls calls() {
-        return Calls.of(record());
-    }
+/** For a synchronous call. */
+final <T> T call(Request<T> work) {
+return place.controller().handleRequestSync(this, StateRequestType.CUSTOMIZED, settling(null, work));
+}
 
-    /** For a synchronous call. As with any backend, it does not wait for the record's asynchronous ones. */
-    final <T> T call(Callable<T> work) {
-        return place.controller().handleRequestSync(this, StateRequestType.CUSTOMIZED, new Request.Now(work));
-    }
+final void run(ThrowingRunnable<Exception> work) {
+call(requestFor(work));
+}
 
-    final void run(ThrowingRunnable<Exception> work) {
-        place.controller().handleRequestSync(this, StateRequestType.CUSTOMIZED, nowOf(work));
-    }
+final Calls calls() {
+return Calls.of(record());
+}
 
-    /** Flink's interfaces let no checked exception through. */
-    static <T> T unchecked(Callable<T> work) {
-        try {
-            return work.call();
-        } catch (RuntimeException e) {
-            throw e;
-        } catch (Exception e) {
-            throw new FlinkRuntimeException(e);
-        }
-    }
+final RecordContext<K> record() {
+RecordContext<K> record = place.controller().getCurrentContext();
+if (record == null) {
+throw new IllegalStateException("No key is set. Keyed state can be used only for a record or a timer.");
+}
+return record;
+}
 
-    /** For the next batch. */
-    final <T> StateFuture<T> submit(Request.Read<T> request) {
-        return place.controller().handleRequest(this, StateRequestType.CUSTOMIZED, request);
-    }
+/** Flink's interfaces let no checked exception through. */
+static <T> T unchecked(Callable<T> work) {
+try {
+return work.call();
+} catch (RuntimeException e) {
+throw e;
+} catch (Exception e) {
+throw new FlinkRuntimeException(e);
+}
+}
 
-    /** It is answered on this thread, and before this returns unless another record has the key. */
-    private <T> StateFuture<T> submitAtOnce(Request request) {
-        return place.controller().handleRequest(this, StateRequestType.CUSTOMIZED, true, request, false);
-    }
+private <T> StateFuture<T> inBatch(Read<T> read) {
+return place.controller().handleRequest(this, StateRequestType.CUSTOMIZED, read);
+}
 
-    private static Request.Now nowOf(ThrowingRunnable<Exception> work) {
-        return new Request.Now(() -> {
-            work.run();
-            return null;
-        });
-    }
+/** It is done on this thread, and before this returns unless another record has the key. */
+private <T> StateFuture<T> atOnce(byte @Nullable [] key, Request<T> request) {
+return place.controller().handleRequest(this, StateRequestType.CUSTOMIZED, true, settling(key, request), false);
+}
 
-    final RecordContext<K> record() {
-        RecordContext<K> record = place.controller().getCurrentContext();
-        if (record == null) {
-            throw new IllegalStateException("No key is set. Keyed state can be used only for a record or a timer.");
-        }
-        return record;
-    }
+private <T> Request<T> settling(byte @Nullable [] key, Request<T> request) {
+Pending pending = calls().on(this);
+return () -> {
+pending.settle(key);
+return request.alone();
+};
+}
+
+private static Request<Void> requestFor(ThrowingRunnable<Exception> work) {
+return () -> {
+work.run();
+return null;
+};
+}
 }

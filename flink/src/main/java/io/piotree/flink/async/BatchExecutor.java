@@ -2,7 +2,6 @@ package io.piotree.flink.async;
 
 import io.piotree.Snapshot;
 import io.piotree.flink.store.LocalStore;
-import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -55,7 +54,7 @@ final class BatchExecutor implements StateExecutor {
         try (Snapshot snapshot = store.snapshot()) {
             cursors.closeUnused();
             batch.answer(snapshot);
-        } catch (IOException | RuntimeException | Error e) {
+        } catch (Throwable e) {
             if (!readers.isShutdown()) {
                 batch.fail(e);
             }
@@ -65,16 +64,10 @@ final class BatchExecutor implements StateExecutor {
 
     @Override
     public void executeRequestSync(StateRequest<?, ?, ?, ?> request) {
-        if (!(request.getPayload() instanceof Request.Now now)) {
-
-            Batch alone = new Batch();
-            alone.offer(request);
-            answer(alone);
-            return;
-        }
+        
         Object answer = null;
         try {
-            answer = AsyncState.unchecked(now.work());
+            answer = AsyncState.unchecked(Batch.requestOf(request)::alone);
         } finally {
             // Even if it failed, or a caller who went on would never give up its key.
             Batch.futureOf(request).complete(answer);

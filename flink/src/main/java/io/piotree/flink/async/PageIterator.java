@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Some of a list's or a map's elements, and the request for the next, if there are more. */
 final class PageIterator<T> extends AbstractStateIterator<T> {
-    private final Request.@Nullable More<StateIterator<T>> next;
+    private final @Nullable Request<StateIterator<T>> next;
 
-    PageIterator(AsyncState<?, ?, ?> state, List<T> elements, Request.@Nullable More<StateIterator<T>> next) {
+    PageIterator(AsyncState<?, ?, ?> state, List<T> elements, @Nullable Request<StateIterator<T>> next) {
         super(state, StateRequestType.ITERATOR_LOADING, state.place.controller(), elements);
         this.next = next;
     }

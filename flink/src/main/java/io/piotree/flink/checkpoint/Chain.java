@@ -102,17 +102,8 @@ record Chain(long number, long credit, List<Slice> slices, List<Piece> deltas) {
         });
     }
 
-    /** About how much of the slices a delete makes dead. */
-    long meanWeight() {
-        return weight()
-                / Math.max(
-                        1,
-                        slices.stream()
-                                .mapToLong(slice -> slice.piece().writes())
-                                .sum());
-    }
-
-    private long weight() {
+    /** That of its slices. */
+long weight() {
         return slices.stream().mapToLong(slice -> slice.piece().weight()).sum();
     }
 }

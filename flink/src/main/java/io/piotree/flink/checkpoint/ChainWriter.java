@@ -1,5 +1,6 @@
 package io.piotree.flink.checkpoint;
 
+import io.piotree.KeyRange;
 import io.piotree.TreeView;
 import io.piotree.flink.store.Write;
 import java.io.IOException;
@@ -37,11 +38,17 @@ record ChainWriter(List<TreeView> tables, Uploads uploads, Scratch scratch, Size
                 deletes.add(write != null && write.kind() == Write.Kind.DELETE ? 1 : 0);
                 return write;
             });
-            return chain.with(delta, 0, delta == null ? 0 : delta.weight() + deletes.sum() * chain.meanWeight());
+            // A delete is small, whatever it makes dead. So once half of the slices are, the next checkpoint writes all afresh.
+boolean isMostlyDead = deletes.sum() > 0 && liveBytes() < chain.weight() / 2;
+return chain.with(delta, 0, isMostlyDead ? chain.weight() : delta == null ? 0 : delta.weight());
         }
     }
 
-    private Chain sweep(Chain base, BitSet due) throws IOException {
+    private long liveBytes() {
+return tables.stream().mapToLong(table -> table.approximateSize(KeyRange.all())).sum();
+}
+
+private Chain sweep(Chain base, BitSet due) throws IOException {
         List<Chain.Slice> slices = new ArrayList<>();
         for (int i = 0; i < base.slices().size(); ) {
             if (due.get(i)) {

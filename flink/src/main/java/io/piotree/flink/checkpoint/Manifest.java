@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.core.fs.CloseableRegistry;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
 import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
 import org.apache.flink.runtime.state.IncrementalKeyedStateHandle;
@@ -30,7 +31,7 @@ import org.xerial.snappy.SnappyFramedOutputStream;
  * u64 number, u64 credit
  * u32 slices; each:  u32 length, the key that it starts at, a piece
  * u32 deltas; each:  a piece
- * a piece:  its name as by writeUTF, u64 number, u64 writes, u64 weight
+ * a piece:  its name as by writeUTF, u64 number,  u64 weight
  * </pre>
  */
 record Manifest<K>(KeyedBackendSerializationProxy<K> serializers, Chain chain) {
@@ -60,9 +61,9 @@ record Manifest<K>(KeyedBackendSerializationProxy<K> serializers, Chain chain) {
         }
     }
 
-    static <K> Manifest<K> read(IncrementalRemoteKeyedStateHandle checkpoint, ClassLoader userCode) throws IOException {
+    static <K> Manifest<K> read(IncrementalRemoteKeyedStateHandle checkpoint, ClassLoader userCode, CloseableRegistry cancellation) throws IOException {
         try (DataInputStream header =
-                new DataInputStream(checkpoint.getMetaDataStateHandle().openInputStream())) {
+                new DataInputStream(Piece.open(checkpoint.getMetaDataStateHandle(), cancellation))) {
             if (header.readLong() != MAGIC) {
                 throw ofAnotherBackend();
             }
@@ -107,7 +108,7 @@ record Manifest<K>(KeyedBackendSerializationProxy<K> serializers, Chain chain) {
     private static void write(Piece piece, DataOutput out) throws IOException {
         out.writeUTF(piece.name());
         out.writeLong(piece.number());
-        out.writeLong(piece.writes());
+        
         out.writeLong(piece.weight());
     }
 
@@ -117,6 +118,6 @@ record Manifest<K>(KeyedBackendSerializationProxy<K> serializers, Chain chain) {
         if (handle == null) {
             throw new IOException("The checkpoint lacks its file " + name + ".");
         }
-        return new Piece(name, in.readLong(), in.readLong(), in.readLong(), handle);
+        return new Piece(name, in.readLong(), in.readLong(), handle);
     }
 }

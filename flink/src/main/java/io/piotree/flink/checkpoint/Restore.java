@@ -122,7 +122,7 @@ final class Restore<K> implements AutoCloseable {
                 Table table = tables.get(entry.getKvStateId());
                 // A heap's savepoint has the lists that were emptied.
                 if (table.layout() != Layout.LIST || entry.getValue().length > 0) {
-                    loaderOf(table).add(entry.getKey(), table.layout().fromCanonical(entry.getValue()));
+                    loaderOf(table).addWhole(entry.getKey(), table.layout().fromCanonical(entry.getValue()));
                 }
             }
         }
@@ -130,7 +130,7 @@ final class Restore<K> implements AutoCloseable {
 
     private Chain loadCheckpoint(IncrementalRemoteKeyedStateHandle checkpoint)
             throws IOException, StateMigrationException {
-        Manifest<K> manifest = Manifest.read(checkpoint, userCode);
+        Manifest<K> manifest = Manifest.read(checkpoint, userCode, cancellation);
         checkKeys(manifest.serializers().getKeySerializerSnapshot());
         List<Table> tables = tablesOf(manifest.serializers().getStateMetaInfoSnapshots());
         Chain chain = manifest.chain();

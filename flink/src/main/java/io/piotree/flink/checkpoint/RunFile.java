@@ -52,9 +52,7 @@ final class RunFile {
             weight += write.weight();
         }
 
-        long writes() {
-            return writes;
-        }
+        
 
         long weight() {
             return weight;

@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.core.fs.CloseableRegistry;
 import org.apache.flink.runtime.state.CheckpointStateOutputStream;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
@@ -32,18 +33,17 @@ final class Uploads {
 
     /** Writes a piece of some first write, if any, and the rest of a run, up to a weight. */
     Piece piece(long number, @Nullable Write first, Run rest, long weight) throws IOException {
-        long[] size = new long[2];
+        AtomicLong reached = new AtomicLong();
         StreamStateHandle handle = file(scope, out -> {
             try (RunFile.Writer writer = new RunFile.Writer(out)) {
                 for (Write write = first; write != null; write = writer.weight() < weight ? rest.next() : null) {
                     writer.add(write);
                 }
                 writer.finish();
-                size[0] = writer.writes();
-                size[1] = writer.weight();
+                reached.set(writer.weight());
             }
         });
-        return new Piece(UUID.randomUUID().toString(), number, size[0], size[1], handle);
+        return new Piece(UUID.randomUUID().toString(), number, reached.get(), handle);
     }
 
     /** A piece of a whole run, or null if that is empty. */

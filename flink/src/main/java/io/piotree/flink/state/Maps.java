@@ -1,12 +1,13 @@
 package io.piotree.flink.state;
 
-import io.piotree.KeyRange;
 import io.piotree.flink.store.Table;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.AbstractMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /** A map for each key, which is the prefix of its entries' keys. One thread uses it. */
@@ -48,18 +49,18 @@ public record Maps<K, V>(Table table, Values<K> keys, Values<V> values) {
         return read(stored.getValue());
     }
 
-    /** One whose {@code setValue} changes nothing but itself. */
-    public Map.Entry<K, V> copy(byte[] prefix, Map.Entry<byte[], byte[]> stored) throws IOException {
-        return new AbstractMap.SimpleEntry<>(key(prefix, stored), value(prefix, stored));
-    }
+    /** Entries whose {@code setValue} gives this their stored key and the value. */
+public View<Map.Entry<K, V>> entries(BiConsumer<byte[], V> writer) {
+return (prefix, stored) -> new WritingEntry<>(key(prefix, stored), value(prefix, stored), value -> writer.accept(stored.getKey(), value));
+}
 
-    /** One whose {@code setValue} writes to the table. */
-    public Map.Entry<K, V> entry(byte[] prefix, Map.Entry<byte[], byte[]> stored) throws IOException {
-        return new WritingEntry<>(this, stored.getKey(), copy(prefix, stored));
-    }
+/** Entries whose {@code setValue} writes to the table. */
+public View<Map.Entry<K, V>> entries() {
+return entries((key, value) -> ThrowingRunnable.unchecked(() -> table.set(key, encode(value))).run());
+}
 
     public Page firstPage(byte[] prefix, int limit) {
-        return Page.read(table, prefix, KeyRange.prefix(prefix), limit);
+        return Page.first(table, prefix, limit);
     }
 
     public boolean showsAny(Page page) {
@@ -94,23 +95,17 @@ public record Maps<K, V>(Table table, Values<K> keys, Values<V> values) {
 
     @SuppressWarnings("serial") // It is of no use without its table.
     private static final class WritingEntry<K, V> extends AbstractMap.SimpleEntry<K, V> {
-        private final Maps<K, V> maps;
-        private final byte[] storedKey;
+        private final Consumer<V> writer;
 
-        WritingEntry(Maps<K, V> maps, byte[] storedKey, Map.Entry<K, V> entry) {
-            super(entry);
-            this.maps = maps;
-            this.storedKey = storedKey;
-        }
+WritingEntry(@Nullable K key, @Nullable V value, Consumer<V> writer) {
+super(key, value);
+this.writer = writer;
+}
 
-        @Override
-        public V setValue(V value) {
-            try {
-                maps.table().set(storedKey, maps.encode(value));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-            return super.setValue(value);
+@Override
+public V setValue(V value) {
+writer.accept(value);
+return super.setValue(value);
         }
     }
 }

@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 public final class ListTable extends Table {
     static final int PART_BYTES = 8 << 10;
 
-    private static final byte HAS_PARTS = '+';
+    /** What is written at once is cut to this, so a list may be longer than a value of the store's. */
+private static final int LONGEST_WRITE = 1 << 20;
+
+private static final byte HAS_PARTS = '+';
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
 
     private final SplittableRandom random = new SplittableRandom(0);
@@ -38,27 +42,27 @@ public final class ListTable extends Table {
     }
 
     public void append(byte[] key, byte[] elements) {
-        tree.merge(key, elements);
-        record(Write.Kind.APPEND, key, elements);
-        // A merge does not tell the list's length. So it is read by chance: once for each part's worth that is
-        // appended.
-        if (random.nextInt(PART_BYTES) < elements.length) {
-            moveToPartIfLong(key);
-        }
+        for (byte[] some : piecesOf(elements)) {
+tree.merge(key, some);
+record(Write.Kind.APPEND, key, some);
+// A merge does not tell the list's length. So it is read by chance: once for each part's worth that is appended.
+if (random.nextInt(PART_BYTES) < some.length) {
+moveToPartIfLong(key);
+}
+}
         written(key.length + elements.length);
     }
 
     @Override
     public void put(byte[] key, byte[] value) {
-        int parts = partsAt(key);
-        store(key, value);
-        removeParts(key, parts);
+        int before = partsAt(key);
+removeParts(key, cut(key, value, this::store), before);
         written(key.length + value.length);
     }
 
     @Override
     public void delete(byte[] key) {
-        removeParts(key, partsAt(key));
+        removeParts(key, 0, partsAt(key));
         super.delete(key);
     }
 
@@ -92,18 +96,27 @@ public final class ListTable extends Table {
         hasParts |= stored[0] == HAS_PARTS;
     }
 
-    private void moveToPartIfLong(byte[] key) {
+    @Override
+int cut(byte[] key, byte[] whole, BiConsumer<byte[], byte[]> entries) {
+List<byte[]> parts = piecesOf(whole);
+if (parts.size() == 1) {
+return super.cut(key, whole, entries);
+}
+hasParts = true;
+entries.accept(key, headerOf(parts.size()));
+for (int i = 0; i < parts.size(); i++) {
+entries.accept(keyOfPart(key, i), parts.get(i));
+}
+return parts.size();
+}
+
+private void moveToPartIfLong(byte[] key) {
         byte[] stored = requireNonNull(tree.get(key));
         if (stored.length >= PART_BYTES) {
             int count = partsOf(stored);
             hasParts = true;
             store(keyOfPart(key, count), count == 0 ? stored : Arrays.copyOfRange(stored, HEADER_BYTES, stored.length));
-            store(
-                    key,
-                    ByteBuffer.allocate(HEADER_BYTES)
-                            .put(HAS_PARTS)
-                            .putInt(count + 1)
-                            .array());
+            store(key, headerOf(count + 1));
         }
     }
 
@@ -112,8 +125,7 @@ public final class ListTable extends Table {
         return stored == null ? 0 : partsOf(stored);
     }
 
-    private void removeParts(byte[] key, int count) {
-        for (int i = 0; i < count; i++) {
+    private void removeParts(byte[] key, int from, int to) { for (int i = from; i < to; i++) {
             remove(keyOfPart(key, i));
         }
     }
@@ -124,4 +136,16 @@ public final class ListTable extends Table {
                 .putInt(index)
                 .array();
     }
+
+private static byte[] headerOf(int parts) {
+return ByteBuffer.allocate(HEADER_BYTES).put(HAS_PARTS).putInt(parts).array();
+}
+
+private static List<byte[]> piecesOf(byte[] bytes) {
+if (bytes.length <= LONGEST_WRITE) {
+return List.of(bytes);
+}
+return IntStream.rangeClosed(0, (bytes.length - 1) / LONGEST_WRITE).map(i -> i * LONGEST_WRITE)
+.mapToObj(from -> Arrays.copyOfRange(bytes, from, from + Math.min(LONGEST_WRITE, bytes.length - from))).toList();
+}
 }

@@ -3,7 +3,7 @@ package io.piotree.flink.store;
 import io.piotree.BulkLoader;
 import java.util.Arrays;
 
-/** Fills an empty table with entries as they are stored, each of another key. It is fastest if they ascend. */
+/** Fills an empty table with entries, each of another key. It is fastest if they ascend. */
 public final class Loader implements AutoCloseable {
     private final Table table;
     private final BulkLoader ascending;
@@ -15,7 +15,11 @@ public final class Loader implements AutoCloseable {
         this.ascending = table.tree.bulkLoader();
     }
 
-    public void add(byte[] key, byte[] stored) {
+    public void addWhole(byte[] key, byte[] value) {
+table.cut(key, value, this::add);
+}
+
+public void add(byte[] key, byte[] stored) {
         table.loaded(stored);
         if (Arrays.compareUnsigned(key, last) > 0) {
             ascending.add(key, stored);

@@ -4,6 +4,7 @@ import io.piotree.KeyRange;
 import io.piotree.PioTree;
 import io.piotree.Snapshot;
 import io.piotree.TreeView;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One state's tree. Only the task's thread writes it, and every write goes to the journal too. Any thread may read. */
@@ -93,7 +94,13 @@ public sealed class Table permits ListTable {
         return new Loader(this);
     }
 
-    /** Hears of each stored value that a restore brings. */
+    /** Gives the entries that a whole value is stored as, in order of key, and returns how many of them are parts. */
+int cut(byte[] key, byte[] whole, BiConsumer<byte[], byte[]> entries) {
+entries.accept(key, whole);
+return 0;
+}
+
+/** Hears of each stored value that a restore brings. */
     void loaded(byte[] stored) {}
 
     final void store(byte[] key, byte[] value) {

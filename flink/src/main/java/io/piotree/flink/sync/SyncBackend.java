@@ -32,6 +32,7 @@ import org.apache.flink.runtime.state.StateSnapshotTransformer;
 import org.apache.flink.runtime.state.heap.HeapPriorityQueueElement;
 import org.apache.flink.runtime.state.metrics.LatencyTrackingStateConfig;
 import org.apache.flink.runtime.state.metrics.SizeTrackingStateConfig;
+import org.jspecify.annotations.Nullable;
 
 /** The keyed state of an operator that uses the synchronous API. */
 public final class SyncBackend<K> extends AbstractKeyedStateBackend<K> {
@@ -69,7 +70,7 @@ public final class SyncBackend<K> extends AbstractKeyedStateBackend<K> {
         currentKey.setKeyAndKeyGroup(key, group);
     }
 
-    <N> byte[] keyIn(N namespace, TypeSerializer<N> namespaces) {
+    <N> byte[] keyIn(@Nullable N namespace, TypeSerializer<N> namespaces) {
         if (getCurrentKey() == null) {
             throw new IllegalStateException("No key is set. Keyed state can be used only for a record or a timer.");
         }

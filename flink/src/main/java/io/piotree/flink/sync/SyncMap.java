@@ -53,7 +53,7 @@ final class SyncMap<K, N, U, V> extends SyncState<K, N, Map<U, V>> implements In
 
     @Override
     public Iterable<Map.Entry<U, V>> entries() {
-        return each(maps::entry);
+        return each(maps.entries());
     }
 
     @Override
@@ -85,7 +85,7 @@ final class SyncMap<K, N, U, V> extends SyncState<K, N, Map<U, V>> implements In
     byte @Nullable [] query(byte[] key, TypeSerializer<Map<U, V>> values) throws IOException {
         MapSerializer<U, V> serializer = (MapSerializer<U, V>) values;
         Maps<U, V> own = mapsOf(maps.table(), serializer);
-        Iterator<Map.Entry<U, V>> entries = own.iterator(key, own::copy);
+        Iterator<Map.Entry<U, V>> entries = own.iterator(key, own.entries());
         return entries.hasNext()
                 ? KvStateSerializer.serializeMap(
                         () -> entries, serializer.getKeySerializer(), serializer.getValueSerializer())

@@ -1,7 +1,5 @@
 package io.piotree.flink.sync;
 
-import static java.util.Objects.requireNonNull;
-
 import io.piotree.Snapshot;
 import io.piotree.flink.state.KeyGroups;
 import io.piotree.flink.state.States;
@@ -31,10 +29,10 @@ abstract class SyncState<K, N, V> implements InternalKvState<K, N, V> {
     }
 
     final byte[] key() {
-        return keyIn(requireNonNull(namespace, "no namespace is set"));
+        return keyIn(namespace);
     }
 
-    final byte[] keyIn(N other) {
+    final byte[] keyIn(@Nullable N other) {
         return backend.keyIn(other, state.namespaces());
     }
 

@@ -14,8 +14,8 @@ import org.apache.flink.util.FileUtils;
 
 /** Measures the backend beside RocksDB and ForSt, on a MiniCluster. See docs/flink.md. */
 public final class FlinkBenchmark {
-    private static final int MANAGED_MIB = Integer.getInteger("managedMiB", 64);
-    private static final int ENTRIES = Integer.getInteger("entries", 6_000_000);
+    private static final int MANAGED_MIB = Integer.getInteger("managedMiB", 128);
+    private static final int ENTRIES = Integer.getInteger("entries", 12_000_000);
     private static final int SECONDS = Integer.getInteger("seconds", 20);
     private static final String FIGURES = "figures: ";
 

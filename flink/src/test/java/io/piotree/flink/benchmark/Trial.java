@@ -21,7 +21,7 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 record Trial(Path directory, Backend backend, boolean direct, int managedMiB, int entries, int seconds) {
     private static final int CHECKPOINTS = 10;
 
-    /** Records a second, with a checkpoint every ten seconds, after the load and a third as long to warm up. */
+    /** Records a second, with a checkpoint every ten seconds, after the load and as long again to warm up. */
     double rate(Work work, boolean async) throws Exception {
         Feed feed = Feed.start(work, entries);
         try (Clusters cluster = cluster()) {
@@ -32,7 +32,7 @@ record Trial(Path directory, Backend backend, boolean direct, int managedMiB, in
                     new Configuration().set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))));
             feed.send(entries, () -> cluster.isRunning(job));
             feed.allowed.set(Long.MAX_VALUE);
-            Thread.sleep(seconds * 1000L / 3);
+            Thread.sleep(seconds * 1000L);
             long before = feed.done.sum();
             long start = System.nanoTime();
             Thread.sleep(seconds * 1000L);
