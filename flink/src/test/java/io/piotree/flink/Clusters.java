@@ -3,6 +3,7 @@ package io.piotree.flink;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.JobID;
@@ -84,7 +85,7 @@ public final class Clusters implements AutoCloseable {
     /** The complete ones that Flink remembers, newest first. */
     public List<AbstractCheckpointStats> checkpoints(JobID id) {
         return cluster.getExecutionGraph(id).join().getCheckpointStatsSnapshot().getHistory().getCheckpoints().stream()
-                .filter(each -> each.getStatus().isCompleted())
+                .filter(each -> each.getStatus().isCompleted()).sorted(Comparator.comparingLong(AbstractCheckpointStats::getCheckpointId).reversed())
                 .toList();
     }
 

@@ -77,7 +77,16 @@ class CostTest {
     }
 
     @Test
-    void aHotKeyIsWrittenOnce() throws Exception {
+    void aStateThatGrowsFastIsWrittenOnce() throws Exception {
+put(100, IntStream.range(0, 100));
+checkpoint();
+put(5000, IntStream.range(100, 20_000));
+long grown = checkpoint().getCheckpointedSize();
+assertThat(checkpoint().getCheckpointedSize()).isLessThan(grown / 100);
+}
+
+@Test
+void aHotKeyIsWrittenOnce() throws Exception {
         put(20_000, IntStream.range(0, 20_000));
         checkpoint();
         put(20_000, random.ints(0, 10));

@@ -5,14 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.piotree.flink.checkpoint.Sizes;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.StateTtlConfig;
@@ -27,6 +33,8 @@ import org.apache.flink.runtime.state.BackendBuildingException;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
 import org.apache.flink.runtime.state.CheckpointedStateScope;
+import org.apache.flink.runtime.state.IncrementalKeyedStateHandle;
+import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.SharedStateRegistry;
@@ -38,6 +46,7 @@ import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
 import org.apache.flink.runtime.state.internal.InternalValueState;
+import org.apache.flink.runtime.state.memory.ByteStreamStateHandle;
 import org.apache.flink.runtime.state.ttl.TtlStateFactory;
 import org.apache.flink.runtime.state.ttl.TtlValue;
 import org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend;
@@ -129,7 +138,27 @@ class RestoreTest {
     }
 
     @Test
-    void damageToAnyFileFailsTheRestore() throws Exception {
+    void aCheckpointOfFormat1RestoresAndALaterOneIsRefused() throws Exception {
+Map<String, byte[]> files = new HashMap<>();
+try (FileSystem zip = FileSystems.newFileSystem(GoldenCheckpoint.fileOf(1))) {
+for (Path file : Slot.filesIn(zip.getPath("/"))) {
+files.put(file.getFileName().toString(), Files.readAllBytes(file));
+}
+}
+byte[] manifest = files.remove(GoldenCheckpoint.MANIFEST);
+KeyedStateHandle checkpoint = new IncrementalRemoteKeyedStateHandle(UUID.randomUUID(), Slot.ALL, 2,
+files.keySet().stream().map(name -> IncrementalKeyedStateHandle.HandleAndLocalPath.of(new ByteStreamStateHandle(name, files.get(name)), name)).toList(),
+List.of(), new ByteStreamStateHandle("manifest", manifest));
+CheckpointableKeyedStateBackend<Integer> backend = slot.open(checkpoint);
+GoldenCheckpoint.assertIsHeldBy(backend);
+backend.dispose();
+
+ByteBuffer.wrap(manifest).putInt(Long.BYTES, 2);
+assertThatThrownBy(() -> slot.open(checkpoint)).hasMessageContaining("of format 2");
+}
+
+@Test
+void damageToAnyFileFailsTheRestore() throws Exception {
         SharedStateRegistry registry = new SharedStateRegistryImpl();
         KeyedStateHandle checkpoint;
         try (Subtasks job = new Subtasks(slot, OURS, 1, List.of(), new Subtasks.Model())) {

@@ -19,7 +19,7 @@ import org.apache.flink.util.concurrent.ExecutorThreadFactory;
  */
 final class BatchExecutor implements StateExecutor {
     /** So that one batch's reads are in flight while another's answers are made. */
-    private static final int THREADS = 2;
+    private static final int THREADS = 3;
 
     private final LocalStore store;
     private final RecordCursors cursors;

@@ -20,7 +20,11 @@ record ChainWriter(List<TreeView> tables, Uploads uploads, Scratch scratch, Size
 
     /** Takes the journal since the base's barrier. */
     Chain after(Chain base, List<RefCountedFile> journal) throws IOException {
-        BitSet due = base.due(sizes.sliceBytes());
+        // If the state has doubled, a delta would be most of it, and then have to be written again as slices.
+if (journal.stream().mapToLong(file -> file.getFile().length()).sum() > base.weight() && liveBytes() > 2 * base.weight()) {
+return first();
+}
+BitSet due = base.due(sizes.sliceBytes());
         Chain chain = sweep(base, due);
         if (due.cardinality() == base.slices().size()) {
             return chain;

@@ -1,6 +1,7 @@
 package io.piotree.flink.store;
 
 import io.piotree.Durability;
+import io.piotree.MemoryBudget;
 import io.piotree.Merger;
 import io.piotree.PioStore;
 import io.piotree.Snapshot;
@@ -22,7 +23,10 @@ import org.slf4j.LoggerFactory;
 public final class LocalStore implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LocalStore.class);
 
-    private final Path directory;
+    private static final long SHORTEST_LOG = 4 << 20;
+private static final long LONGEST_LOG = 256 << 20;
+
+private final Path directory;
     private final OpaqueMemoryResource<SlotMemory> memory;
     private final PioStore store;
     private final Journal journal;
@@ -37,11 +41,10 @@ public final class LocalStore implements AutoCloseable {
         this.memory = memory;
         try {
             Files.createDirectories(scratch());
-            store = PioStore.open(
-                    directory.resolve("store"),
-                    StoreOptions.defaults()
-                            .withMemoryBudget(memory.getResourceHandle().budget())
-                            .withDurability(Durability.DEFERRED));
+            MemoryBudget budget = memory.getResourceHandle().budget();
+// Nothing is recovered from it, but the OPQ holds no more than it does.
+long log = Math.min(LONGEST_LOG, Math.max(SHORTEST_LOG, 2 * budget.bytes()));
+store = PioStore.open(directory.resolve("store"), StoreOptions.defaults().withMemoryBudget(budget).withLogSize(log).withDurability(Durability.DEFERRED));
         } catch (IOException | RuntimeException e) {
             release();
             throw e;
