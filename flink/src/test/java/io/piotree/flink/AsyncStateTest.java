@@ -72,7 +72,10 @@ class AsyncStateTest {
         slot.close();
     }
 
-    /** No call is chained to another, some are synchronous, and each must see all that came before it. The clock moves between bursts. */
+    /**
+     * No call is chained to another, some are synchronous, and each must see all that came before it. The clock moves
+     * between bursts.
+     */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aRecordsCallsTakeEffectInTheirOrder(boolean expires) throws Exception {
@@ -81,7 +84,7 @@ class AsyncStateTest {
             for (int burst = 0; burst < 60; burst++) {
                 for (int i = 0; i < 100; i++) {
                     int key = random.nextInt(30);
-                    
+
                     task.process(key, () -> {
                         for (int calls = 1 + random.nextInt(6); calls > 0; calls--) {
                             states.call(key, random.nextInt(5) == 0);
@@ -199,46 +202,54 @@ class AsyncStateTest {
 
     @Test
     void anIteratorCanBeGoneThroughAgainAndItsEntriesWrite() throws Exception {
-try (AsyncTask task = new AsyncTask(slot, 10)) {
-MapState<Integer, Long> map = task.state(new MapStateDescriptor<>("map", Types.INT, Types.LONG));
-LongAdder sum = new LongAdder();
-task.process(1, () -> map.asyncPutAll(IntStream.range(0, 1000).boxed().collect(Collectors.toMap(i -> i, i -> 1L))));
-task.process(1, () -> map.asyncEntries().thenAccept(entries -> {
-entries.onNext(entry -> {
-entry.setValue(10L);
-});
-entries.onNext(entry -> {
-sum.add(entry.getKey());
-});
-}));
-task.process(1, () -> map.values().forEach(sum::add));
-task.drain();
-assertThat(sum.sum()).isEqualTo(999 * 1000 / 2 + 10 * 1000);
-}
-}
+        try (AsyncTask task = new AsyncTask(slot, 10)) {
+            MapState<Integer, Long> map = task.state(new MapStateDescriptor<>("map", Types.INT, Types.LONG));
+            LongAdder sum = new LongAdder();
+            task.process(
+                    1,
+                    () -> map.asyncPutAll(IntStream.range(0, 1000).boxed().collect(Collectors.toMap(i -> i, i -> 1L))));
+            task.process(
+                    1,
+                    () -> map.asyncEntries().thenAccept(entries -> {
+                        entries.onNext(entry -> {
+                            entry.setValue(10L);
+                        });
+                        entries.onNext(entry -> {
+                            sum.add(entry.getKey());
+                        });
+                    }));
+            task.process(1, () -> map.values().forEach(sum::add));
+            task.drain();
+            assertThat(sum.sum()).isEqualTo(999 * 1000 / 2 + 10 * 1000);
+        }
+    }
 
-@Test
-void aCallTakesItsValueAsItIsThen() throws Exception {
-try (AsyncTask task = new AsyncTask(slot, 10)) {
-ReducingState<long[]> sum = task.state(new ReducingStateDescriptor<>("sum", (a, b) -> new long[] {a[0] + b[0]}, long[].class));
-ListState<long[]> list = task.state(new ListStateDescriptor<>("list", long[].class));
-long[] reused = new long[1];
-List<Long> seen = new ArrayList<>();
-for (int key : new int[] {1, 2}) {
-task.process(key, () -> {
-reused[0] = key;
-sum.asyncAdd(reused);
-list.asyncAdd(reused);
-});
-}
-task.drain();
-task.process(1, () -> seen.addAll(List.of(sum.get()[0], list.get().iterator().next()[0])));
-assertThat(seen).containsExactly(1L, 1L);
-}
-}
+    @Test
+    void aCallTakesItsValueAsItIsThen() throws Exception {
+        try (AsyncTask task = new AsyncTask(slot, 10)) {
+            ReducingState<long[]> sum =
+                    task.state(new ReducingStateDescriptor<>("sum", (a, b) -> new long[] {a[0] + b[0]}, long[].class));
+            ListState<long[]> list = task.state(new ListStateDescriptor<>("list", long[].class));
+            long[] reused = new long[1];
+            List<Long> seen = new ArrayList<>();
+            for (int key : new int[] {1, 2}) {
+                task.process(key, () -> {
+                    reused[0] = key;
+                    sum.asyncAdd(reused);
+                    list.asyncAdd(reused);
+                });
+            }
+            task.drain();
+            task.process(
+                    1,
+                    () -> seen.addAll(
+                            List.of(sum.get()[0], list.get().iterator().next()[0])));
+            assertThat(seen).containsExactly(1L, 1L);
+        }
+    }
 
-@Test
-void aWriteThatIsRefusedHoldsUpNoLaterRecord() throws Exception {
+    @Test
+    void aWriteThatIsRefusedHoldsUpNoLaterRecord() throws Exception {
         try (AsyncTask task = new AsyncTask(slot, 10)) {
             MapState<String, Long> map = task.state(new MapStateDescriptor<>("map", Types.STRING, Types.LONG));
             task.process(

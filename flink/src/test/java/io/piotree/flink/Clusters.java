@@ -85,7 +85,9 @@ public final class Clusters implements AutoCloseable {
     /** The complete ones that Flink remembers, newest first. */
     public List<AbstractCheckpointStats> checkpoints(JobID id) {
         return cluster.getExecutionGraph(id).join().getCheckpointStatsSnapshot().getHistory().getCheckpoints().stream()
-                .filter(each -> each.getStatus().isCompleted()).sorted(Comparator.comparingLong(AbstractCheckpointStats::getCheckpointId).reversed())
+                .filter(each -> each.getStatus().isCompleted())
+                .sorted(Comparator.comparingLong(AbstractCheckpointStats::getCheckpointId)
+                        .reversed())
                 .toList();
     }
 

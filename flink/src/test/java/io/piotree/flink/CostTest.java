@@ -78,15 +78,15 @@ class CostTest {
 
     @Test
     void aStateThatGrowsFastIsWrittenOnce() throws Exception {
-put(100, IntStream.range(0, 100));
-checkpoint();
-put(5000, IntStream.range(100, 20_000));
-long grown = checkpoint().getCheckpointedSize();
-assertThat(checkpoint().getCheckpointedSize()).isLessThan(grown / 100);
-}
+        put(100, IntStream.range(0, 100));
+        checkpoint();
+        put(5000, IntStream.range(100, 20_000));
+        long grown = checkpoint().getCheckpointedSize();
+        assertThat(checkpoint().getCheckpointedSize()).isLessThan(grown / 100);
+    }
 
-@Test
-void aHotKeyIsWrittenOnce() throws Exception {
+    @Test
+    void aHotKeyIsWrittenOnce() throws Exception {
         put(20_000, IntStream.range(0, 20_000));
         checkpoint();
         put(20_000, random.ints(0, 10));
@@ -116,22 +116,22 @@ void aHotKeyIsWrittenOnce() throws Exception {
     }
 
     @Test
-void keysThatComeAndGoDoNotHaveTheRestWrittenAgain() throws Exception {
-for (int key = 0; key < 500; key++) {
-Slot.state(backend, key, VALUE).update(bytes(4000));
-}
-long full = checkpoint().getStateSize();
-for (int i = 0; i < 3; i++) {
-for (int key = 1000; key < 2000; key++) {
-Slot.state(backend, key, VALUE).update(bytes(1));
-Slot.state(backend, key, VALUE).clear();
-}
-assertThat(checkpoint().getCheckpointedSize()).isLessThan(full / 50);
-}
-}
+    void keysThatComeAndGoDoNotHaveTheRestWrittenAgain() throws Exception {
+        for (int key = 0; key < 500; key++) {
+            Slot.state(backend, key, VALUE).update(bytes(4000));
+        }
+        long full = checkpoint().getStateSize();
+        for (int i = 0; i < 3; i++) {
+            for (int key = 1000; key < 2000; key++) {
+                Slot.state(backend, key, VALUE).update(bytes(1));
+                Slot.state(backend, key, VALUE).clear();
+            }
+            assertThat(checkpoint().getCheckpointedSize()).isLessThan(full / 50);
+        }
+    }
 
-@Test
-void theJournalGivesUpWhenAFullCheckpointIsCheaper() throws Exception {
+    @Test
+    void theJournalGivesUpWhenAFullCheckpointIsCheaper() throws Exception {
         put(1000, IntStream.range(0, 1000));
         assertThat(journalBytes()).as("with no checkpoint to build on").isZero();
         checkpoint();

@@ -24,45 +24,51 @@ import org.apache.flink.streaming.api.operators.TimerSerializer;
 
 /** What the checkpoint of each released format holds: two slices, and a delta with every kind of write. */
 final class GoldenCheckpoint {
-static final String MANIFEST = "manifest";
+    static final String MANIFEST = "manifest";
 
-private static final ValueStateDescriptor<String> VALUE = new ValueStateDescriptor<>("value", Types.STRING);
-private static final ListStateDescriptor<String> LIST = new ListStateDescriptor<>("list", Types.STRING);
-private static final MapStateDescriptor<Integer, String> MAP = new MapStateDescriptor<>("map", Types.INT, Types.STRING);
-private static final String LONG = "x".repeat(9000);
+    private static final ValueStateDescriptor<String> VALUE = new ValueStateDescriptor<>("value", Types.STRING);
+    private static final ListStateDescriptor<String> LIST = new ListStateDescriptor<>("list", Types.STRING);
+    private static final MapStateDescriptor<Integer, String> MAP =
+            new MapStateDescriptor<>("map", Types.INT, Types.STRING);
+    private static final String LONG = "x".repeat(9000);
 
-private GoldenCheckpoint() {}
+    private GoldenCheckpoint() {}
 
-static Path fileOf(int format) {
-return Path.of("src/test/golden/checkpoint-" + format + ".zip");
-}
+    static Path fileOf(int format) {
+        return Path.of("src/test/golden/checkpoint-" + format + ".zip");
+    }
 
-static IncrementalRemoteKeyedStateHandle take(Slot slot) throws Exception {
-SharedStateRegistry registry = new SharedStateRegistryImpl();
-CheckpointableKeyedStateBackend<Integer> backend = slot.open(Slot.backend(new Sizes(5000, 8, 1 << 20)), Slot.ALL, List.of());
-Slot.state(backend, 1, VALUE).update("one");
-Slot.state(backend, 2, VALUE).update("two");
-Slot.state(backend, 1, LIST).add(LONG);
-Slot.state(backend, 1, MAP).put(1, null);
-timersOf(backend).add(new TimerHeapInternalTimer<>(7, 1, VoidNamespace.INSTANCE));
-slot.checkpoint(backend, 1, registry);
-Slot.state(backend, 2, VALUE).clear();
-Slot.state(backend, 1, LIST).add("short");
-Slot.state(backend, 1, MAP).put(2, "two");
-KeyedStateHandle checkpoint = slot.checkpoint(backend, 2, registry);
-backend.dispose();
-return (IncrementalRemoteKeyedStateHandle) checkpoint;
-}
+    static IncrementalRemoteKeyedStateHandle take(Slot slot) throws Exception {
+        SharedStateRegistry registry = new SharedStateRegistryImpl();
+        CheckpointableKeyedStateBackend<Integer> backend =
+                slot.open(Slot.backend(new Sizes(5000, 8, 1 << 20)), Slot.ALL, List.of());
+        Slot.state(backend, 1, VALUE).update("one");
+        Slot.state(backend, 2, VALUE).update("two");
+        Slot.state(backend, 1, LIST).add(LONG);
+        Slot.state(backend, 1, MAP).put(1, null);
+        timersOf(backend).add(new TimerHeapInternalTimer<>(7, 1, VoidNamespace.INSTANCE));
+        slot.checkpoint(backend, 1, registry);
+        Slot.state(backend, 2, VALUE).clear();
+        Slot.state(backend, 1, LIST).add("short");
+        Slot.state(backend, 1, MAP).put(2, "two");
+        KeyedStateHandle checkpoint = slot.checkpoint(backend, 2, registry);
+        backend.dispose();
+        return (IncrementalRemoteKeyedStateHandle) checkpoint;
+    }
 
-static void assertIsHeldBy(CheckpointableKeyedStateBackend<Integer> backend) throws Exception {
-assertThat(Slot.state(backend, 1, VALUE).value()).isEqualTo("one");
-assertThat(Slot.state(backend, 2, VALUE).value()).isNull();
-assertThat(Slot.state(backend, 1, LIST).get()).containsExactly(LONG, "short");
-assertThat(Slot.state(backend, 1, MAP).entries()).map(each -> each.getKey() + "=" + each.getValue()).containsExactly("1=null", "2=two");
-assertThat(timersOf(backend).poll()).isEqualTo(new TimerHeapInternalTimer<>(7, 1, VoidNamespace.INSTANCE));
-}
+    static void assertIsHeldBy(CheckpointableKeyedStateBackend<Integer> backend) throws Exception {
+        assertThat(Slot.state(backend, 1, VALUE).value()).isEqualTo("one");
+        assertThat(Slot.state(backend, 2, VALUE).value()).isNull();
+        assertThat(Slot.state(backend, 1, LIST).get()).containsExactly(LONG, "short");
+        assertThat(Slot.state(backend, 1, MAP).entries())
+                .map(each -> each.getKey() + "=" + each.getValue())
+                .containsExactly("1=null", "2=two");
+        assertThat(timersOf(backend).poll()).isEqualTo(new TimerHeapInternalTimer<>(7, 1, VoidNamespace.INSTANCE));
+    }
 
-private static InternalPriorityQueue<TimerHeapInternalTimer<Integer, VoidNamespace>> timersOf(KeyedStateBackend<Integer> backend) {
-return backend.create("timers", new TimerSerializer<>(IntSerializer.INSTANCE, VoidNamespaceSerializer.INSTANCE));
-}
+    private static InternalPriorityQueue<TimerHeapInternalTimer<Integer, VoidNamespace>> timersOf(
+            KeyedStateBackend<Integer> backend) {
+        return backend.create(
+                "timers", new TimerSerializer<>(IntSerializer.INSTANCE, VoidNamespaceSerializer.INSTANCE));
+    }
 }

@@ -139,26 +139,33 @@ class RestoreTest {
 
     @Test
     void aCheckpointOfFormat1RestoresAndALaterOneIsRefused() throws Exception {
-Map<String, byte[]> files = new HashMap<>();
-try (FileSystem zip = FileSystems.newFileSystem(GoldenCheckpoint.fileOf(1))) {
-for (Path file : Slot.filesIn(zip.getPath("/"))) {
-files.put(file.getFileName().toString(), Files.readAllBytes(file));
-}
-}
-byte[] manifest = files.remove(GoldenCheckpoint.MANIFEST);
-KeyedStateHandle checkpoint = new IncrementalRemoteKeyedStateHandle(UUID.randomUUID(), Slot.ALL, 2,
-files.keySet().stream().map(name -> IncrementalKeyedStateHandle.HandleAndLocalPath.of(new ByteStreamStateHandle(name, files.get(name)), name)).toList(),
-List.of(), new ByteStreamStateHandle("manifest", manifest));
-CheckpointableKeyedStateBackend<Integer> backend = slot.open(checkpoint);
-GoldenCheckpoint.assertIsHeldBy(backend);
-backend.dispose();
+        Map<String, byte[]> files = new HashMap<>();
+        try (FileSystem zip = FileSystems.newFileSystem(GoldenCheckpoint.fileOf(1))) {
+            for (Path file : Slot.filesIn(zip.getPath("/"))) {
+                files.put(file.getFileName().toString(), Files.readAllBytes(file));
+            }
+        }
+        byte[] manifest = files.remove(GoldenCheckpoint.MANIFEST);
+        KeyedStateHandle checkpoint = new IncrementalRemoteKeyedStateHandle(
+                UUID.randomUUID(),
+                Slot.ALL,
+                2,
+                files.keySet().stream()
+                        .map(name -> IncrementalKeyedStateHandle.HandleAndLocalPath.of(
+                                new ByteStreamStateHandle(name, files.get(name)), name))
+                        .toList(),
+                List.of(),
+                new ByteStreamStateHandle("manifest", manifest));
+        CheckpointableKeyedStateBackend<Integer> backend = slot.open(checkpoint);
+        GoldenCheckpoint.assertIsHeldBy(backend);
+        backend.dispose();
 
-ByteBuffer.wrap(manifest).putInt(Long.BYTES, 2);
-assertThatThrownBy(() -> slot.open(checkpoint)).hasMessageContaining("of format 2");
-}
+        ByteBuffer.wrap(manifest).putInt(Long.BYTES, 2);
+        assertThatThrownBy(() -> slot.open(checkpoint)).hasMessageContaining("of format 2");
+    }
 
-@Test
-void damageToAnyFileFailsTheRestore() throws Exception {
+    @Test
+    void damageToAnyFileFailsTheRestore() throws Exception {
         SharedStateRegistry registry = new SharedStateRegistryImpl();
         KeyedStateHandle checkpoint;
         try (Subtasks job = new Subtasks(slot, OURS, 1, List.of(), new Subtasks.Model())) {
@@ -233,42 +240,49 @@ void damageToAnyFileFailsTheRestore() throws Exception {
 
     @Test
     void aListMayBeLongerThanAValueOfTheStore() throws Exception {
-ListStateDescriptor<byte[]> list = new ListStateDescriptor<>("list", byte[].class);
-byte[] element = new byte[3_000_000];
-Arrays.fill(element, (byte) '+');
-CheckpointableKeyedStateBackend<Integer> backend = slot.open();
-Slot.state(backend, 1, list).update(Collections.nCopies(88, element));
-Slot.state(backend, 1, list).addAll(List.of(element, element));
-Slot.state(backend, 2, list).update(List.of(element));
-Slot.state(backend, 2, list).update(List.of(new byte[1]));
-KeyedStateHandle savepoint = slot.savepoint(backend, 1);
-backend.dispose();
-CheckpointableKeyedStateBackend<Integer> restored = slot.open(savepoint);
-assertThat(Slot.state(restored, 1, list).get()).hasSize(90).allMatch(each -> Arrays.equals(each, element));
-assertThat(((TestableKeyedStateBackend<?>) restored).numKeyValueStateEntries()).isEqualTo(2);
-restored.dispose();
-}
+        ListStateDescriptor<byte[]> list = new ListStateDescriptor<>("list", byte[].class);
+        byte[] element = new byte[3_000_000];
+        Arrays.fill(element, (byte) '+');
+        CheckpointableKeyedStateBackend<Integer> backend = slot.open();
+        Slot.state(backend, 1, list).update(Collections.nCopies(88, element));
+        Slot.state(backend, 1, list).addAll(List.of(element, element));
+        Slot.state(backend, 2, list).update(List.of(element));
+        Slot.state(backend, 2, list).update(List.of(new byte[1]));
+        KeyedStateHandle savepoint = slot.savepoint(backend, 1);
+        backend.dispose();
+        CheckpointableKeyedStateBackend<Integer> restored = slot.open(savepoint);
+        assertThat(Slot.state(restored, 1, list).get()).hasSize(90).allMatch(each -> Arrays.equals(each, element));
+        assertThat(((TestableKeyedStateBackend<?>) restored).numKeyValueStateEntries())
+                .isEqualTo(2);
+        restored.dispose();
+    }
 
-/** As Flink's changelog backend does: first with the serializer that it was stored with. */
-@Test
-void aStateThatIsRegisteredAgainWithoutItsTimeToLiveLosesNothing() throws Exception {
-ValueStateDescriptor<TtlValue<Long>> timed = new ValueStateDescriptor<>("value", new TtlStateFactory.TtlSerializer<>(LongSerializer.INSTANCE, LongSerializer.INSTANCE));
-timed.enableTimeToLive(StateTtlConfig.newBuilder(Duration.ofSeconds(8)).build());
-CheckpointableKeyedStateBackend<Integer> backend = slot.open();
-InternalValueState<Integer, VoidNamespace, TtlValue<Long>> first = backend.createOrUpdateInternalState(VoidNamespaceSerializer.INSTANCE, timed, StateSnapshotTransformer.StateSnapshotTransformFactory.noTransform(), true);
-first.setCurrentNamespace(VoidNamespace.INSTANCE);
-for (int key = 0; key < 5000; key++) {
-backend.setCurrentKey(key);
-first.update(new TtlValue<>(1L, slot.now.get()));
-}
-slot.now.addAndGet(10_000);
-Slot.state(backend, 0, new ValueStateDescriptor<>("value", Long.class));
-assertThat(((TestableKeyedStateBackend<?>) backend).numKeyValueStateEntries()).isEqualTo(5000);
-backend.dispose();
-}
+    /** As Flink's changelog backend does: first with the serializer that it was stored with. */
+    @Test
+    void aStateThatIsRegisteredAgainWithoutItsTimeToLiveLosesNothing() throws Exception {
+        ValueStateDescriptor<TtlValue<Long>> timed = new ValueStateDescriptor<>(
+                "value", new TtlStateFactory.TtlSerializer<>(LongSerializer.INSTANCE, LongSerializer.INSTANCE));
+        timed.enableTimeToLive(StateTtlConfig.newBuilder(Duration.ofSeconds(8)).build());
+        CheckpointableKeyedStateBackend<Integer> backend = slot.open();
+        InternalValueState<Integer, VoidNamespace, TtlValue<Long>> first = backend.createOrUpdateInternalState(
+                VoidNamespaceSerializer.INSTANCE,
+                timed,
+                StateSnapshotTransformer.StateSnapshotTransformFactory.noTransform(),
+                true);
+        first.setCurrentNamespace(VoidNamespace.INSTANCE);
+        for (int key = 0; key < 5000; key++) {
+            backend.setCurrentKey(key);
+            first.update(new TtlValue<>(1L, slot.now.get()));
+        }
+        slot.now.addAndGet(10_000);
+        Slot.state(backend, 0, new ValueStateDescriptor<>("value", Long.class));
+        assertThat(((TestableKeyedStateBackend<?>) backend).numKeyValueStateEntries())
+                .isEqualTo(5000);
+        backend.dispose();
+    }
 
-@Test
-void tooLittleManagedMemoryNamesTheSetting(@TempDir Path directory) throws Exception {
+    @Test
+    void tooLittleManagedMemoryNamesTheSetting(@TempDir Path directory) throws Exception {
         try (Slot small = new Slot(directory, 512 << 10)) {
             assertThatThrownBy(small::open).hasMessageContaining("taskmanager.memory.managed.size");
         }

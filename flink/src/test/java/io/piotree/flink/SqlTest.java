@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
@@ -20,9 +22,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Flink SQL's stateful operators, beside the same query on the heap. */
 @Timeout(300)
 class SqlTest {
+    /** No time is 0, since whether Flink's interval join takes that for late is a matter of chance. */
     private static final String TABLE = """
         CREATE TABLE events (
-          id BIGINT, k AS MOD(id * 7919, 101), v AS MOD(id * id, 13), t AS TO_TIMESTAMP_LTZ(id * 1000, 3),
+          id BIGINT, k AS MOD(id * 7919, 101), v AS MOD(id * id, 13), t AS TO_TIMESTAMP_LTZ((id + 1) * 1000, 3),
           WATERMARK FOR t AS t
         ) WITH (
           'connector' = 'datagen', 'fields.id.kind' = 'sequence', 'fields.id.start' = '0', 'fields.id.end' = '2999',
@@ -49,8 +52,13 @@ class SqlTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void theRowsAreTheHeaps(boolean async, @TempDir Path directory) throws Exception {
-        assertThat(rows(PioStateBackendFactory.class.getName(), async, directory))
-                .containsExactlyInAnyOrderEntriesOf(expected);
+        Map<String, Integer> rows = rows(PioStateBackendFactory.class.getName(), async, directory);
+        assertThat(Stream.concat(rows.keySet().stream(), expected.keySet().stream())
+                        .filter(row -> !Objects.equals(rows.get(row), expected.get(row)))
+                        .sorted()
+                        .limit(20)
+                        .map(row -> row + ": " + rows.get(row) + ", not " + expected.get(row)))
+                .isEmpty();
     }
 
     /** How many of each row are left once the query's changes have been applied. */

@@ -16,21 +16,22 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Run by name, for a new format. It replaces no file. */
 class WriteGoldenCheckpoint {
-@Test
-void write(@TempDir Path directory) throws Exception {
-try (Slot slot = new Slot(directory, 4 << 20); FileSystem zip = FileSystems.newFileSystem(GoldenCheckpoint.fileOf(1), Map.of("create", "true"))) {
-IncrementalRemoteKeyedStateHandle checkpoint = GoldenCheckpoint.take(slot);
-assertThat(checkpoint.getSharedState()).hasSize(3);
-copy(checkpoint.getMetaDataStateHandle(), zip.getPath(GoldenCheckpoint.MANIFEST));
-for (var file : checkpoint.getSharedState()) {
-copy(file.getHandle(), zip.getPath(file.getLocalPath()));
-}
-}
-}
+    @Test
+    void write(@TempDir Path directory) throws Exception {
+        try (Slot slot = new Slot(directory, 4 << 20);
+                FileSystem zip = FileSystems.newFileSystem(GoldenCheckpoint.fileOf(1), Map.of("create", "true"))) {
+            IncrementalRemoteKeyedStateHandle checkpoint = GoldenCheckpoint.take(slot);
+            assertThat(checkpoint.getSharedState()).hasSize(3);
+            copy(checkpoint.getMetaDataStateHandle(), zip.getPath(GoldenCheckpoint.MANIFEST));
+            for (var file : checkpoint.getSharedState()) {
+                copy(file.getHandle(), zip.getPath(file.getLocalPath()));
+            }
+        }
+    }
 
-private static void copy(StreamStateHandle file, Path to) throws IOException {
-try (InputStream in = file.openInputStream()) {
-Files.copy(in, to);
-}
-}
+    private static void copy(StreamStateHandle file, Path to) throws IOException {
+        try (InputStream in = file.openInputStream()) {
+            Files.copy(in, to);
+        }
+    }
 }

@@ -145,9 +145,7 @@ public final class AsyncBackend<K> implements AsyncKeyedStateBackend<K> {
                         Values.of(((MapSerializer<?, ?>) state.values()).getKeySerializer())
                                 .duplicate(),
                         values);
-            case REDUCING ->
-                new AsyncFolding.Reducing<>(
-                        place, values, (ReducingStateDescriptor<V>) descriptor);
+            case REDUCING -> new AsyncFolding.Reducing<>(place, values, (ReducingStateDescriptor<V>) descriptor);
             case AGGREGATING ->
                 new AsyncFolding<>(
                         place,

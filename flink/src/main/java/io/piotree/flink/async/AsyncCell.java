@@ -46,13 +46,14 @@ abstract class AsyncCell<K, N, T> extends AsyncState<K, N, T> implements Interna
         return cells.get();
     }
 
-    final Read<T> getting(byte[] key) { return new Read.Get<>(place.table(), key, stored -> cells().decode(stored));
+    final Read<T> getting(byte[] key) {
+        return new Read.Get<>(place.table(), key, stored -> cells().decode(stored));
     }
 
     @Override
     public final StateFuture<T> asyncGetInternal() {
         byte[] key = key();
-return read(key, getting(key));
+        return read(key, getting(key));
     }
 
     @Override

@@ -17,15 +17,15 @@ class AsyncFolding<K, N, I, A, O> extends AsyncCell<K, N, A> implements Internal
     static final class Reducing<K, N, T> extends AsyncFolding<K, N, T, T, T> implements InternalReducingState<K, N, T> {
         private final TypeSerializer<T> serializer;
 
-Reducing(Place<K, N> place, Values<T> values, ReducingStateDescriptor<T> descriptor) {
-super(place, values, Fold.of(descriptor.getReduceFunction()));
-this.serializer = descriptor.getSerializer();
-}
+        Reducing(Place<K, N> place, Values<T> values, ReducingStateDescriptor<T> descriptor) {
+            super(place, values, Fold.of(descriptor.getReduceFunction()));
+            this.serializer = descriptor.getSerializer();
+        }
 
-@Override
-T keep(T value) {
-return serializer.copy(value);
-}
+        @Override
+        T keep(T value) {
+            return serializer.copy(value);
+        }
     }
 
     private final Fold<I, A, O> fold;
@@ -44,16 +44,16 @@ return serializer.copy(value);
     public StateFuture<Void> asyncAdd(I value) {
         byte[] key = key();
         if (place.isOfWindows()) {
-calls().addToWindow();
-}
-I kept = keep(value);
-return change(key, getting(key), accumulator -> cells().set(key, fold.add(accumulator, kept)));
-}
+            calls().addToWindow();
+        }
+        I kept = keep(value);
+        return change(key, getting(key), accumulator -> cells().set(key, fold.add(accumulator, kept)));
+    }
 
-/** The value as it is now, for when the batch has come. An aggregate's input has no serializer to copy it with. */
-I keep(I value) {
-return value;
-}
+    /** The value as it is now, for when the batch has come. An aggregate's input has no serializer to copy it with. */
+    I keep(I value) {
+        return value;
+    }
 
     @Override
     public StateFuture<Void> asyncMergeNamespaces(N target, @Nullable Collection<N> sources) {

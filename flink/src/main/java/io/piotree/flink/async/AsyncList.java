@@ -48,13 +48,13 @@ final class AsyncList<K, N, T> extends AsyncState<K, N, T> implements InternalLi
     @Override
     public StateFuture<Void> asyncAddAll(List<T> elements) {
         byte[] key = key();
-return write(key, appending(key, elements));
+        return write(key, appending(key, elements));
     }
 
     @Override
     public StateFuture<Void> asyncUpdate(List<T> elements) {
         byte[] key = key();
-return write(key, replacing(key, elements));
+        return write(key, replacing(key, elements));
     }
 
     @Override

@@ -51,7 +51,7 @@ final class AsyncMap<K, N, U, V> extends AsyncState<K, N, V> implements Internal
     @Override
     public StateFuture<Void> asyncRemove(U key) {
         byte[] at = keyOf(key);
-return write(at, () -> place.table().delete(at));
+        return write(at, () -> place.table().delete(at));
     }
 
     @Override
@@ -76,7 +76,9 @@ return write(at, () -> place.table().delete(at));
 
     @Override
     public StateFuture<Void> asyncClear() {
-        return change(null, firstPage(Page.USUAL_LIMIT, (page, table) -> page),
+        return change(
+                null,
+                firstPage(Page.USUAL_LIMIT, (page, table) -> page),
                 page -> maps.get().clear(page));
     }
 
@@ -105,7 +107,7 @@ return write(at, () -> place.table().delete(at));
     @Override
     public void remove(U key) {
         byte[] at = keyOf(key);
-run(() -> place.table().delete(at));
+        run(() -> place.table().delete(at));
     }
 
     @Override
@@ -145,10 +147,10 @@ run(() -> place.table().delete(at));
     }
 
     private StateFuture<Void> asyncPutAt(byte[] at, @Nullable V value) {
-return write(at, putting(at, value));
-}
+        return write(at, putting(at, value));
+    }
 
-private ThrowingRunnable<Exception> putting(byte[] at, @Nullable V value) {
+    private ThrowingRunnable<Exception> putting(byte[] at, @Nullable V value) {
         byte[] stored = unchecked(() -> maps.get().encode(value));
         return () -> place.table().set(at, stored);
     }
@@ -164,16 +166,14 @@ private ThrowingRunnable<Exception> putting(byte[] at, @Nullable V value) {
         };
     }
 
-    
-
     private <R> Iterable<R> each(Maps.View<R> view) {
         byte[] prefix = key();
         return () -> call(() -> maps.get().iterator(prefix, view));
     }
 
     private <T> Read<T> firstPage(int limit, Read.OfPage<T> answer) {
-return new Read.Scan<>(place.table(), key(), limit, answer);
-}
+        return new Read.Scan<>(place.table(), key(), limit, answer);
+    }
 
     /**
      * The iterator shows the map as it was, however long, and whatever the record writes meanwhile. The view is to be
@@ -202,18 +202,18 @@ return new Read.Scan<>(place.table(), key(), limit, answer);
             }
         }
         if (rest == null || page.isLast()) {
-return new PageIterator<>(this, elements, null);
-}
-byte[] prefix = page.prefix();
-byte[] end = page.end();
-return new PageIterator<>(this, elements, () -> iteratorOf(after(prefix, end, rest), rest, view));
-}
+            return new PageIterator<>(this, elements, null);
+        }
+        byte[] prefix = page.prefix();
+        byte[] end = page.end();
+        return new PageIterator<>(this, elements, () -> iteratorOf(after(prefix, end, rest), rest, view));
+    }
 
-/** An iterator may be gone through more than once, even by two threads at a time. */
-private static Page after(byte[] prefix, byte[] end, Cursor rest) {
-synchronized (rest) {
-rest.seek(end);
-return Page.read(rest, prefix, Page.USUAL_LIMIT);
-}
-}
+    /** An iterator may be gone through more than once, even by two threads at a time. */
+    private static Page after(byte[] prefix, byte[] end, Cursor rest) {
+        synchronized (rest) {
+            rest.seek(end);
+            return Page.read(rest, prefix, Page.USUAL_LIMIT);
+        }
+    }
 }

@@ -103,7 +103,7 @@ record Chain(long number, long credit, List<Slice> slices, List<Piece> deltas) {
     }
 
     /** That of its slices. */
-long weight() {
+    long weight() {
         return slices.stream().mapToLong(slice -> slice.piece().weight()).sum();
     }
 }

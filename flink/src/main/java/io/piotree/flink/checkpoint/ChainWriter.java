@@ -21,10 +21,11 @@ record ChainWriter(List<TreeView> tables, Uploads uploads, Scratch scratch, Size
     /** Takes the journal since the base's barrier. */
     Chain after(Chain base, List<RefCountedFile> journal) throws IOException {
         // If the state has doubled, a delta would be most of it, and then have to be written again as slices.
-if (journal.stream().mapToLong(file -> file.getFile().length()).sum() > base.weight() && liveBytes() > 2 * base.weight()) {
-return first();
-}
-BitSet due = base.due(sizes.sliceBytes());
+        if (journal.stream().mapToLong(file -> file.getFile().length()).sum() > base.weight()
+                && liveBytes() > 2 * base.weight()) {
+            return first();
+        }
+        BitSet due = base.due(sizes.sliceBytes());
         Chain chain = sweep(base, due);
         if (due.cardinality() == base.slices().size()) {
             return chain;
@@ -42,17 +43,20 @@ BitSet due = base.due(sizes.sliceBytes());
                 deletes.add(write != null && write.kind() == Write.Kind.DELETE ? 1 : 0);
                 return write;
             });
-            // A delete is small, whatever it makes dead. So once half of the slices are, the next checkpoint writes all afresh.
-boolean isMostlyDead = deletes.sum() > 0 && liveBytes() < chain.weight() / 2;
-return chain.with(delta, 0, isMostlyDead ? chain.weight() : delta == null ? 0 : delta.weight());
+            // A delete is small, whatever it makes dead. So once half of the slices are, the next checkpoint writes all
+            // afresh.
+            boolean isMostlyDead = deletes.sum() > 0 && liveBytes() < chain.weight() / 2;
+            return chain.with(delta, 0, isMostlyDead ? chain.weight() : delta == null ? 0 : delta.weight());
         }
     }
 
     private long liveBytes() {
-return tables.stream().mapToLong(table -> table.approximateSize(KeyRange.all())).sum();
-}
+        return tables.stream()
+                .mapToLong(table -> table.approximateSize(KeyRange.all()))
+                .sum();
+    }
 
-private Chain sweep(Chain base, BitSet due) throws IOException {
+    private Chain sweep(Chain base, BitSet due) throws IOException {
         List<Chain.Slice> slices = new ArrayList<>();
         for (int i = 0; i < base.slices().size(); ) {
             if (due.get(i)) {

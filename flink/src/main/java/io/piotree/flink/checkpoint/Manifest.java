@@ -61,7 +61,9 @@ record Manifest<K>(KeyedBackendSerializationProxy<K> serializers, Chain chain) {
         }
     }
 
-    static <K> Manifest<K> read(IncrementalRemoteKeyedStateHandle checkpoint, ClassLoader userCode, CloseableRegistry cancellation) throws IOException {
+    static <K> Manifest<K> read(
+            IncrementalRemoteKeyedStateHandle checkpoint, ClassLoader userCode, CloseableRegistry cancellation)
+            throws IOException {
         try (DataInputStream header =
                 new DataInputStream(Piece.open(checkpoint.getMetaDataStateHandle(), cancellation))) {
             if (header.readLong() != MAGIC) {
@@ -108,7 +110,7 @@ record Manifest<K>(KeyedBackendSerializationProxy<K> serializers, Chain chain) {
     private static void write(Piece piece, DataOutput out) throws IOException {
         out.writeUTF(piece.name());
         out.writeLong(piece.number());
-        
+
         out.writeLong(piece.weight());
     }
 

@@ -13,13 +13,13 @@ import org.apache.flink.runtime.state.StreamStateHandle;
  * @param number that of the {@link Chain} whose writes it is the last to have
  * @param weight the bytes of its keys and values
  */
-record Piece(String name, long number,  long weight, StreamStateHandle handle) {
+record Piece(String name, long number, long weight, StreamStateHandle handle) {
     InputStream open(CloseableRegistry registry) throws IOException {
-return open(handle, registry);
-}
+        return open(handle, registry);
+    }
 
-/** The stream is closed if the registry is. */
-static InputStream open(StreamStateHandle handle, CloseableRegistry registry) throws IOException {
+    /** The stream is closed if the registry is. */
+    static InputStream open(StreamStateHandle handle, CloseableRegistry registry) throws IOException {
         FSDataInputStream stream = handle.openInputStream();
         registry.registerCloseable(stream);
         return new FilterInputStream(stream) {

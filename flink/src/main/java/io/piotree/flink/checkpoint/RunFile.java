@@ -52,8 +52,6 @@ final class RunFile {
             weight += write.weight();
         }
 
-        
-
         long weight() {
             return weight;
         }

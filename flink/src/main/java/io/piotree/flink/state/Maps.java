@@ -50,14 +50,16 @@ public record Maps<K, V>(Table table, Values<K> keys, Values<V> values) {
     }
 
     /** Entries whose {@code setValue} gives this their stored key and the value. */
-public View<Map.Entry<K, V>> entries(BiConsumer<byte[], V> writer) {
-return (prefix, stored) -> new WritingEntry<>(key(prefix, stored), value(prefix, stored), value -> writer.accept(stored.getKey(), value));
-}
+    public View<Map.Entry<K, V>> entries(BiConsumer<byte[], V> writer) {
+        return (prefix, stored) -> new WritingEntry<>(
+                key(prefix, stored), value(prefix, stored), value -> writer.accept(stored.getKey(), value));
+    }
 
-/** Entries whose {@code setValue} writes to the table. */
-public View<Map.Entry<K, V>> entries() {
-return entries((key, value) -> ThrowingRunnable.unchecked(() -> table.set(key, encode(value))).run());
-}
+    /** Entries whose {@code setValue} writes to the table. */
+    public View<Map.Entry<K, V>> entries() {
+        return entries((key, value) ->
+                ThrowingRunnable.unchecked(() -> table.set(key, encode(value))).run());
+    }
 
     public Page firstPage(byte[] prefix, int limit) {
         return Page.first(table, prefix, limit);
@@ -97,15 +99,15 @@ return entries((key, value) -> ThrowingRunnable.unchecked(() -> table.set(key, e
     private static final class WritingEntry<K, V> extends AbstractMap.SimpleEntry<K, V> {
         private final Consumer<V> writer;
 
-WritingEntry(@Nullable K key, @Nullable V value, Consumer<V> writer) {
-super(key, value);
-this.writer = writer;
-}
+        WritingEntry(@Nullable K key, @Nullable V value, Consumer<V> writer) {
+            super(key, value);
+            this.writer = writer;
+        }
 
-@Override
-public V setValue(V value) {
-writer.accept(value);
-return super.setValue(value);
+        @Override
+        public V setValue(V value) {
+            writer.accept(value);
+            return super.setValue(value);
         }
     }
 }

@@ -15,10 +15,10 @@ public record Page(byte[] prefix, List<Map.Entry<byte[], byte[]>> entries, int l
     public static final int USUAL_LIMIT = 128;
 
     public static Page first(Table table, byte[] prefix, int limit) {
-return read(table, prefix, KeyRange.prefix(prefix), limit);
-}
+        return read(table, prefix, KeyRange.prefix(prefix), limit);
+    }
 
-private static Page read(Table table, byte[] prefix, KeyRange range, int limit) {
+    private static Page read(Table table, byte[] prefix, KeyRange range, int limit) {
         try (Cursor cursor = table.latest().scan(range)) {
             return read(cursor, prefix, limit);
         }
@@ -42,13 +42,13 @@ private static Page read(Table table, byte[] prefix, KeyRange range, int limit) 
             return null;
         }
         return within(prefix, end());
-}
+    }
 
-/** The least key after its last. */
-public byte[] end() {
-byte[] last = entries.get(entries.size() - 1).getKey();
-return Arrays.copyOf(last, last.length + 1);
-}
+    /** The least key after its last. */
+    public byte[] end() {
+        byte[] last = entries.get(entries.size() - 1).getKey();
+        return Arrays.copyOf(last, last.length + 1);
+    }
 
     /** The keys from {@code low} on that have the prefix, which starts with a key group and so is not all ones. */
     static KeyRange within(byte[] prefix, byte[] low) {

@@ -91,11 +91,11 @@ public final class States {
             boolean isProvisional)
             throws StateMigrationException, IOException {
         Known known = byName.get(name);
-if (known != null) {
-// Or a migration's writes would have it sweep values that it cannot read.
-known.table().sweep(null);
-}
-RegisteredKeyValueStateBackendMetaInfo<N, S> info = known == null
+        if (known != null) {
+            // Or a migration's writes would have it sweep values that it cannot read.
+            known.table().sweep(null);
+        }
+        RegisteredKeyValueStateBackendMetaInfo<N, S> info = known == null
                 ? new RegisteredKeyValueStateBackendMetaInfo<>(type, name, namespaces, values)
                 : Migration.upgrade(known.table(), known.info(), type, namespaces, values, clock);
         Table table = known == null ? store.newTable(layoutOf(type)) : known.table();

@@ -27,9 +27,9 @@ public final class ListTable extends Table {
     static final int PART_BYTES = 8 << 10;
 
     /** What is written at once is cut to this, so a list may be longer than a value of the store's. */
-private static final int LONGEST_WRITE = 1 << 20;
+    private static final int LONGEST_WRITE = 1 << 20;
 
-private static final byte HAS_PARTS = '+';
+    private static final byte HAS_PARTS = '+';
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
 
     private final SplittableRandom random = new SplittableRandom(0);
@@ -43,20 +43,21 @@ private static final byte HAS_PARTS = '+';
 
     public void append(byte[] key, byte[] elements) {
         for (byte[] some : piecesOf(elements)) {
-tree.merge(key, some);
-record(Write.Kind.APPEND, key, some);
-// A merge does not tell the list's length. So it is read by chance: once for each part's worth that is appended.
-if (random.nextInt(PART_BYTES) < some.length) {
-moveToPartIfLong(key);
-}
-}
+            tree.merge(key, some);
+            record(Write.Kind.APPEND, key, some);
+            // A merge does not tell the list's length. So it is read by chance: once for each part's worth that is
+            // appended.
+            if (random.nextInt(PART_BYTES) < some.length) {
+                moveToPartIfLong(key);
+            }
+        }
         written(key.length + elements.length);
     }
 
     @Override
     public void put(byte[] key, byte[] value) {
         int before = partsAt(key);
-removeParts(key, cut(key, value, this::store), before);
+        removeParts(key, cut(key, value, this::store), before);
         written(key.length + value.length);
     }
 
@@ -97,20 +98,20 @@ removeParts(key, cut(key, value, this::store), before);
     }
 
     @Override
-int cut(byte[] key, byte[] whole, BiConsumer<byte[], byte[]> entries) {
-List<byte[]> parts = piecesOf(whole);
-if (parts.size() == 1) {
-return super.cut(key, whole, entries);
-}
-hasParts = true;
-entries.accept(key, headerOf(parts.size()));
-for (int i = 0; i < parts.size(); i++) {
-entries.accept(keyOfPart(key, i), parts.get(i));
-}
-return parts.size();
-}
+    int cut(byte[] key, byte[] whole, BiConsumer<byte[], byte[]> entries) {
+        List<byte[]> parts = piecesOf(whole);
+        if (parts.size() == 1) {
+            return super.cut(key, whole, entries);
+        }
+        hasParts = true;
+        entries.accept(key, headerOf(parts.size()));
+        for (int i = 0; i < parts.size(); i++) {
+            entries.accept(keyOfPart(key, i), parts.get(i));
+        }
+        return parts.size();
+    }
 
-private void moveToPartIfLong(byte[] key) {
+    private void moveToPartIfLong(byte[] key) {
         byte[] stored = requireNonNull(tree.get(key));
         if (stored.length >= PART_BYTES) {
             int count = partsOf(stored);
@@ -125,7 +126,8 @@ private void moveToPartIfLong(byte[] key) {
         return stored == null ? 0 : partsOf(stored);
     }
 
-    private void removeParts(byte[] key, int from, int to) { for (int i = from; i < to; i++) {
+    private void removeParts(byte[] key, int from, int to) {
+        for (int i = from; i < to; i++) {
             remove(keyOfPart(key, i));
         }
     }
@@ -137,15 +139,17 @@ private void moveToPartIfLong(byte[] key) {
                 .array();
     }
 
-private static byte[] headerOf(int parts) {
-return ByteBuffer.allocate(HEADER_BYTES).put(HAS_PARTS).putInt(parts).array();
-}
+    private static byte[] headerOf(int parts) {
+        return ByteBuffer.allocate(HEADER_BYTES).put(HAS_PARTS).putInt(parts).array();
+    }
 
-private static List<byte[]> piecesOf(byte[] bytes) {
-if (bytes.length <= LONGEST_WRITE) {
-return List.of(bytes);
-}
-return IntStream.rangeClosed(0, (bytes.length - 1) / LONGEST_WRITE).map(i -> i * LONGEST_WRITE)
-.mapToObj(from -> Arrays.copyOfRange(bytes, from, from + Math.min(LONGEST_WRITE, bytes.length - from))).toList();
-}
+    private static List<byte[]> piecesOf(byte[] bytes) {
+        if (bytes.length <= LONGEST_WRITE) {
+            return List.of(bytes);
+        }
+        return IntStream.rangeClosed(0, (bytes.length - 1) / LONGEST_WRITE)
+                .map(i -> i * LONGEST_WRITE)
+                .mapToObj(from -> Arrays.copyOfRange(bytes, from, from + Math.min(LONGEST_WRITE, bytes.length - from)))
+                .toList();
+    }
 }

@@ -16,10 +16,10 @@ public final class Loader implements AutoCloseable {
     }
 
     public void addWhole(byte[] key, byte[] value) {
-table.cut(key, value, this::add);
-}
+        table.cut(key, value, this::add);
+    }
 
-public void add(byte[] key, byte[] stored) {
+    public void add(byte[] key, byte[] stored) {
         table.loaded(stored);
         if (Arrays.compareUnsigned(key, last) > 0) {
             ascending.add(key, stored);

@@ -24,9 +24,9 @@ public final class LocalStore implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LocalStore.class);
 
     private static final long SHORTEST_LOG = 4 << 20;
-private static final long LONGEST_LOG = 256 << 20;
+    private static final long LONGEST_LOG = 256 << 20;
 
-private final Path directory;
+    private final Path directory;
     private final OpaqueMemoryResource<SlotMemory> memory;
     private final PioStore store;
     private final Journal journal;
@@ -42,9 +42,14 @@ private final Path directory;
         try {
             Files.createDirectories(scratch());
             MemoryBudget budget = memory.getResourceHandle().budget();
-// Nothing is recovered from it, but the OPQ holds no more than it does.
-long log = Math.min(LONGEST_LOG, Math.max(SHORTEST_LOG, 2 * budget.bytes()));
-store = PioStore.open(directory.resolve("store"), StoreOptions.defaults().withMemoryBudget(budget).withLogSize(log).withDurability(Durability.DEFERRED));
+            // Nothing is recovered from it, but the OPQ holds no more than it does.
+            long log = Math.min(LONGEST_LOG, Math.max(SHORTEST_LOG, 2 * budget.bytes()));
+            store = PioStore.open(
+                    directory.resolve("store"),
+                    StoreOptions.defaults()
+                            .withMemoryBudget(budget)
+                            .withLogSize(log)
+                            .withDurability(Durability.DEFERRED));
         } catch (IOException | RuntimeException e) {
             release();
             throw e;

@@ -95,12 +95,12 @@ public sealed class Table permits ListTable {
     }
 
     /** Gives the entries that a whole value is stored as, in order of key, and returns how many of them are parts. */
-int cut(byte[] key, byte[] whole, BiConsumer<byte[], byte[]> entries) {
-entries.accept(key, whole);
-return 0;
-}
+    int cut(byte[] key, byte[] whole, BiConsumer<byte[], byte[]> entries) {
+        entries.accept(key, whole);
+        return 0;
+    }
 
-/** Hears of each stored value that a restore brings. */
+    /** Hears of each stored value that a restore brings. */
     void loaded(byte[] stored) {}
 
     final void store(byte[] key, byte[] value) {

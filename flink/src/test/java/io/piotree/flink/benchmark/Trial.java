@@ -55,8 +55,8 @@ record Trial(Path directory, Backend backend, boolean direct, int managedMiB, in
             JobID job = cluster.start(job(Work.COUNTS, false, 1, new Configuration()));
             feed.send(entries, () -> cluster.isRunning(job));
             // Neither this nor the next is counted, since they may have the load to catch up with.
-cluster.cluster().triggerCheckpoint(job).get();
-String latest = cluster.cluster().triggerCheckpoint(job).get();
+            cluster.cluster().triggerCheckpoint(job).get();
+            String latest = cluster.cluster().triggerCheckpoint(job).get();
             for (int i = 0; i < CHECKPOINTS; i++) {
                 feed.send(entries / 100, () -> cluster.isRunning(job));
                 latest = cluster.cluster().triggerCheckpoint(job).get();
