@@ -71,10 +71,14 @@ class CostTest {
                     .isLessThan(50);
             assertThatThrownBy(() -> store.tree("t").scanAll(ranges, 0)).hasMessageContaining("must be positive");
         }
-try (PioStore store = stepped(disk, options)) {
-store.tree("t").deleteRange(KeyRange.all());
-assertThat(readsOf(store, () -> assertThat(store.tree("t").scanAll(ranges, 10)).allMatch(List::isEmpty))).isZero();
-}
+        try (PioStore store = stepped(disk, options)) {
+            store.tree("t").deleteRange(KeyRange.all());
+            assertThat(readsOf(
+                            store,
+                            () -> assertThat(store.tree("t").scanAll(ranges, 10))
+                                    .allMatch(List::isEmpty)))
+                    .isZero();
+        }
     }
 
     @Test

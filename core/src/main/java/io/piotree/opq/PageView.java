@@ -23,9 +23,8 @@ import java.util.Arrays;
  * The entries from {@code sortedEnd} on are the paper's append region, which is scanned. A <i>long</i> entry is alone
  * in its page, and its value ends where the page does.
  *
- *  <p>A key's last entry hides its others, unless it is operands. Several merges may have been folded into one entry.
- *  That
- * has the LSN of the last, and in place of an expiry how much earlier the first was logged.
+ * <p>A key's last entry hides its others, unless it is operands. Several merges may have been folded into one entry.
+ * That has the LSN of the last, and in place of an expiry how much earlier the first was logged.
  *
  * @param newestSorted no entry in the table was logged later
  */

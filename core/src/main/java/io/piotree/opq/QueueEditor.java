@@ -54,8 +54,7 @@ public final class QueueEditor {
         roomy = hasRoom;
     }
 
-    /**
-     * For a follower's queues. A change then goes on through any number of {@link #begin}s. */
+    /** For a follower's queues. A change then goes on through any number of {@link #begin}s. */
     public void mirror() {
         mirrors = true;
     }

@@ -34,11 +34,16 @@ class SqlTest {
     private static final List<String> QUERIES = List.of(
             "SELECT 1, k, SUM(id) + COUNT(DISTINCT v) FROM events GROUP BY k",
             "SELECT 2, a.id, b.id FROM events a LEFT JOIN (SELECT * FROM events WHERE v = 3 AND k < 60) b ON a.k = b.k",
-            "SELECT 3, id, n FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v, id) AS n FROM events) WHERE n <= 3",
-            "SELECT 4, k, id FROM (SELECT k, id, ROW_NUMBER() OVER (PARTITION BY k ORDER BY t DESC) AS n FROM events) WHERE n = 1",
-            "SELECT 5, k, SUM(id) FROM TABLE(HOP(TABLE events, DESCRIPTOR(t), INTERVAL '5' MINUTE, INTERVAL '15' MINUTE)) GROUP BY k, window_start, window_end",
-            "SELECT 6, a.id, b.id FROM events a JOIN events b ON a.k = b.k AND a.t BETWEEN b.t AND b.t + INTERVAL '5' MINUTE",
-            "SELECT 7, id, SUM(v) OVER (PARTITION BY k ORDER BY t ROWS BETWEEN 3 PRECEDING AND CURRENT ROW) FROM events");
+            "SELECT 3, id, n FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v, id) AS n FROM events)"
+                    + " WHERE n <= 3",
+            "SELECT 4, k, id FROM (SELECT k, id, ROW_NUMBER() OVER (PARTITION BY k ORDER BY t DESC) AS n FROM events)"
+                    + " WHERE n = 1",
+            "SELECT 5, k, SUM(id) FROM TABLE(HOP(TABLE events, DESCRIPTOR(t), INTERVAL '5' MINUTE,"
+                    + " INTERVAL '15' MINUTE)) GROUP BY k, window_start, window_end",
+            "SELECT 6, a.id, b.id FROM events a JOIN events b ON a.k = b.k"
+                    + " AND a.t BETWEEN b.t AND b.t + INTERVAL '5' MINUTE",
+            "SELECT 7, id, SUM(v) OVER (PARTITION BY k ORDER BY t ROWS BETWEEN 3 PRECEDING AND CURRENT ROW)"
+                    + " FROM events");
 
     private static Map<String, Integer> expected;
 

@@ -19,8 +19,8 @@ final class ChangeKeyCommand extends StoreCommand {
     public Integer call() throws IOException {
         SecretKey newKey = KeyOption.read(newKeyFile);
         if (keyOption.key() == null) {
-            throw new RefusedException(
-                    "give the store's present key with --key-file. To encrypt a store that has none, dump it and load that with the key");
+            throw new RefusedException("give the store's present key with --key-file. To encrypt a store that has none,"
+                    + " dump it and load that with the key");
         }
         try (PioStore store = open(OPTIONS)) {
             store.changeEncryptionKey(newKey);

@@ -95,9 +95,9 @@ public final class StoreDirectory {
     public static Bookmarks bookmarksOf(Disk disk) throws IOException {
         List<String> names = checkedContents(disk);
         if (!names.contains(FOLLOWERS)) {
-            throw new IOException(
-                    disk.directory()
-                            + " cannot be followed until this version of piotree has opened it to write. A read-only open can read it now");
+            throw new IOException(disk.directory()
+                    + " cannot be followed until this version of piotree has opened it to write."
+                    + " A read-only open can read it now");
         }
         return disk.bookmarks(FOLLOWERS);
     }

@@ -121,8 +121,8 @@ public final class ReadPath {
         store.counters().add(Counter.SCANS, ranges.size());
         try (PinnedView view = open(pin(snapshot), "scan")) {
             TreeState state = view.version().tree(tree);
-// A scan passes over what is deleted or lost unread, which the batch would not.
-Root root = state.ranges().isEmpty() && state.losses().isEmpty() ? state.root() : null;
+            // A scan passes over what is deleted or lost unread, which the batch would not.
+            Root root = state.ranges().isEmpty() && state.losses().isEmpty() ? state.root() : null;
             List<Bounds> walks =
                     ranges.stream().filter(range -> !range.isEmpty()).toList();
             List<List<Map.Entry<byte[], byte[]>>> found = new ArrayList<>(ranges.size());

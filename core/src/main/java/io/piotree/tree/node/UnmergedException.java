@@ -12,7 +12,8 @@ public final class UnmergedException extends IOException {
     UnmergedException(History history) {
         super(
                 history.failure() == null
-                        ? "the key has merge operands, and its tree has not been given its merger since the store was opened"
+                        ? "the key has merge operands, and its tree has not been given its merger"
+                                + " since the store was opened"
                         : "the tree's merger has failed on an operand of this key: " + history.failure(),
                 history.failure());
         this.history = history;

@@ -64,7 +64,6 @@ final class BatchExecutor implements StateExecutor {
 
     @Override
     public void executeRequestSync(StateRequest<?, ?, ?, ?> request) {
-
         Object answer = null;
         try {
             answer = AsyncState.unchecked(Batch.requestOf(request)::alone);

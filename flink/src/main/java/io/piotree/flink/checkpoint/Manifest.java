@@ -93,7 +93,8 @@ record Manifest<K>(KeyedBackendSerializationProxy<K> serializers, Chain chain) {
 
     static IOException ofAnotherBackend() {
         return new IOException(
-                "This is a checkpoint or a native savepoint of another state backend. To switch to piotree, take a canonical savepoint and restore that.");
+                "This is a checkpoint or a native savepoint of another state backend. To switch to piotree, take"
+                        + " a canonical savepoint and restore that.");
     }
 
     private static Chain readChain(DataInputStream in, Map<String, StreamStateHandle> files) throws IOException {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Some entries of one map, as they are stored.  */
+/** Some entries of one map, as they are stored. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
 public record Page(byte[] prefix, List<Map.Entry<byte[], byte[]>> entries, int limit) {
     public static final int USUAL_LIMIT = 128;
