@@ -11,6 +11,7 @@ import io.piotree.sim.Fault;
 import io.piotree.sim.Io;
 import io.piotree.sim.SimulatedDisk;
 import io.piotree.storage.Counter;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -60,6 +61,34 @@ class MergeTest {
             calls.set(0);
             assertThat(Codecs.LONG.decode(tree.get(key(1)))).isEqualTo(50_000);
             assertThat(calls).hasValueLessThan(400);
+        }
+    }
+
+    @Test
+    void aLongListIsWholeThoughEverNearerKeysKeepJoiningItsPage() {
+        for (int length : new int[] {300, 2000, 4000, 8000}) {
+            for (int sides = 1; sides <= 3; sides++) {
+                try (PioStore store =
+                        Fixtures.stepped(new SimulatedDisk(), Fixtures.SMALL.withMemoryBudget(64 << 20))) {
+                    PioTree tree = store.tree("t", LISTS);
+                    byte[] hot = new byte[1000];
+                    Arrays.fill(hot, (byte) 1);
+                    ByteArrayOutputStream list = new ByteArrayOutputStream();
+                    for (int i = 0; i < hot.length - 1; i++) {
+                        for (int last = 0; last <= 2; last += 2) {
+                            if (((sides >> (last / 2)) & 1) != 0) {
+                                byte[] near = Arrays.copyOf(hot, i + 1);
+                                near[i] = (byte) last;
+                                tree.put(near, ONE);
+                            }
+                        }
+                        tree.merge(hot, value(i, length));
+                        list.writeBytes(value(i, length));
+                    }
+                    assertThat(Arrays.mismatch(tree.get(hot), list.toByteArray()))
+                            .isNegative();
+                }
+            }
         }
     }
 

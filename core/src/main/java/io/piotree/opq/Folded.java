@@ -34,7 +34,7 @@ record Folded(PageView view, char[] offsets) {
                     : fold(view, Arrays.copyOfRange(all, from, to), editor.fold(), image, end);
         }
         return new Folded(
-                new PageView(0, image, 0, end, 0, end, end, view.oldestLsn(), view.newestSorted()),
+                new PageView(0, image, 0, end, 0, 0, end, Scale.WIDEST, view.oldestLsn(), view.newestLsn()),
                 Arrays.copyOf(moved, count));
     }
 

@@ -6,6 +6,8 @@ import io.piotree.entry.EntryCursor;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Operation;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,9 @@ public final class OperationQueue {
 
     /** The bytes that the queue adds to an operation's key and value. */
     public static final int OVERHEAD = PageView.HEADER + PageView.SLOT;
+
+    /** About as many keys as a {@link #prefetch} can have under way. */
+    public static final int KEYS_A_PREFETCH = 16;
 
     private final @Nullable QueueNode root;
 
@@ -52,6 +57,29 @@ public final class OperationQueue {
         QueueNode halves = page.splitAt(key, editor);
         QueueNode top = halves == null ? root : root.withPage(key, halves);
         return new OperationQueue(top.withPage(key, ((Page) leafFor(key, top)).beside(operation, lsn, editor)));
+    }
+
+    /**
+     * Brings the pages of these keys into the processor's cache. It goes down a level at a time, so their misses overlap.
+     * Any thread may.
+     */
+    public void prefetch(List<byte[]> keys) {
+        QueueNode[] nodes = new QueueNode[root == null ? 0 : keys.size()];
+        Arrays.fill(nodes, root);
+        for (boolean descends = true; descends; ) {
+            descends = false;
+            for (int i = 0; i < nodes.length; i++) {
+                if (nodes[i] instanceof Branch branch) {
+                    nodes[i] = branch.child(branch.childFor(keys.get(i)));
+                    descends = true;
+                }
+            }
+        }
+        for (QueueNode node : nodes) {
+            if (node instanceof Page page) {
+                page.prefetch();
+            }
+        }
     }
 
     /** Without what a flush took: the operations in the range that were logged before {@code lsn}. */

@@ -27,23 +27,32 @@ public final class Page extends Block implements QueueNode {
 
     private static final int MIN_GROWTH = 128;
 
+    /**
+     * A split cannot part one key's operands, so it may leave a page this long. That is split again at each write, or
+     * it could outgrow its slots.
+     */
+    private static final int OVERLONG = 2 * PageView.LONGEST_SHORT;
+
     private final long born;
     private final long oldestLsn;
 
     /** Of its first key, and so the most that its fence can have. */
     private final int keyLength;
 
-    // All written by the one thread that changes the queue; the first three during a change of the block.
-    private char sorted;
-    private int sortedEnd;
-    private int newestSorted;
-    private int newest;
-    private char appended;
-    private boolean isLong;
-    private volatile int used;
+    private final int scale;
 
-    private Page(long oldestLsn, int keyLength, int length, QueueEditor editor) {
+    // All written by the one thread that changes the queue; the first during a change of the block.
+    private char sorted;
+    private int newest;
+    private int used;
+    private boolean isLong;
+
+    /** Written last, and so shows an entry to readers. */
+    private volatile char appended;
+
+    private Page(long oldestLsn, int keyLength, int scale, int length, QueueEditor editor) {
         this.keyLength = keyLength;
+        this.scale = scale;
         this.born = editor.change();
         this.oldestLsn = oldestLsn;
         editor.allocate(this, length);
@@ -51,11 +60,12 @@ public final class Page extends Block implements QueueNode {
 
     static Page of(Operation operation, long lsn, QueueEditor editor) {
         int size = PageView.sizeOf(operation.key().length, operation.value().length);
-        Page page = new Page(lsn, operation.key().length, Math.max(MIN_GROWTH, size + PageView.SLOT), editor);
+        Page page =
+                new Page(lsn, operation.key().length, Scale.WIDEST, Math.max(MIN_GROWTH, size + PageView.SLOT), editor);
         PageView.write(requireNonNull(page.bytes()), page.offset(), operation, lsn);
         page.isLong = size > PageView.LONGEST_SHORT;
         page.used = page.isLong ? PageView.HEADER + operation.key().length + operation.value().length : size;
-        page.setTable(new char[1], lsn);
+        page.setTable(new int[1]);
         return page;
     }
 
@@ -136,16 +146,20 @@ public final class Page extends Block implements QueueNode {
         int needed = end + PageView.SLOT * (sorted + appended + 1);
         boolean outgrown = needed > capacity();
         if (outgrown) {
-            editor.grow(this, Math.max(needed, capacity() + MIN_GROWTH), used, PageView.SLOT * sorted);
+            editor.grow(this, Math.max(needed, capacity() + MIN_GROWTH), used, PageView.SLOT * (sorted + appended));
         }
-        PageView.write(requireNonNull(bytes()), offset() + used, operation, lsn);
-        appended++;
+        PageView view = ownView();
+        PageView.write(view.bytes(), offset() + used, operation, lsn);
+        int slot = PageView.slotOf(view.rankOf(operation.key()), used, false);
+        int count = appended + 1;
+        view.bytes().putInt(view.table() - PageView.SLOT * count, slot);
         newest = (int) (lsn - oldestLsn);
         used = end;
-        if (appended >= editor.speriod()) {
-            setTable(ownView().slots(Bounds.ALL, Long.MAX_VALUE), lsn);
+        appended = (char) count;
+        if (count >= editor.speriod()) {
+            setTable(ownView().slots(Bounds.ALL));
         }
-        return outgrown && needed > editor.pageBytes();
+        return (outgrown && needed > editor.pageBytes()) || end > OVERLONG;
     }
 
     @Override
@@ -217,6 +231,19 @@ public final class Page extends Block implements QueueNode {
         });
     }
 
+    /** Loads what an append needs. If the page moves meanwhile, those are other bytes of some slab. */
+    void prefetch() {
+        ByteBuffer bytes = bytes();
+        if (bytes != null) {
+            int last = bytes.limit() - 1;
+            int slots = offset() + capacity() - PageView.SLOT * (sorted + appended + 1);
+            PageView.keep(bytes.get(Math.min(offset(), last))
+                    + bytes.get(Math.min(offset() + used, last))
+                    + bytes.get(Math.min(offset() + used + PageView.LINE, last))
+                    + bytes.get(Math.max(0, Math.min(slots, last))));
+        }
+    }
+
     /** For any thread. */
     PageView view() throws IOException {
         while (true) {
@@ -240,24 +267,24 @@ public final class Page extends Block implements QueueNode {
     }
 
     private PageView viewOf(int stamp, ByteBuffer bytes) {
+        // First, so that the rest is at least as new.
+        int later = appended;
         int count = sorted;
         int table = offset() + capacity() - PageView.SLOT * count;
-        return new PageView(stamp, bytes, offset(), table, count, sortedEnd, used, oldestLsn, oldestLsn + newestSorted);
+        return new PageView(stamp, bytes, offset(), table, count, later, used, scale, oldestLsn, oldestLsn + newest);
     }
 
-    /** Takes a slot for every entry, and the LSN of the newest. */
-    private void setTable(char[] slots, long newestLsn) {
+    /** Takes a slot for every entry. */
+    private void setTable(int[] slots) {
         ByteBuffer bytes = requireNonNull(bytes());
         int table = offset() + capacity() - PageView.SLOT * slots.length;
         beginChange();
         for (int i = 0; i < slots.length; i++) {
-            bytes.putChar(table + PageView.SLOT * i, slots[i]);
+            bytes.putInt(table + PageView.SLOT * i, slots[i]);
         }
         sorted = (char) slots.length;
-        sortedEnd = used;
-        newestSorted = (int) (newestLsn - oldestLsn);
-        endChange();
         appended = 0;
+        endChange();
     }
 
     QueueNode compactOrSplit(QueueEditor editor) {
@@ -308,20 +335,28 @@ public final class Page extends Block implements QueueNode {
             oldest = Math.min(oldest, view.firstLsnAt(offsets[i]));
             latest = Math.max(latest, view.lsnAt(offsets[i]));
         }
+        int scale = view.scaleFor(offsets[from], offsets[to - 1]);
+        int prefix = Scale.prefixOf(scale);
+        long first = view.headAt(offsets[from], prefix);
         Page page = new Page(
-                oldest, view.keyLengthAt(offsets[from]), Math.max(room, sizeOf(view, offsets, from, to)), editor);
+                oldest,
+                view.keyLengthAt(offsets[from]),
+                scale,
+                Math.max(room, sizeOf(view, offsets, from, to)),
+                editor);
         ByteBuffer bytes = requireNonNull(page.bytes());
-        char[] moved = new char[to - from];
+        int[] moved = new int[to - from];
         int end = 0;
         for (int i = from; i < to; i++) {
             int size = view.sizeAt(offsets[i]);
             bytes.put(page.offset() + end, view.bytes(), view.base() + offsets[i], size);
-            moved[i - from] = PageView.slotOf(end, i > from && view.isBeneath(offsets, i));
+            int rank = Scale.rank(scale, first, view.headAt(offsets[i], prefix));
+            moved[i - from] = PageView.slotOf(rank, end, i > from && view.isBeneath(offsets, i));
             end += size;
         }
         page.used = end;
         page.newest = (int) (latest - oldest);
-        page.setTable(moved, latest);
+        page.setTable(moved);
         return page;
     }
 

@@ -16,17 +16,19 @@ import java.util.Arrays;
  * <pre>
  * entries, in arrival order: u32 LSN, u32 (key length &lt;&lt; 15 | value length &lt;&lt; 2 | kind), the key, the value
  * room
- * the table: a u16 for each entry before {@code sortedEnd}, by key and then newest first
+ * the slots of the paper's append region, newest first
+ * the table: the slots of the sorted region, by key and then newest first
  * </pre>
  *
- * An entry starts at an even offset, which is what the table holds, plus 1 if the entry before it there has its key.
- * The entries from {@code sortedEnd} on are the paper's append region, which is scanned. A <i>long</i> entry is alone
- * in its page, and its value ends where the page does.
+ * A slot is a u32: the key's {@linkplain Scale rank}, and then the entry's offset, which is even. In the table that is
+ * raised by 1 if the slot before has the same key. A large OPQ is seldom in the processor's cache, so a search or a sort
+ * looks at an entry only where ranks are equal. A <i>long</i> entry is alone in its page, and its value ends where the
+ * page does.
  *
  * <p>A key's last entry hides its others, unless it is operands. Several merges may have been folded into one entry.
  * That has the LSN of the last, and in place of an expiry how much earlier the first was logged.
  *
- * @param newestSorted no entry in the table was logged later
+ * @param newestLsn no entry was logged later
  */
 record PageView(
         int stamp,
@@ -34,12 +36,16 @@ record PageView(
         int base,
         int table,
         int sorted,
-        int sortedEnd,
+        int appended,
         int used,
+        int scale,
         long oldestLsn,
-        long newestSorted) {
+        long newestLsn) {
     static final int HEADER = 8;
-    static final int SLOT = Character.BYTES;
+    static final int SLOT = Integer.BYTES;
+    /** Of the processor's cache. */
+    static final int LINE = 64;
+
     /** With its header. */
     static final int LONGEST_SHORT = 8 << 10;
 
@@ -50,10 +56,9 @@ record PageView(
     private static final int REST_OF_PAGE = (1 << 13) - 1;
 
     private static final int OLDER = 1;
-    private static final int STEPS_A_TOUCH = 3;
-    private static final int LINE = 64;
-    private static final int MOST_TOUCHED = 32 * LINE;
-    private static final char[] NONE = {};
+    private static final int OFFSET = 0xfffe;
+    private static final int RANK_SHIFT = 16;
+    private static final int[] NONE = {};
 
     static int sizeOf(int keyLength, int valueLength) {
         return (HEADER + keyLength + valueLength + 1) & ~1;
@@ -74,20 +79,19 @@ record PageView(
 
     /** The offset of the key's last entry before this LSN, or -1. */
     int find(byte[] key, long lsn) {
-        touchAppended();
-        int found = ceiling(key);
-        int match = -1;
-        for (int at = sortedEnd; at < used && lsnAt(at) < lsn; at += sizeAt(at)) {
-            if (keyLengthAt(at) == key.length && compare(at, key) == 0) {
-                match = at;
+        touchSlots();
+        int rank = rankOf(key);
+        for (int i = -appended; i < 0; i++) {
+            if (compare(slot(i), rank, key) == 0 && isBefore(slot(i), lsn)) {
+                return slot(i) & OFFSET;
             }
         }
-        for (int i = match < 0 ? found : sorted; i < sorted && compare(entry(i), key) == 0; i++) {
-            if (lsnAt(entry(i)) < lsn) {
-                return entry(i);
+        for (int i = ceiling(rank, key, 0); i < sorted && compare(slot(i), rank, key) == 0; i++) {
+            if (isBefore(slot(i), lsn)) {
+                return slot(i) & OFFSET;
             }
         }
-        return match;
+        return -1;
     }
 
     /** The offset of each key's last entry before this LSN, within the bounds, in ascending order. */
@@ -101,41 +105,72 @@ record PageView(
     }
 
     private char[] order(Bounds bounds, long lsn, boolean beneathToo) {
-        char[] slots = slots(bounds, lsn);
+        int[] slots = slots(bounds);
+        char[] offsets = new char[slots.length];
         int count = 0;
         boolean wanted = true;
-        for (char slot : slots) {
+        for (int slot : slots) {
             wanted |= (slot & OLDER) == 0;
-            if (wanted && (newestSorted < lsn || lsnAt(slot & ~OLDER) < lsn)) {
-                slots[count++] = (char) (slot & ~OLDER);
-                wanted = beneathToo && isOperands(slot & ~OLDER);
+            if (wanted && isBefore(slot, lsn)) {
+                offsets[count++] = (char) (slot & OFFSET);
+                wanted = beneathToo && isOperands(slot & OFFSET);
             }
         }
-        return count == slots.length ? slots : Arrays.copyOf(slots, count);
+        return count == offsets.length ? offsets : Arrays.copyOf(offsets, count);
     }
 
-    /** The table's part within the bounds, with what was appended before this LSN sorted into it. */
-    char[] slots(Bounds bounds, long lsn) {
-        touchAppended();
+    /** The table's part within the bounds, with that of the append region sorted into it. */
+    int[] slots(Bounds bounds) {
+        touchSlots();
+        byte[] low = bounds.low();
         byte[] high = bounds.high();
-        int next = bounds.low().length == 0 ? 0 : ceiling(bounds.low());
+        int lowRank = low.length == 0 ? Scale.BELOW_ALL : rankOf(low);
+        int highRank = high == null ? Scale.ABOVE_ALL : rankOf(high);
+        byte[] end = high == null ? Keys.LEAST : high;
+        int next = ceiling(lowRank, low, 0);
         // Most short ranges have nothing here.
-        int end = high == null
-                ? sorted
-                : next == sorted || compare(entry(next), high) >= 0 ? next : Math.max(next, ceiling(high));
-        char[] appended = appended(bounds, lsn);
-        char[] slots = new char[end - next + appended.length];
+        int last = next == sorted || compare(slot(next), highRank, end) >= 0 ? next : ceiling(highRank, end, next);
+        int[] added = NONE;
         int count = 0;
-        int replaced = -1;
-        for (int i = 0; i <= appended.length; i++) {
-            boolean isFirstOfKey = i < appended.length && (i == 0 || compare(appended[i - 1], appended[i]) != 0);
-            int before = i == appended.length ? end : isFirstOfKey ? ceiling(appended[i], next, end) : next;
-            for (; next < before; next++) {
-                slots[count++] = (char) (slot(next) | (next == replaced ? OLDER : 0));
+        for (int i = -1; i >= -appended; i--) {
+            if (compare(slot(i), lowRank, low) >= 0 && compare(slot(i), highRank, end) < 0) {
+                added = count == 0 ? new int[appended] : added;
+                insert(slot(i), added, count++);
             }
-            if (i < appended.length) {
-                slots[count++] = (char) (appended[i] | (isFirstOfKey ? 0 : OLDER));
-                replaced = next < end && compare(entry(next), appended[i]) == 0 ? next : -1;
+        }
+        return merge(added, count, next, last);
+    }
+
+    /** Puts it before any of its key, which are older. */
+    private void insert(int slot, int[] slots, int count) {
+        int low = 0;
+        for (int high = count; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (compare(slots[middle], slot) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        System.arraycopy(slots, low, slots, low + 1, count - low);
+        slots[low] = slot;
+    }
+
+    /** These slots, which are in order, and a part of the table. */
+    private int[] merge(int[] added, int count, int from, int to) {
+        int[] slots = new int[to - from + count];
+        int done = 0;
+        int next = from;
+        int replaced = -1;
+        for (int i = 0; i <= count; i++) {
+            boolean isFirstOfKey = i < count && (i == 0 || compare(added[i - 1], added[i]) != 0);
+            int before = i == count ? to : isFirstOfKey ? ceiling(added[i], next, to) : next;
+            for (; next < before; next++) {
+                slots[done++] = slot(next) | (next == replaced ? OLDER : 0);
+            }
+            if (i < count) {
+                slots[done++] = added[i] | (isFirstOfKey ? 0 : OLDER);
+                replaced = next < to && compare(slot(next), added[i]) == 0 ? next : -1;
             }
         }
         return slots;
@@ -183,12 +218,36 @@ record PageView(
 
     /** Whether the {@linkplain #live live} entry at this index has the key of the one before it. */
     boolean isBeneath(char[] offsets, int index) {
-        return isOperands(offsets[index - 1]) && compare(offsets[index - 1], offsets[index]) == 0;
+        return isOperands(offsets[index - 1]) && compareKeys(offsets[index - 1], offsets[index]) == 0;
     }
 
     /** The slot for an entry at this offset. */
-    static char slotOf(int at, boolean isBeneath) {
-        return (char) (at | (isBeneath ? OLDER : 0));
+    static int slotOf(int rank, int at, boolean isBeneath) {
+        return rank << RANK_SHIFT | at | (isBeneath ? OLDER : 0);
+    }
+
+    int rankOf(byte[] key) {
+        int prefix = Scale.prefixOf(scale);
+        int order = Keys.compare(bytes, base + HEADER, prefix, key, 0, Math.min(prefix, key.length));
+        return order == 0
+                ? Scale.rank(scale, headAt(0, prefix), Keys.head(key, prefix, key.length - prefix))
+                : order > 0 ? 0 : Scale.HIGHEST;
+    }
+
+    /** For a page whose keys run from the one at this offset to the one at that. */
+    int scaleFor(int first, int last) {
+        byte[] low = keyAt(first);
+        byte[] high = keyAt(last);
+        int prefix = Keys.commonPrefix(low, 0, low.length, high, 0, high.length);
+        return Scale.of(prefix, headAt(first, prefix), headAt(last, prefix));
+    }
+
+    /** The {@linkplain Keys#head head} of what follows so many bytes of an entry's key. */
+    long headAt(int at, int prefix) {
+        int length = Math.min(Long.BYTES, keyLengthAt(at) - prefix);
+        // The word that ends with those bytes, since the header lies before them and there may be nothing after.
+        long word = bytes.getLong(base + at + HEADER + prefix + length - Long.BYTES);
+        return Keys.head(word >>> (Byte.SIZE * (Long.BYTES - length)), length);
     }
 
     /** When the first write that went into an entry was logged. */
@@ -232,41 +291,19 @@ record PageView(
 
     boolean isWithin(int at, Bounds bounds) {
         byte[] high = bounds.high();
-        return (bounds.low().length == 0 || compare(at, bounds.low()) >= 0) && (high == null || compare(at, high) < 0);
+        return compareKey(at, bounds.low()) >= 0 && (high == null || compareKey(at, high) < 0);
     }
 
-    /** By key, and then newest first. */
-    private char[] appended(Bounds bounds, long lsn) {
-        char[] offsets = NONE;
-        int count = 0;
-        for (int at = sortedEnd; at < used && lsnAt(at) < lsn; at += sizeAt(at)) {
-            if (isWithin(at, bounds)) {
-                offsets = count < offsets.length ? offsets : Arrays.copyOf(offsets, 2 * count + 16);
-                int low = 0;
-                for (int high = count; low < high; ) {
-                    int middle = (low + high) >>> 1;
-                    if (compare(offsets[middle], at) < 0) {
-                        low = middle + 1;
-                    } else {
-                        high = middle;
-                    }
-                }
-                System.arraycopy(offsets, low, offsets, low + 1, count++ - low);
-                offsets[low] = (char) at;
-            }
-        }
-        return count == offsets.length ? offsets : Arrays.copyOf(offsets, count);
+    private boolean isBefore(int slot, long lsn) {
+        return newestLsn < lsn || lsnAt(slot & OFFSET) < lsn;
     }
 
-    /** The index, in the table, of the first key at or above this one. */
-    private int ceiling(byte[] key) {
-        int low = 0;
-        for (int high = sorted, step = 0; low < high; step++) {
-            if (step % STEPS_A_TOUCH == 0) {
-                touch(low, high);
-            }
+    /** The index, in the table from this one on, of the first key at or above one of this rank. */
+    private int ceiling(int rank, byte[] key, int from) {
+        int low = from;
+        for (int high = sorted; low < high; ) {
             int middle = (low + high) >>> 1;
-            if (compare(entry(middle), key) < 0) {
+            if (compare(slot(middle), rank, key) < 0) {
                 low = middle + 1;
             } else {
                 high = middle;
@@ -275,65 +312,39 @@ record PageView(
         return low;
     }
 
-    /**
-     * Loads the entries that a search's next three steps may come to. A large OPQ is seldom in the processor's cache,
-     * and these misses overlap, where the search's own would come one after another.
-     */
-    private void touch(int low, int high) {
-        int middle = (low + high) >>> 1;
-        int left = (low + middle) >>> 1;
-        int right = (middle + 1 + high) >>> 1;
-        keep(firstByte(middle, high)
-                + firstByte(left, high)
-                + firstByte(right, high)
-                + firstByte((low + left) >>> 1, high)
-                + firstByte((left + 1 + middle) >>> 1, high)
-                + firstByte((middle + 1 + right) >>> 1, high)
-                + firstByte((right + 1 + high) >>> 1, high));
+    /** The same for a slot's key, between two indexes. */
+    private int ceiling(int slot, int from, int to) {
+        int low = from;
+        for (int high = to; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (compare(slot(middle), slot) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
     }
 
-    private void touchAppended() {
-        int sum = 0;
-        for (int at = sortedEnd, end = Math.min(used, sortedEnd + MOST_TOUCHED); at < end; at += LINE) {
-            sum += bytes.get(base + at);
-        }
-        for (int at = 0; at < SLOT * sorted; at += LINE) {
+    /** These misses of the processor's cache overlap, where a search's own would come one after another. */
+    private void touchSlots() {
+        int sum = bytes.get(base);
+        for (int at = -SLOT * appended; at < SLOT * sorted; at += LINE) {
             sum += bytes.get(table + at);
         }
         keep(sum);
     }
 
-    private int firstByte(int index, int end) {
-        return bytes.get(base + entry(Math.min(index, end - 1)) + HEADER - 1);
-    }
-
     /** A harmless use that the compiler cannot rule out, so that it does not drop the loads. */
-    private void keep(int sum) {
-        if (sum == ~used) {
+    static void keep(int sum) {
+        if (sum == Byte.MAX_VALUE + 1) {
             Thread.onSpinWait();
         }
     }
 
-    /** The same for an entry's key, between two indexes. */
-    private int ceiling(int at, int from, int to) {
-        int low = from;
-        for (int high = to; low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (compare(entry(middle), at) < 0) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
-    }
-
+    /** The append region's have negative indexes. */
     private int slot(int index) {
-        return bytes.getChar(table + SLOT * index);
-    }
-
-    private int entry(int index) {
-        return slot(index) & ~OLDER;
+        return bytes.getInt(table + SLOT * index);
     }
 
     int keyLengthAt(int at) {
@@ -346,11 +357,21 @@ record PageView(
         return length < REST_OF_PAGE ? length : Math.max(0, used - at - HEADER - keyLengthAt(at));
     }
 
-    private int compare(int at, byte[] key) {
+    private int compare(int slot, int rank, byte[] key) {
+        int order = (slot >>> RANK_SHIFT) - rank;
+        return order != 0 ? order : compareKey(slot & OFFSET, key);
+    }
+
+    private int compare(int slot, int other) {
+        int order = (slot >>> RANK_SHIFT) - (other >>> RANK_SHIFT);
+        return order != 0 ? order : compareKeys(slot & OFFSET, other & OFFSET);
+    }
+
+    private int compareKey(int at, byte[] key) {
         return Keys.compare(bytes, base + at + HEADER, keyLengthAt(at), key, 0, key.length);
     }
 
-    private int compare(int at, int other) {
+    private int compareKeys(int at, int other) {
         return Keys.compare(bytes, base + at + HEADER, keyLengthAt(at), base + other + HEADER, keyLengthAt(other));
     }
 }

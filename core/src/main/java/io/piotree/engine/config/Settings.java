@@ -3,7 +3,6 @@ package io.piotree.engine.config;
 import io.piotree.engine.memory.Budget;
 import io.piotree.engine.memory.Portions;
 import io.piotree.entry.Tag;
-import io.piotree.opq.OperationQueue;
 import io.piotree.recovery.LogSizes;
 import io.piotree.recovery.Operation;
 import io.piotree.storage.OutsideValue;
@@ -53,9 +52,6 @@ public record Settings(
     public static final long USUAL_RETENTION = 256 << 20;
     public static final int MIN_QUEUE = 4 << 10;
     public static final int USUAL_BCNT = 20_000;
-
-    /** What one operation counts for in a batch, beyond its key and value. */
-    private static final int OPERATION_OVERHEAD = Math.max(Operation.OVERHEAD, OperationQueue.OVERHEAD);
 
     /** Large enough for any one operation, but for the longest keys. */
     public static final int MIN_BATCH_LIMIT = 16 << 10;
@@ -135,7 +131,7 @@ public record Settings(
     /** What an operation counts for against the batch limit. */
     public static int batchBytes(int keyLength, int valueLength) {
         int stored = valueLength > Operation.MAX_INLINE_VALUE ? OutsideValue.BYTES : valueLength;
-        return OPERATION_OVERHEAD + keyLength + stored;
+        return Operation.OVERHEAD + keyLength + stored;
     }
 
     /** Operands stay in the log, however long they are. */

@@ -1,5 +1,7 @@
 package io.piotree.engine.version;
 
+import static io.piotree.opq.OperationQueue.KEYS_A_PREFETCH;
+
 import io.piotree.entry.Bounds;
 import io.piotree.entry.EntryCursor;
 import io.piotree.opq.OperationQueue;
@@ -10,6 +12,7 @@ import io.piotree.recovery.FlushStart;
 import io.piotree.recovery.LogicalRedo;
 import io.piotree.recovery.Operation;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -36,12 +39,27 @@ public record Version(Catalogue catalogue, long lsn, long queueBytes, int queued
                     tree.queue().remove(range, recordLsn, editor),
                     tree.ranges().add(Bounds.of(range), recordLsn));
         }
-        for (Operation operation : record.operations()) {
+        List<Operation> operations = record.operations();
+        for (int i = 0; i < operations.size(); i++) {
+            Operation operation = operations.get(i);
             TreeState tree = next.trees.tree(operation.tree());
+            if (i % KEYS_A_PREFETCH == 0 && i + KEYS_A_PREFETCH <= operations.size()) {
+                tree.queue().prefetch(keysOf(operations.subList(i, i + KEYS_A_PREFETCH), tree.id()));
+            }
             editor.foldWith(tree.rules().fold());
             next.set(tree, tree.queue().add(operation, operationsLsn, editor), tree.ranges());
         }
         return new Version(next.trees, end, next.bytes + editor.grownBy(), next.ranges, epoch, era);
+    }
+
+    private static List<byte[]> keysOf(List<Operation> operations, int tree) {
+        List<byte[]> keys = new ArrayList<>(operations.size());
+        for (Operation operation : operations) {
+            if (operation.tree() == tree) {
+                keys.add(operation.key());
+            }
+        }
+        return keys;
     }
 
     /** After a flush, which starts a new epoch. */
