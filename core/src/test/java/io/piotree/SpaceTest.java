@@ -6,6 +6,7 @@ import static io.piotree.Fixtures.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.piotree.engine.config.Background;
 import io.piotree.sim.SimulatedDisk;
 import java.util.Map;
 import java.util.function.IntPredicate;
@@ -53,6 +54,19 @@ class SpaceTest {
                             .mapToObj(i -> Map.entry(key(i), value(i, length)))
                             .iterator());
             store.verify();
+        }
+    }
+
+    @Test
+    void theBackgroundGivesADroppedTreesSpaceBackUnasked() throws InterruptedException {
+        try (PioStore store = PioStore.open(disk, Fixtures.SMALL.settings(Background.SHARED))) {
+            Fixtures.load(store.tree("dropped"), BYTES / 2000, 1000);
+            PioTree kept = Fixtures.load(store.tree("kept"), 1000, 1000);
+            store.dropTree("dropped");
+            while (store.statistics().dataFileBytes() > BYTES / 10) {
+                Thread.sleep(10);
+            }
+            assertThat(kept.get(key(999))).isEqualTo(value(999, 1000));
         }
     }
 

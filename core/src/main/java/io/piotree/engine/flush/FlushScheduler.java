@@ -70,7 +70,7 @@ public final class FlushScheduler {
         this.reclaimer = new Reclaimer(store);
         this.swaps = new PageSwaps(store);
 
-        this.upkeep = new Upkeep(store, sweep);
+        this.upkeep = new Upkeep(store, sweep, this::scheduleIfDue);
         this.reaper = new Reaper(store, upkeep, this::scheduleIfDue);
         this.followersTimer = new Alarm(store.settings().background(), Background::inASecond, this::lookForFreeSpace);
     }

@@ -1,5 +1,7 @@
 package io.piotree.engine.flush;
 
+import io.piotree.engine.config.Alarm;
+import io.piotree.engine.config.Background;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Keys;
 import io.piotree.recovery.Operation;
@@ -38,20 +40,22 @@ final class Upkeep {
 
     private final StoreParts store;
     private final Sweep sweep;
+    private final Runnable schedule;
+    private final Waste waste;
+    private final Alarm timer;
     /** About how much of the file the deletes since the last purge are for. */
     private final AtomicLong deleted = new AtomicLong();
 
     private volatile Task task = Task.NONE;
     private @Nullable RepackPass pass;
     private long purgeBefore;
-    /** The least that has been free since the last relocation, which could do no better. */
-    private long leastWaste;
-
-    private volatile boolean isWasteful;
     private volatile boolean isAsked;
 
-    Upkeep(StoreParts store, Sweep sweep) {
+    Upkeep(StoreParts store, Sweep sweep, Runnable schedule) {
         this.store = store;
+        this.schedule = schedule;
+        this.waste = new Waste(store.settings().background() != null);
+        this.timer = new Alarm(store.settings().background(), Background::inASecond, this::tick);
         this.sweep = sweep;
         if (store.commits().current().catalogue().roots().stream()
                 .anyMatch(root -> root.ref().has(NodeRef.FORMAT_1))) {
@@ -76,14 +80,23 @@ final class Upkeep {
 
     /** Any thread may ask. */
     boolean isDue() {
-        return task != Task.NONE || isAsked || isWasteful || deleted.get() > worthGivingBack() / 2;
+        return task != Task.NONE || isAsked || waste.isDue() || deleted.get() > worthGivingBack() / 2;
     }
 
     /** To be called once space may have been freed. */
     void weigh() {
-        long waste = waste();
-        leastWaste = Math.min(leastWaste, waste);
-        isWasteful = waste > leastWaste + worthGivingBack();
+        waste.weigh(needlessBytes(), worthGivingBack(), written());
+        watch();
+    }
+
+    private void watch() {
+        timer.startIf(waste.isWatched() && store.health().isWritable());
+    }
+
+    private void tick() {
+        waste.look(written());
+        watch();
+        schedule.run();
     }
 
     void step() throws IOException {
@@ -126,8 +139,7 @@ final class Upkeep {
 
     private void end() {
         start(Task.NONE, null);
-        leastWaste = waste();
-        isWasteful = false;
+        waste.settle(needlessBytes());
     }
 
     private void start(Task next, @Nullable RepackPass its) {
@@ -136,10 +148,15 @@ final class Upkeep {
     }
 
     /** What is free, beyond what writes need and what the file grows by at a time. */
-    private long waste() {
+    private long needlessBytes() {
         SpaceMap space = store.space();
         long needed = space.reserveBytes() + 2 * store.commits().current().queueBytes() + space.growthBytes();
         return Math.max(space.endBytes(), space.fileBytes() - needed) - space.heldBytes();
+    }
+
+    /** To the log and to the data file. */
+    private long written() {
+        return store.commits().current().lsn() + store.counters().get(Counter.BYTES_WRITTEN);
     }
 
     private long worthGivingBack() {
