@@ -323,16 +323,15 @@ class CostTest {
     }
 
     private static long visitsToInsert(StoreOptions options) {
-        // One seed's count depends much on when the parents happen to split.
-        return LongStream.rangeClosed(1, 3)
-                .map(seed -> visitsToInsert(options, seed))
+        // One count depends much on when the parents happen to split, which goes by the seed and by the flushes' size.
+        return IntStream.range(0, 15)
+                .mapToLong(i -> visitsToInsert(options.withBcnt(1200 + 400 * (i % 5)), 1 + i / 5))
                 .sum();
     }
 
     private static long visitsToInsert(StoreOptions options, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        try (PioStore store =
-                stepped(new SimulatedDisk(), options.withMemoryBudget(8 << 20).withBcnt(2000))) {
+        try (PioStore store = stepped(new SimulatedDisk(), options.withMemoryBudget(8 << 20))) {
             PioTree tree = store.tree("t");
             for (int i = 0; i < 300_000; i++) {
                 tree.put(key(random.nextLong()), key(i));
