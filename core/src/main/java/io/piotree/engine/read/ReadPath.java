@@ -26,6 +26,7 @@ import io.piotree.tree.search.ScanContext;
 import io.piotree.tree.search.ScanHistory;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -121,16 +122,20 @@ public final class ReadPath {
         store.counters().add(Counter.SCANS, ranges.size());
         try (PinnedView view = open(pin(snapshot), "scan")) {
             TreeState state = view.version().tree(tree);
-            // A scan passes over what is deleted or lost unread, which the batch would not.
-            Root root = state.ranges().isEmpty() && state.losses().isEmpty() ? state.root() : null;
-            List<Bounds> walks =
-                    ranges.stream().filter(range -> !range.isEmpty()).toList();
-            List<List<Map.Entry<byte[], byte[]>>> found = new ArrayList<>(ranges.size());
-            try (FirstSegments firsts = root == null ? null : new FirstSegments(nodes, root, walks)) {
-                for (Bounds range : ranges) {
-                    FirstSegment first = firsts == null || range.isEmpty() ? null : firsts.next();
-                    try (Scan scan = scan(view, tree, range, null, TreeState::scanHistory, first)) {
-                        found.add(scan.take(limit));
+            Root root = state.root();
+            List<List<Map.Entry<byte[], byte[]>>> found =
+                    new ArrayList<>(Collections.nCopies(ranges.size(), List.of()));
+            try {
+                // A scan passes over what is deleted or lost unread, which the batch would not.
+                if (root != null && state.ranges().isEmpty() && state.losses().isEmpty()) {
+                    FirstSegments.find(
+                            nodes,
+                            root,
+                            ranges,
+                            (i, first) -> found.set(i, take(view, tree, ranges.get(i), first, limit)));
+                } else {
+                    for (int i = 0; i < ranges.size(); i++) {
+                        found.set(i, take(view, tree, ranges.get(i), null, limit));
                     }
                 }
             } catch (IOException e) {
@@ -138,6 +143,13 @@ public final class ReadPath {
                 throw e;
             }
             return found;
+        }
+    }
+
+    private List<Map.Entry<byte[], byte[]>> take(
+            PinnedView view, int tree, Bounds range, @Nullable FirstSegment first, int limit) throws IOException {
+        try (Scan scan = scan(view, tree, range, null, TreeState::scanHistory, first)) {
+            return scan.take(limit);
         }
     }
 

@@ -76,6 +76,18 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
         return cursors;
     }
 
+    /** The same, or null if any is not cached. Only then are they not counted. */
+    public @Nullable List<Run.Cursor> cursorsIfCached(List<SegmentRef> refs, Bounds bounds) {
+        List<Run.Cursor> cursors = new ArrayList<>(2);
+        for (SegmentRef ref : refs) {
+            if (!cache.addCursors(ref, bounds, cursors)) {
+                return null;
+            }
+        }
+        refs.forEach(ref -> count(ref, true));
+        return cursors;
+    }
+
     /** As {@link Buffer#runsThatMayHold}, for a node that may have no buffer. */
     public List<Leaf> runsThatMayHold(NodeRef parent, Sought sought) throws IOException {
         NodeRef buffer = parent.buffer();

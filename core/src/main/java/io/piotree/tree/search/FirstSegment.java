@@ -80,6 +80,12 @@ public final class FirstSegment {
         return all;
     }
 
+    /** Takes those from the cache, or returns false. */
+    boolean takeIfCached(List<SegmentRef> segments) {
+        readAlready = nodes.cursorsIfCached(segments, keys);
+        return readAlready != null;
+    }
+
     /** Takes those from a batch, in which they come next. */
     void takeFrom(NodeReader.Segments batch, int count) throws IOException {
         readAlready = new ArrayList<>(2);

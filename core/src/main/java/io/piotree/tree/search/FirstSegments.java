@@ -5,46 +5,41 @@ import io.piotree.tree.node.NodeReader;
 import io.piotree.tree.node.Root;
 import io.piotree.tree.node.SegmentRef;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 
-/** MPSearch for many scans: the reads of their first segments are in flight together, from when this is made. */
-public final class FirstSegments implements AutoCloseable {
-    private record Start(FirstSegment first, int segmentsInBatch) {}
+/** MPSearch for many scans: the reads of their first segments are in flight together. */
+public final class FirstSegments {
+    /** Takes the start of the walk at an index, for which nothing more has to be read. */
+    public interface Results {
+        void found(int index, FirstSegment first) throws IOException;
+    }
 
-    private final Deque<Start> starts = new ArrayDeque<>();
-    private final NodeReader.Segments batch;
+    private record Missed(int index, FirstSegment first, int segments) {}
 
-    /** None of the walks is empty. */
-    public FirstSegments(NodeReader nodes, Root root, List<Bounds> walks) throws IOException {
+    private FirstSegments() {}
+
+    /** Those that are cached come first. Empty walks are left out. */
+    public static void find(NodeReader nodes, Root root, List<Bounds> walks, Results results) throws IOException {
+        List<Missed> missed = new ArrayList<>();
         List<SegmentRef> wanted = new ArrayList<>();
-        for (Bounds walk : walks) {
-            FirstSegment first = new FirstSegment(nodes, root, walk);
-            List<SegmentRef> segments = first.segments();
-            // A batch would copy them whole, where the scan searches them in place.
-            boolean isCached = segments.stream().allMatch(nodes.cache()::has);
-            if (!isCached) {
-                wanted.addAll(segments);
+        for (int i = 0; i < walks.size(); i++) {
+            if (!walks.get(i).isEmpty()) {
+                FirstSegment first = new FirstSegment(nodes, root, walks.get(i));
+                List<SegmentRef> segments = first.segments();
+                if (first.takeIfCached(segments)) {
+                    results.found(i, first);
+                } else {
+                    wanted.addAll(segments);
+                    missed.add(new Missed(i, first, segments.size()));
+                }
             }
-            starts.addLast(new Start(first, isCached ? 0 : segments.size()));
         }
-        batch = nodes.stream(wanted, NodeReader.Keep.ALWAYS);
-    }
-
-    /** That of the next walk. */
-    public FirstSegment next() throws IOException {
-        Start start = starts.removeFirst();
-        if (start.segmentsInBatch() > 0) {
-            start.first().takeFrom(batch, start.segmentsInBatch());
+        try (NodeReader.Segments batch = nodes.stream(wanted, NodeReader.Keep.ALWAYS)) {
+            for (Missed each : missed) {
+                each.first().takeFrom(batch, each.segments());
+                results.found(each.index(), each.first());
+            }
         }
-        return start.first();
-    }
-
-    /** Waits out what is in flight. */
-    @Override
-    public void close() {
-        batch.close();
     }
 }
