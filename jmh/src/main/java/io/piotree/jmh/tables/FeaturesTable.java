@@ -19,7 +19,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Merges, expiry and the change feed, on one thread. Each is first rehearsed at a third of its size. */
+/** Merges, expiry and the change feed, on one thread. Each is run once before it is timed, for the JIT compiler. */
 record FeaturesTable(String title, Set<Row> rows) implements Plan {
     private static final int COUNTERS = 10_000_000;
     private static final int LISTS = 100_000;
@@ -74,7 +74,7 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
         }
         if (run.wants(Row.FOLLOWED) && run.stores().contains(StoreKind.PIO)) {
             int puts = run.scaled(FOLLOWED_PUTS);
-            FollowedPuts.rate(run.directory(), puts / 3, true);
+            FollowedPuts.rate(run.directory(), puts, true);
             results.add(Row.FOLLOWED, "no consumer", FollowedPuts.rate(run.directory(), puts, false));
             results.add(Row.FOLLOWED, Results.OURS, FollowedPuts.rate(run.directory(), puts, true));
         }
@@ -95,10 +95,10 @@ record FeaturesTable(String title, Set<Row> rows) implements Plan {
     }
 
     private static void merges(Run run, Results results, Row row, StoreKind kind, int size) {
-        for (int keys : run.wants(row) ? List.of(size / 3, size) : List.<Integer>of()) {
+        for (boolean timed : run.wants(row) ? List.of(false, true) : List.<Boolean>of()) {
             with(run, kind, row == Row.COUNTERS ? Use.COUNTERS : Use.LISTS, 0, (store, directory) -> {
-                double rate = row == Row.COUNTERS ? count(store, keys) : append(store, keys);
-                if (keys == size) {
+                double rate = row == Row.COUNTERS ? count(store, size) : append(store, size);
+                if (timed) {
                     results.add(row, kind.label(), rate);
                 }
             });

@@ -159,7 +159,8 @@ public final class WindowsBenchmark {
     static String row(Path parent, Work work, int records) throws IOException {
         List<Outcome> outcomes = new ArrayList<>();
         for (DslStoreSuppliers suppliers : List.of(new PioStores(), BuiltInDslStoreSuppliers.ROCKS_DB)) {
-            run(parent, suppliers, work, records / 8);
+            // A shorter rehearsal never flushes, and would leave the JIT compiler a third of the timed run's CPU.
+            run(parent, suppliers, work, records);
             outcomes.add(run(parent, suppliers, work, records));
         }
         if (outcomes.get(0).digest() != outcomes.get(1).digest()) {
