@@ -335,6 +335,8 @@ final class ModelRun implements AutoCloseable {
             for (int j = 0; j < expected.size(); j++) {
                 assertEntry(found.get(i).get(j), expected.get(j));
             }
+            // Each list is the caller's own, so this shows in no other.
+            found.get(i).add(Map.entry(high, high));
         }
     }
 

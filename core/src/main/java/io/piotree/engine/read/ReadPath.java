@@ -26,7 +26,6 @@ import io.piotree.tree.search.ScanContext;
 import io.piotree.tree.search.ScanHistory;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -123,8 +122,8 @@ public final class ReadPath {
         try (PinnedView view = open(pin(snapshot), "scan")) {
             TreeState state = view.version().tree(tree);
             Root root = state.root();
-            List<List<Map.Entry<byte[], byte[]>>> found =
-                    new ArrayList<>(Collections.nCopies(ranges.size(), List.of()));
+            List<List<Map.Entry<byte[], byte[]>>> found = new ArrayList<>(ranges.size());
+            ranges.forEach(range -> found.add(new ArrayList<>()));
             try {
                 // A scan passes over what is deleted or lost unread, which the batch would not.
                 if (root != null && state.ranges().isEmpty() && state.losses().isEmpty()) {
