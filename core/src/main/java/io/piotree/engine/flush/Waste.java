@@ -21,6 +21,7 @@ final class Waste {
     private long bytes;
     private long writtenBefore;
     private int seconds;
+    private boolean isOpening = true;
 
     /** The least since space was last given back, which could do no better. */
     private long least;
@@ -37,15 +38,17 @@ final class Waste {
         if (free <= least + tolerated) {
             state = State.SMALL;
         } else if (state == State.SMALL) {
-            state = waits ? State.WATCHED : State.DUE;
+            // What an open finds has waited already, and the store may be closed again within the second.
+            state = waits && !isOpening ? State.WATCHED : State.DUE;
             writtenBefore = written;
             seconds = 0;
         }
+        isOpening = false;
     }
 
-    /** To be called each second while it {@link #isWatched}. */
+    /** To be called each second while it {@link #isWatched}. The first call may come sooner, so it judges nothing. */
     synchronized void look(long written) {
-        if (isWatched() && (++seconds >= PATIENCE || (written - writtenBefore) * PATIENCE < bytes)) {
+        if (isWatched() && ++seconds > 1 && (seconds >= PATIENCE || (written - writtenBefore) * PATIENCE < bytes)) {
             state = State.DUE;
         }
         writtenBefore = written;

@@ -2,6 +2,7 @@ package io.piotree.engine.flush;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,8 +15,20 @@ class WasteTest {
 
     private long written = 1L << 40;
 
+    @BeforeEach
+    void openWithNothingFree() {
+        waste.weigh(0, TOLERATED, written);
+    }
+
+    @Test
+    void whatAnOpenFindsIsGivenBackAtOnce() {
+        Waste opened = new Waste(true);
+        opened.weigh(FREE, TOLERATED, written);
+        assertThat(opened.isDue()).isTrue();
+    }
+
     @ParameterizedTest
-    @CsvSource({"0, 1", "1, 1", "9, 1", "11, 60", "1000, 60"})
+    @CsvSource({"0, 2", "1, 2", "9, 2", "11, 60", "1000, 60"})
     void spaceIsKeptOnlyForWritesThatWouldSoonFillIt(long mibASecond, int seconds) {
         int waited = 0;
         for (waste.weigh(FREE, TOLERATED, written); waste.isWatched(); waited++) {
