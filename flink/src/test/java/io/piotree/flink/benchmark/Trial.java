@@ -1,10 +1,12 @@
 package io.piotree.flink.benchmark;
 
 import io.piotree.flink.Clusters;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -24,7 +26,8 @@ record Trial(Path directory, Backend backend, boolean direct, int managedMiB, in
     /** Records a second, with a checkpoint every ten seconds, after the load and as long again to warm up. */
     double rate(Work work, boolean async) throws Exception {
         Feed feed = Feed.start(work, entries);
-        try (Clusters cluster = cluster()) {
+        Clusters cluster = cluster();
+        try {
             JobID job = cluster.start(job(
                     work,
                     async,
@@ -42,6 +45,8 @@ record Trial(Path directory, Backend backend, boolean direct, int managedMiB, in
             }
             cluster.cancel(job);
             return rate;
+        } finally {
+            close(cluster);
         }
     }
 
@@ -51,7 +56,8 @@ record Trial(Path directory, Backend backend, boolean direct, int managedMiB, in
      */
     List<Double> checkpoints() throws Exception {
         Feed feed = Feed.start(Work.COUNTS, entries);
-        try (Clusters cluster = cluster()) {
+        Clusters cluster = cluster();
+        try {
             JobID job = cluster.start(job(Work.COUNTS, false, 1, new Configuration()));
             feed.send(entries, () -> cluster.isRunning(job));
             // Neither this nor the next is counted, since they may have the load to catch up with.
@@ -88,6 +94,19 @@ record Trial(Path directory, Backend backend, boolean direct, int managedMiB, in
                 cluster.cancel(rescaled);
             }
             return figures;
+        } finally {
+            close(cluster);
+        }
+    }
+
+    /** A peer can still be making files when the cluster deletes its directory, which spoils no figure. */
+    private void close(Clusters cluster) {
+        try {
+            cluster.close();
+        } catch (CompletionException e) {
+            if (backend == Backend.PIOTREE || !(e.getCause() instanceof DirectoryNotEmptyException)) {
+                throw e;
+            }
         }
     }
 
