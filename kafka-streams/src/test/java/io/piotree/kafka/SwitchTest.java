@@ -137,7 +137,8 @@ class SwitchTest {
         Path killed = elsewhere.resolve("killed");
         String before = "rocks:a window:w pio:b headers:c";
         fill(before);
-        assertRefused("rocks:a window:w pio:b pio:c", "no changelog", () -> Directories.copy(directory, killed));
+        assertRefused(
+                "rocks:a window:w pio:b pio:c", "no changelog", () -> Directories.copyWhenStill(directory, killed));
         directory = killed;
         assertWhole(before);
     }
