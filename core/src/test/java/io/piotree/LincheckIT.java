@@ -18,9 +18,16 @@ import org.jetbrains.lincheck.datastructures.StressOptions;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.junit.jupiter.api.Test;
 
-/** Every call on a tree takes effect at one moment, as a call on a sorted map would. Lincheck seeks an exception. */
-public class LincheckTest {
+/**
+ * Every call on a tree takes effect at one moment, as a call on a sorted map would. Lincheck seeks an exception.
+ *
+ * <p>It runs alone, after the other tests: Lincheck rewrites the classes of its JVM, and its threads wait by yielding,
+ * which takes fifteen times as long beside a busy process.
+ */
+public class LincheckIT {
     private static final int EFFORT = Integer.getInteger("effort", 1);
+    /** Lincheck rewrites classes as a run meets them, and on a slow machine would take that for a hang. */
+    private static final long HANG_MILLIS = 300_000;
 
     @Test
     void onThreadsThatRunFreely() {
@@ -41,8 +48,9 @@ public class LincheckTest {
                 .iterations(10 * EFFORT)
                 .invocationsPerIteration(30)
                 .loopBound(100_000)
+                .invocationTimeout$lincheck(HANG_MILLIS)
                 .addGuarantee(
-                        forClasses(LincheckTest::isBelowTheEngine).allMethods().treatAsAtomic())
+                        forClasses(LincheckIT::isBelowTheEngine).allMethods().treatAsAtomic())
                 .sequentialSpecification(Model.class)
                 .check(Calls.class);
     }
