@@ -45,8 +45,8 @@ final class CaptureCommand extends Subcommand {
     public Integer call() throws IOException {
         Scale scale = new Scale(warehouses, shrink);
         Workload workload = new Workload(scale, transactions, clients);
-        try (OutputFile file = OutputFile.open(out, null);
-                ShutdownGuard shutdown = new ShutdownGuard()) {
+        try (ShutdownGuard shutdown = new ShutdownGuard();
+                OutputFile file = OutputFile.open(out, null)) {
             Installation postgres = Installation.find().requireComplete();
             try (Cluster cluster = new Cluster(postgres)) {
                 streams().say("Starting a private PostgreSQL " + postgres.version());

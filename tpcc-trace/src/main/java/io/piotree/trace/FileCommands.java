@@ -59,8 +59,8 @@ final class FileCommands {
 
         @Override
         public Integer call() throws IOException {
-            try (OutputFile file = OutputFile.open(out, null);
-                    ShutdownGuard shutdown = new ShutdownGuard()) {
+            try (ShutdownGuard shutdown = new ShutdownGuard();
+                    OutputFile file = OutputFile.open(out, null)) {
                 Installation postgres = Installation.find();
                 byte[] module = postgres.buildModule();
                 shutdown.check();
@@ -81,8 +81,8 @@ final class FileCommands {
 
         @Override
         public Integer call() throws IOException {
-            try (OutputFile file = OutputFile.open(out, null);
-                    ShutdownGuard shutdown = new ShutdownGuard()) {
+            try (ShutdownGuard shutdown = new ShutdownGuard();
+                    OutputFile file = OutputFile.open(out, null)) {
                 streams().importLogs(logs, "Recorded from PostgreSQL by piotree_trace", file, shutdown);
             }
             return ExitStatus.OK;

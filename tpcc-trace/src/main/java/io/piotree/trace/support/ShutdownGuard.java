@@ -6,7 +6,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * While it is open, Ctrl-C asks the working thread to stop and waits for it to clean up. A hook that did the cleaning
- * itself would be deleting files under a running store or server.
+ * itself would be deleting files under a running store or server. The JVM may end as soon as it is closed, so it is
+ * opened before what must be cleaned up.
  */
 public final class ShutdownGuard implements AutoCloseable {
     /** So that a hung disk cannot keep the process alive. */
