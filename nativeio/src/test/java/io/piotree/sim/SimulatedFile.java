@@ -34,13 +34,12 @@ final class SimulatedFile extends DiskFile {
         synchronized (disk) {
             boolean cutShort = fault == Fault.SHORT || fault == Fault.EIO || fault == Fault.ENOSPC;
             int count = cutShort ? alignment() * (1 + disk.random().nextInt(length / alignment())) : length;
-            byte[] bytes = new byte[count];
-            buffer.get(offset, bytes);
             int moved;
             if (direction == Direction.READ) {
-                moved = read(position, ByteBuffer.wrap(bytes), fault);
-                buffer.put(offset, bytes);
+                moved = read(position, buffer.bytes().slice(offset, count), fault);
             } else {
+                byte[] bytes = new byte[count];
+                buffer.get(offset, bytes);
                 moved = write(position, bytes, fault);
             }
             if (fault == Fault.EIO || (direction == Direction.READ && disk.isUnreadable(name, position, count))) {
