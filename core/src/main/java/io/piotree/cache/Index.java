@@ -54,6 +54,21 @@ final class Index {
         return null;
     }
 
+    /**
+     * Which of up to 64 keys, from this one on, may have an item: a bit for each. It does not branch on what it loads, so
+     * its misses of the processor's cache overlap.
+     */
+    long candidates(int owner, long key, int count) {
+        long bits = 0;
+        for (int i = 0; i < count; i++) {
+            long hash = hash(owner, key + i);
+            IndexTable table = tableOf(hash);
+            long entry = table == null ? 0 : table.entry(table.home(hash));
+            bits |= (entry | -entry) >>> (Long.SIZE - 1) << i;
+        }
+        return bits;
+    }
+
     /** The slot of the item with this key, or null. One whose header the kernel has taken may have had any key. */
     @Nullable
     Slot slotOf(int owner, long key) {

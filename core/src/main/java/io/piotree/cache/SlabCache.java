@@ -2,6 +2,7 @@ package io.piotree.cache;
 
 import io.piotree.io.os.Slab;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.DoubleSupplier;
 import java.util.function.Predicate;
@@ -114,12 +115,13 @@ public final class SlabCache {
         }
     }
 
-    /** Removes so many keys, from this one on. Returns whether there was any. */
+    /** Removes up to 64 keys, from this one on. Returns whether there was any. */
     public boolean remove(int owner, long key, int count) {
+        Objects.checkIndex(count, Long.SIZE + 1);
         boolean[] any = {false};
         change(() -> {
-            for (int i = 0; i < count; i++) {
-                any[0] |= log.remove(owner, key + i);
+            for (long left = log.index().candidates(owner, key, count); left != 0; left &= left - 1) {
+                any[0] |= log.remove(owner, key + Long.numberOfTrailingZeros(left));
             }
         });
         return any[0];
