@@ -44,6 +44,7 @@ final class Log implements Closeable {
     private volatile long synced;
     private long fileSize;
     private boolean syncing;
+    private boolean closed;
     private @Nullable IOException failure;
 
     private final LongAdder bytesWritten = new LongAdder();
@@ -300,7 +301,13 @@ final class Log implements Closeable {
     /** Gives back the buffer, with any records that are only there. The file stays open. */
     @Override
     public void close() {
-        buffer.close();
+        lock.lock();
+        try {
+            closed = true;
+            buffer.close();
+        } finally {
+            lock.unlock();
+        }
     }
 
     private void put(int type, byte[] body, int from, int to) throws IOException {
@@ -318,23 +325,27 @@ final class Log implements Closeable {
     private void putAsItIs(int type, byte[] body, int from, int to) throws IOException {
         new LogRecord(type, to - from, (int) (head - synced), LogRecord.checksum(body, from, to - from))
                 .writeHeader(header, head, layout.last().salt());
-        put(header, 0, header.length);
-        put(body, from, to);
+        head = put(put(head, header, 0, header.length), body, from, to);
     }
 
-    private void put(byte[] bytes, int from, int to) throws IOException {
-        long end = head;
+    /** Returns where they end. The lock keeps the buffer open, which spares each copy the count of its uses. */
+    private long put(long start, byte[] bytes, int from, int to) throws IOException {
+        if (closed) {
+            throw new IllegalStateException("the log is closed");
+        }
+        long end = start;
         for (int done = from; done < to; ) {
             if (end - written == BUFFER_BYTES) {
+                head = end;
                 drain();
             }
             int buffered = (int) (end - written);
             int part = Math.min(to - done, BUFFER_BYTES - buffered);
-            buffer.put(buffered, bytes, done, part);
+            buffer.bytes().put(buffered, bytes, done, part);
             done += part;
             end += part;
-            head = end;
         }
+        return end;
     }
 
     private void drain() throws IOException {
