@@ -298,7 +298,7 @@ class ChangeFeedTest {
             SimulatedDisk own = new SimulatedDisk();
             try (PioStore store = Fixtures.stepped(own, Fixtures.SMALL.withMemoryBudget(16 << 20));
                     ChangeFeed feed = store.changes(0)) {
-                IntStream.range(0, 1000).forEach(i -> store.tree("t").put(key(i), value(i, 1000)));
+                IntStream.range(0, 1000).forEach(i -> store.tree("t").put(key(i), value(i, 4000)));
                 AtomicInteger readsLeft = new AtomicInteger(nth);
                 own.observe(io -> {
                     if (io.equals(new Io(Io.Type.READ, Fixtures.REDO_LOG)) && readsLeft.getAndDecrement() == 0) {

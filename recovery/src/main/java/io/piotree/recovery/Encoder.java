@@ -12,7 +12,17 @@ public final class Encoder {
     private int cutCount;
 
     public Encoder(int expectedLength) {
-        bytes = new byte[expectedLength];
+        this(new byte[expectedLength]);
+    }
+
+    /** One that writes into this array, from its start, for as long as it has room. */
+    public Encoder(byte[] room) {
+        bytes = room;
+    }
+
+    /** What a {@link #number} takes. */
+    public static int lengthOf(long number) {
+        return (Long.SIZE + 6 - Long.numberOfLeadingZeros(number | 1)) / 7;
     }
 
     /** A number that is not negative, seven bits a byte, lowest first. */
@@ -20,7 +30,7 @@ public final class Encoder {
         if (value < 0) {
             throw new IllegalArgumentException("negative: " + value);
         }
-        makeRoom((Long.SIZE + 6 - Long.numberOfLeadingZeros(value | 1)) / 7);
+        makeRoom(lengthOf(value));
         long rest = value;
         for (; rest >= 0x80; rest >>>= 7) {
             bytes[length++] = (byte) (rest | 0x80);
@@ -40,6 +50,12 @@ public final class Encoder {
 
     public int length() {
         return length;
+    }
+
+    /** Starts again, in the room that it has. */
+    public void clear() {
+        length = 0;
+        cutCount = 0;
     }
 
     public byte[] toArray() {

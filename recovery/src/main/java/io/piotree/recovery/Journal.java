@@ -26,6 +26,9 @@ public final class Journal implements Closeable {
     /** Returned in place of an LSN. */
     public static final long NO_ROOM = Log.NO_ROOM;
 
+    /** A read of a store that is open waits behind its flushes' writes, so it is long. */
+    private static final int LIVE_WINDOW = 16 * LogLayout.GRAIN;
+
     private static final int MAX_DELETE_RESERVE = 256 << 10;
 
     /** Supplies the writes that a store still holds in memory. */
@@ -270,7 +273,8 @@ public final class Journal implements Closeable {
      * if the log's {@link #start} has passed the first meanwhile.
      */
     public LoggedWrites read(long from, long to) throws IOException {
-        return new LoggedWrites(reader(redoLog.layoutFrom(from).seal()), to);
+        return new LoggedWrites(
+                new LogReader(parts.redoSource, redoLog.layoutFrom(from).seal(), parts.encryption, LIVE_WINDOW), to);
     }
 
     private LogReader reader(LogLayout redoes) throws IOException {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a log's live records in order, and tells a torn tail, which it drops, from damage, which it reports. */
 final class LogReader implements AutoCloseable {
     private static final int SMALLEST_TEAR_UNIT = 512;
-    private static final int MAX_WINDOW = 4 * LogLayout.GRAIN;
+    private static final int USUAL_WINDOW = 4 * LogLayout.GRAIN;
     private static final String UNREADABLE = "a record that had been synced cannot be read";
 
     private final DiskFile file;
@@ -21,7 +21,7 @@ final class LogReader implements AutoCloseable {
     private final byte[] header = new byte[LogRecord.HEADER];
     private final AlignedBuffer window;
     private long fileSize;
-    private long windowOffset = -1;
+    private long windowLsn;
     private int windowLength;
 
     private int span;
@@ -33,11 +33,16 @@ final class LogReader implements AutoCloseable {
     private byte[] body = stored;
 
     LogReader(DiskFile file, LogLayout layout, Encryption encryption) throws IOException {
+        this(file, layout, encryption, USUAL_WINDOW);
+    }
+
+    /** One that reads up to so many bytes at a time, which is a multiple of the grain. */
+    LogReader(DiskFile file, LogLayout layout, Encryption encryption, int windowBytes) throws IOException {
         this.encryption = encryption;
         this.file = file;
         this.fileSize = file.size();
         this.layout = layout;
-        this.window = new AlignedBuffer(Math.min(MAX_WINDOW, layout.capacity()));
+        this.window = new AlignedBuffer(Math.min(windowBytes, layout.capacity()));
         this.end = layout.start();
         this.synced = layout.last().end();
     }
@@ -198,28 +203,36 @@ final class LogReader implements AutoCloseable {
     /** Returns false if the file ends first. */
     private boolean read(long from, byte[] into, int length) throws IOException {
         for (int done = 0; done < length; ) {
-            long offset = layout.offsetOf(from + done);
-            if (offset >= fileSize) {
+            long at = from + done;
+            if ((at < windowLsn || at >= windowLsn + windowLength) && !moveWindow(at, from + length)) {
                 return false;
             }
-            if (offset < windowOffset || offset >= windowOffset + windowLength) {
-                windowOffset = Alignment.down(offset, LogLayout.GRAIN);
-                windowLength = (int) Math.min(window.capacity(), layout.capacity() - windowOffset);
-                if (layout.sealed() && from + length <= layout.last().end()) {
-                    // Past its end the file may be in use, and a direct read would have to wait for that to be written.
-                    long rest = offset - windowOffset + layout.last().end() - (from + done);
-                    windowLength = (int) Math.min(windowLength, Alignment.up(rest, file.tearUnit()));
-                }
-                int inFile = (int) Math.min(windowLength, fileSize - windowOffset);
-                if (file.readUpTo(windowOffset, window, 0, windowLength) < inFile) {
-                    throw new IOException("a read of " + file.path() + " at offset " + windowOffset + " was cut short");
-                }
-                windowLength = inFile;
-            }
-            int part = (int) Math.min(length - done, windowOffset + windowLength - offset);
-            window.get((int) (offset - windowOffset), into, done, part);
+            int part = (int) Math.min(length - done, windowLsn + windowLength - at);
+            window.get((int) (at - windowLsn), into, done, part);
             done += part;
         }
+        return true;
+    }
+
+    /** For a read from one LSN up to another. Returns false if the file ends before the first. */
+    private boolean moveWindow(long from, long to) throws IOException {
+        long offset = layout.offsetOf(from);
+        if (offset >= fileSize) {
+            return false;
+        }
+        long start = Alignment.down(offset, LogLayout.GRAIN);
+        int length = (int) Math.min(window.capacity(), layout.capacity() - start);
+        windowLsn = from - (offset - start);
+        windowLength = 0;
+        if (layout.sealed() && to <= layout.last().end()) {
+            // Past its end the file may be in use, and a direct read would have to wait for that to be written.
+            length = (int) Math.min(length, Alignment.up(layout.last().end() - windowLsn, file.tearUnit()));
+        }
+        int inFile = (int) Math.min(length, fileSize - start);
+        if (file.readUpTo(start, window, 0, length) < inFile) {
+            throw new IOException("a read of " + file.path() + " at offset " + start + " was cut short");
+        }
+        windowLength = inFile;
         return true;
     }
 }

@@ -88,6 +88,11 @@ public final class Chunk {
         return out.toArray();
     }
 
+    public void clear() {
+        out.clear();
+        tree = "";
+    }
+
     public static List<Batch> decode(Decoder in) throws DamagedFileException {
         List<Batch> batches = new ArrayList<>();
         String tree = "";

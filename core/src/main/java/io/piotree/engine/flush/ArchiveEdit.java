@@ -27,8 +27,8 @@ final class ArchiveEdit {
     private final NodeWriter writer;
     private final EntryList entries = new EntryList();
     private final List<Bounds> doomed = new ArrayList<>();
+    private final Chunk chunk = new Chunk();
     private FeedState feed;
-    private Chunk chunk = new Chunk();
     private long position;
 
     ArchiveEdit(StoreParts store, NodeWriter writer, FeedState feed) {
@@ -105,7 +105,7 @@ final class ArchiveEdit {
     private void endChunk() throws IOException {
         if (chunk.length() > 0) {
             feed = feed.plus(put(Chunk.keyOf(position), chunk)).marking(position);
-            chunk = new Chunk();
+            chunk.clear();
         }
     }
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * holds nothing of the store's. One user at a time, though any thread may close it.
  */
 public final class FeedReader {
-    private static final int BYTES_AT_A_TIME = 256 << 10;
+    private static final int BYTES_AT_A_TIME = 1 << 20;
 
     /** Writes that are not durable yet are synced for a consumer that waits, but no more often than this. */
     private static final long NANOS_A_SYNC = TimeUnit.MILLISECONDS.toNanos(10);
