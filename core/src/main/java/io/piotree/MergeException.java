@@ -16,7 +16,8 @@ public final class MergeException extends StoreException {
 
     MergeException(UnmergedException unmerged) {
         super(String.valueOf(unmerged.getMessage()), unmerged.getCause());
-        this.value = unmerged.history().value();
+        byte[] before = unmerged.history().value();
+        this.value = before == null ? null : before.clone();
         this.operands = unmerged.history().operands().toArray(byte[][]::new);
     }
 

@@ -12,6 +12,7 @@ public final class EntryList {
     private int[] starts = new int[17];
     private int[] keyLengthsAndKinds = new int[16];
     private int size;
+    private int likelyBytes;
 
     public EntryList() {
         this(256);
@@ -19,6 +20,13 @@ public final class EntryList {
 
     public EntryList(int expectedBytes) {
         bytes = new byte[expectedBytes];
+    }
+
+    /** One that goes straight to this many bytes once it has an eighth of them, and so is seldom copied. */
+    public static EntryList growingTo(int likelyBytes) {
+        EntryList list = new EntryList();
+        list.likelyBytes = likelyBytes;
+        return list;
     }
 
     public void add(Entry entry) {
@@ -46,7 +54,8 @@ public final class EntryList {
         int at = starts[size];
         int end = at + keyLength + valueLength;
         if (end > bytes.length) {
-            bytes = Arrays.copyOf(bytes, Math.max(end, 2 * bytes.length));
+            boolean leaps = end >= likelyBytes / 8 && end <= likelyBytes;
+            bytes = Arrays.copyOf(bytes, leaps ? likelyBytes : Math.max(end, 2 * bytes.length));
         }
         if (size == keyLengthsAndKinds.length) {
             keyLengthsAndKinds = Arrays.copyOf(keyLengthsAndKinds, 2 * size);
@@ -142,6 +151,14 @@ public final class EntryList {
         return Arrays.copyOfRange(bytes, starts[i], starts[i] + commonPrefix(i - 1, i) + 1);
     }
 
+    /** Has the view show entry {@code i}, and returns it. That holds until the list is cleared. */
+    public Entry show(int i, Entry view) {
+        int valueAt = starts[i] + keyLength(i);
+        view.viewKey(bytes, starts[i], valueAt - starts[i]);
+        view.viewValue(keyLengthsAndKinds[i] & 3, bytes, valueAt, starts[i + 1] - valueAt);
+        return view;
+    }
+
     public EntryCursor cursor(int from, int to) {
         return new EntryCursor() {
             private final Entry entry = new Entry();
@@ -149,14 +166,7 @@ public final class EntryList {
 
             @Override
             public @Nullable Entry next() {
-                if (next == to) {
-                    return null;
-                }
-                int i = next++;
-                int valueAt = starts[i] + keyLength(i);
-                entry.viewKey(bytes, starts[i], valueAt - starts[i]);
-                entry.viewValue(keyLengthsAndKinds[i] & 3, bytes, valueAt, starts[i + 1] - valueAt);
-                return entry;
+                return next == to ? null : show(next++, entry);
             }
         };
     }

@@ -35,9 +35,11 @@ public final class Operands {
     }
 
     public static Operation merge(int tree, byte[] key, byte[] operand, long time, long timeToLive) {
-        Encoder out = new Encoder(operand.length + 16);
-        add(out, time, timeToLive, operand);
-        return new Operation(Kind.TAGGED, tree, key, stored(out.toArray()));
+        int head = Encoder.lengthOf(time + 1) + Encoder.lengthOf(timeToLive) + Encoder.lengthOf(operand.length);
+        byte[] stored = new byte[head + operand.length + Tag.BYTES];
+        add(new Encoder(stored), time, timeToLive, operand);
+        Tag.write(stored, stored.length, Tag.Holds.OPERANDS, 0);
+        return new Operation(Kind.TAGGED, tree, key, stored);
     }
 
     /** The stored value for a payload. */

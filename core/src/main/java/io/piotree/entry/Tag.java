@@ -46,12 +46,17 @@ public final class Tag {
         return timeToLive == 0 ? NEVER : Math.min(NEVER, time + timeToLive);
     }
 
-    @SuppressWarnings("EnumOrdinal")
     public static byte[] after(byte[] payload, Holds holds, long time) {
         byte[] stored = Arrays.copyOf(payload, payload.length + BYTES);
-        Bytes.putU48(stored, payload.length, time);
-        stored[stored.length - 1] = (byte) holds.ordinal();
+        write(stored, stored.length, holds, time);
         return stored;
+    }
+
+    /** Writes one that ends here. */
+    @SuppressWarnings("EnumOrdinal")
+    public static void write(byte[] bytes, int end, Holds holds, long time) {
+        Bytes.putU48(bytes, end - BYTES, time);
+        bytes[end - 1] = (byte) holds.ordinal();
     }
 
     /** The length of the tag that a stored value of this kind and length has. */

@@ -99,9 +99,11 @@ public final class Page extends Block implements QueueNode {
     @Nullable
     QueueNode splitAt(byte[] key, QueueEditor editor) {
         PageView view = ownView();
-        char[] all = view.live(Bounds.ALL, Long.MAX_VALUE);
-        int below = view.live(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE).length;
-        if (below == 0 || view.order(Bounds.from(Keys.after(key)), Long.MAX_VALUE).length == 0) {
+        Order all = view.live(Bounds.ALL, Long.MAX_VALUE);
+        int below =
+                view.live(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE).size();
+        if (below == 0
+                || view.live(Bounds.from(Keys.after(key)), Long.MAX_VALUE).isEmpty()) {
             return null;
         }
         QueueNode halves = split(view, all, below, 0, editor);
@@ -113,16 +115,16 @@ public final class Page extends Block implements QueueNode {
     QueueNode beside(Operation operation, long lsn, QueueEditor editor) {
         byte[] key = operation.key();
         PageView view = ownView();
-        char[] below = view.live(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE);
-        char[] others = below.length > 0 ? below : view.live(Bounds.from(Keys.after(key)), Long.MAX_VALUE);
-        char[] earlier = view.live(Bounds.only(key), Long.MAX_VALUE);
-        byte[] nearest = others.length == 0 ? key : view.keyAt(others[below.length > 0 ? below.length - 1 : 0]);
+        Order below = view.live(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE);
+        Order others = !below.isEmpty() ? below : view.live(Bounds.from(Keys.after(key)), Long.MAX_VALUE);
+        Order earlier = view.live(Bounds.only(key), Long.MAX_VALUE);
+        byte[] nearest = others.isEmpty() ? key : view.keyAt(others.at(!below.isEmpty() ? below.size() - 1 : 0));
         Page rest = this;
         Page beneath = null;
-        if (earlier.length > 0) {
-            rest = others.length == 0 ? null : copyOf(view, others, 0, others.length, 0, editor);
+        if (!earlier.isEmpty()) {
+            rest = others.isEmpty() ? null : copyOf(view, others, 0, others.size(), 0, editor);
             if (Tag.isOperands(operation)) {
-                beneath = rest == null ? this : copyOf(view, earlier, 0, earlier.length, 0, editor);
+                beneath = rest == null ? this : copyOf(view, earlier, 0, earlier.size(), 0, editor);
             }
             if (beneath != this) {
                 editor.retire(this);
@@ -135,7 +137,7 @@ public final class Page extends Block implements QueueNode {
         if (rest == null) {
             return own;
         }
-        return below.length > 0
+        return !below.isEmpty()
                 ? Branch.split(rest, fenceBetween(nearest, key), own)
                 : Branch.split(own, fenceBetween(key, nearest), rest);
     }
@@ -169,22 +171,23 @@ public final class Page extends Block implements QueueNode {
         }
         PageView view = ownView();
         Bounds bounds = Bounds.of(range);
-        char[] all = view.live(Bounds.ALL, editor.lsn());
-        int count = 0;
-        for (char at : all) {
+        Order all = view.live(Bounds.ALL, editor.lsn());
+        Order kept = new Order(all.size());
+        for (int i = 0; i < all.size(); i++) {
+            int at = all.at(i);
             if (editor.mirrors() && view.lsnAt(at) >= lsn && view.firstLsnAt(at) < lsn && view.isWithin(at, bounds)) {
                 editor.noteSplitFold();
             }
             if (view.lsnAt(at) >= lsn || !view.isWithin(at, bounds)) {
-                all[count++] = at;
+                kept.add(at, all.isBeneath(i));
             }
         }
         // No flush comes for a mirror's page because it is old, and its entries' LSNs must stay within an int of its
         // own. A long page takes no more entries.
-        if (count == all.length && (isLong || !editor.mirrors())) {
+        if (kept.size() == all.size() && (isLong || !editor.mirrors())) {
             return this;
         }
-        Page left = count == 0 ? null : copyOf(view, all, 0, count, 0, editor);
+        Page left = kept.isEmpty() ? null : copyOf(view, kept, 0, kept.size(), 0, editor);
         editor.retire(this);
         return left;
     }
@@ -211,24 +214,18 @@ public final class Page extends Block implements QueueNode {
 
     private static byte @Nullable [] firstKeyBefore(PageView view, long lsn, byte[] from) {
         Bounds rest = Bounds.from(from);
-        char[] all = view.live(Bounds.ALL, Long.MAX_VALUE);
-        for (char at : all) {
-            if (view.firstLsnAt(at) < lsn && view.isWithin(at, rest)) {
-                return view.keyAt(at);
+        Order all = view.live(Bounds.ALL, Long.MAX_VALUE);
+        for (int i = 0; i < all.size(); i++) {
+            if (view.firstLsnAt(all.at(i)) < lsn && view.isWithin(all.at(i), rest)) {
+                return view.keyAt(all.at(i));
             }
         }
         // The old entries may all have been replaced. Taking any other makes the page forget them.
-        return view.isWithin(all[0], rest) ? view.keyAt(all[0]) : null;
+        return view.isWithin(all.at(0), rest) ? view.keyAt(all.at(0)) : null;
     }
 
     boolean find(byte[] key, long lsn, Entry found) throws IOException {
-        return new PageReader(this).read(view -> {
-            int at = view.find(key, lsn);
-            if (at >= 0) {
-                view.show(at, lsn, Keys.LEAST, found);
-            }
-            return at >= 0;
-        });
+        return new PageReader(this).read(view -> view.show(key, lsn, found));
     }
 
     /** Loads what an append needs. If the page moves meanwhile, those are other bytes of some slab. */
@@ -290,30 +287,30 @@ public final class Page extends Block implements QueueNode {
     QueueNode compactOrSplit(QueueEditor editor) {
         Folded folded = Folded.of(ownView(), editor);
         PageView view = folded.view();
-        char[] all = folded.offsets();
-        int live = sizeOf(view, all, 0, all.length);
+        Order all = folded.order();
+        int live = sizeOf(view, all, 0, all.size());
         boolean isFull = live > editor.pageBytes() * 3 / 4;
         int middle = isFull ? middleOf(view, all, live) : 0;
         int room = editor.roomAfterFilling();
         QueueNode successor;
         if (middle > 0) {
             successor = split(view, all, middle, room, editor);
-        } else if (isFull && view.isOperands(all[0])) {
-            successor = new Chain(view.keyAt(all[0]), copyOf(view, all, 0, all.length, 0, editor), true, null);
+        } else if (isFull && view.isOperands(all.at(0))) {
+            successor = new Chain(view.keyAt(all.at(0)), copyOf(view, all, 0, all.size(), 0, editor), true, null);
         } else {
-            successor = copyOf(view, all, 0, all.length, room, editor);
+            successor = copyOf(view, all, 0, all.size(), room, editor);
         }
         editor.retire(this);
         return successor;
     }
 
     /** The first entry of a key, as soon after half of the bytes as there is one; or 0 if all are of one key. */
-    private static int middleOf(PageView view, char[] all, int bytes) {
+    private static int middleOf(PageView view, Order all, int bytes) {
         int middle = 0;
         int left = 0;
-        for (int i = 1, before = 0; i < all.length && left < bytes / 2; i++) {
+        for (int i = 1, before = 0; i < all.size() && left < bytes / 2; i++) {
             before += sizeOf(view, all, i - 1, i);
-            if (!view.isBeneath(all, i)) {
+            if (!all.isBeneath(i)) {
                 middle = i;
                 left = before;
             }
@@ -321,37 +318,33 @@ public final class Page extends Block implements QueueNode {
         return middle;
     }
 
-    private static QueueNode split(PageView view, char[] all, int middle, int room, QueueEditor editor) {
+    private static QueueNode split(PageView view, Order all, int middle, int room, QueueEditor editor) {
         return Branch.split(
                 copyOf(view, all, 0, middle, room, editor),
-                fenceBetween(view.keyAt(all[middle - 1]), view.keyAt(all[middle])),
-                copyOf(view, all, middle, all.length, room, editor));
+                fenceBetween(view.keyAt(all.at(middle - 1)), view.keyAt(all.at(middle))),
+                copyOf(view, all, middle, all.size(), room, editor));
     }
 
-    private static Page copyOf(PageView view, char[] offsets, int from, int to, int room, QueueEditor editor) {
+    private static Page copyOf(PageView view, Order order, int from, int to, int room, QueueEditor editor) {
         long oldest = Long.MAX_VALUE;
         long latest = 0;
         for (int i = from; i < to; i++) {
-            oldest = Math.min(oldest, view.firstLsnAt(offsets[i]));
-            latest = Math.max(latest, view.lsnAt(offsets[i]));
+            oldest = Math.min(oldest, view.firstLsnAt(order.at(i)));
+            latest = Math.max(latest, view.lsnAt(order.at(i)));
         }
-        int scale = view.scaleFor(offsets[from], offsets[to - 1]);
+        int scale = view.scaleFor(order.at(from), order.at(to - 1));
         int prefix = Scale.prefixOf(scale);
-        long first = view.headAt(offsets[from], prefix);
+        long first = view.headAt(order.at(from), prefix);
         Page page = new Page(
-                oldest,
-                view.keyLengthAt(offsets[from]),
-                scale,
-                Math.max(room, sizeOf(view, offsets, from, to)),
-                editor);
+                oldest, view.keyLengthAt(order.at(from)), scale, Math.max(room, sizeOf(view, order, from, to)), editor);
         ByteBuffer bytes = requireNonNull(page.bytes());
         int[] moved = new int[to - from];
         int end = 0;
         for (int i = from; i < to; i++) {
-            int size = view.sizeAt(offsets[i]);
-            bytes.put(page.offset() + end, view.bytes(), view.base() + offsets[i], size);
-            int rank = Scale.rank(scale, first, view.headAt(offsets[i], prefix));
-            moved[i - from] = PageView.slotOf(rank, end, i > from && view.isBeneath(offsets, i));
+            int size = view.sizeAt(order.at(i));
+            bytes.put(page.offset() + end, view.bytes(), view.base() + order.at(i), size);
+            int rank = Scale.rank(scale, first, view.headAt(order.at(i), prefix));
+            moved[i - from] = PageView.slotOf(rank, end, i > from && order.isBeneath(i));
             end += size;
         }
         page.used = end;
@@ -361,10 +354,10 @@ public final class Page extends Block implements QueueNode {
     }
 
     /** With their slots. */
-    private static int sizeOf(PageView view, char[] offsets, int from, int to) {
+    private static int sizeOf(PageView view, Order order, int from, int to) {
         int size = 0;
         for (int i = from; i < to; i++) {
-            size += view.sizeAt(offsets[i]) + PageView.SLOT;
+            size += view.sizeAt(order.at(i)) + PageView.SLOT;
         }
         return size;
     }

@@ -3,12 +3,10 @@ package io.piotree.opq;
 import io.piotree.entry.Bounds;
 import io.piotree.entry.Entry;
 import io.piotree.entry.Keys;
-import io.piotree.entry.Operands;
 import io.piotree.entry.Tag;
 import io.piotree.recovery.Operation;
 import io.piotree.recovery.Operation.Kind;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 
 /**
  * A page's bytes as they lay at one moment, and their layout:
@@ -94,29 +92,19 @@ record PageView(
         return -1;
     }
 
-    /** The offset of each key's last entry before this LSN, within the bounds, in ascending order. */
-    char[] order(Bounds bounds, long lsn) {
-        return order(bounds, lsn, false);
-    }
-
-    /** The same, and after operands each older entry that they apply to. */
-    char[] live(Bounds bounds, long lsn) {
-        return order(bounds, lsn, true);
-    }
-
-    private char[] order(Bounds bounds, long lsn, boolean beneathToo) {
+    /** The entries within the bounds that count for a reader at this LSN. */
+    Order live(Bounds bounds, long lsn) {
         int[] slots = slots(bounds);
-        char[] offsets = new char[slots.length];
-        int count = 0;
-        boolean wanted = true;
+        Order live = new Order(slots.length);
+        int newer = -1;
         for (int slot : slots) {
-            wanted |= (slot & OLDER) == 0;
-            if (wanted && isBefore(slot, lsn)) {
-                offsets[count++] = (char) (slot & OFFSET);
-                wanted = beneathToo && isOperands(slot & OFFSET);
+            newer = (slot & OLDER) == 0 ? -1 : newer;
+            if ((newer < 0 || isOperands(newer)) && isBefore(slot, lsn)) {
+                live.add(slot & OFFSET, newer >= 0);
+                newer = slot & OFFSET;
             }
         }
-        return count == offsets.length ? offsets : Arrays.copyOf(offsets, count);
+        return live;
     }
 
     /** The table's part within the bounds, with that of the append region sorted into it. */
@@ -176,49 +164,69 @@ record PageView(
         return slots;
     }
 
+    /** Shows a copy of the key's last entry before this LSN, or returns false. */
+    boolean show(byte[] key, long lsn, Entry entry) {
+        int at = find(key, lsn);
+        if (at >= 0 && isOperands(at)) {
+            show(live(Bounds.only(key), lsn), 0, Keys.LEAST, entry);
+        } else if (at >= 0) {
+            show(at, Keys.LEAST, entry);
+        }
+        return at >= 0;
+    }
+
     /**
-     * Copies a key's last entry before this LSN into the array, or a longer one that it returns, and shows it there.
-     * Operands come with all the earlier ones, and with what they apply to if that is here.
+     * Copies the first entry of a key into the array, or a longer one that it returns, and shows it there. Operands come
+     * with all the earlier ones, and with what they apply to if that is here.
      */
-    byte[] show(int at, long lsn, byte[] into, Entry entry) {
-        byte[] copy = show(at, into, entry);
-        if (isOperands(at)) {
-            char[] all = live(Bounds.only(entry.key()), lsn);
-            int merges = isOperands(all[all.length - 1]) ? all.length : all.length - 1;
-            byte[] stored = Operands.stored(operandsOf(all, 0, merges));
-            entry.viewValue(Kind.TAGGED.code(), stored, 0, stored.length);
-            if (merges < all.length) {
-                Entry older = new Entry();
-                show(all[merges], Keys.LEAST, older);
-                entry.layOver(older);
-            }
+    byte[] show(Order live, int first, byte[] into, Entry entry) {
+        if (!isOperands(live.at(first))) {
+            return show(live.at(first), into, entry);
+        }
+        int end = live.keyAfter(first);
+        int merges = isOperands(live.at(end - 1)) ? end : end - 1;
+        int keyLength = keyLengthAt(live.at(first));
+        int length = keyLength + operandsLength(live, first, merges) + Tag.BYTES;
+        byte[] copy = length <= into.length ? into : new byte[length];
+        bytes.get(base + live.at(first) + HEADER, copy, 0, keyLength);
+        copyOperands(live, first, merges, copy, keyLength);
+        Tag.write(copy, length, Tag.Holds.OPERANDS, 0);
+        entry.viewKey(copy, 0, keyLength);
+        entry.viewValue(Kind.TAGGED.code(), copy, keyLength, length - keyLength);
+        if (merges < end) {
+            Entry older = new Entry();
+            show(live.at(merges), Keys.LEAST, older);
+            entry.layOver(older);
         }
         return copy;
     }
 
     /** One payload for these entries of operands, which are newest first. */
-    byte[] operandsOf(char[] offsets, int from, int to) {
+    byte[] operandsOf(Order live, int from, int to) {
+        byte[] payload = new byte[operandsLength(live, from, to)];
+        copyOperands(live, from, to, payload, 0);
+        return payload;
+    }
+
+    private int operandsLength(Order live, int from, int to) {
         int length = 0;
         for (int i = from; i < to; i++) {
-            length += valueLengthAt(offsets[i]) - Tag.BYTES;
+            length += valueLengthAt(live.at(i)) - Tag.BYTES;
         }
-        byte[] payload = new byte[length];
-        for (int i = from; i < to; i++) {
-            int own = valueLengthAt(offsets[i]) - Tag.BYTES;
-            length -= own;
-            bytes.get(base + offsets[i] + HEADER + keyLengthAt(offsets[i]), payload, length, own);
+        return length;
+    }
+
+    private void copyOperands(Order live, int from, int to, byte[] into, int start) {
+        for (int i = to - 1, end = start; i >= from; i--) {
+            int length = valueLengthAt(live.at(i)) - Tag.BYTES;
+            bytes.get(base + live.at(i) + HEADER + keyLengthAt(live.at(i)), into, end, length);
+            end += length;
         }
-        return payload;
     }
 
     boolean isOperands(int at) {
         return (bytes.get(base + at + LENGTHS) & 3) == Kind.TAGGED.code()
                 && Tag.isOperands(bytes.get(base + endOf(at) - 1));
-    }
-
-    /** Whether the {@linkplain #live live} entry at this index has the key of the one before it. */
-    boolean isBeneath(char[] offsets, int index) {
-        return isOperands(offsets[index - 1]) && compareKeys(offsets[index - 1], offsets[index]) == 0;
     }
 
     /** The slot for an entry at this offset. */

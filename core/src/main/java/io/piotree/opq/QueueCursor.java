@@ -22,8 +22,9 @@ final class QueueCursor implements EntryCursor {
     private @Nullable Step path;
     private @Nullable PageReader page;
     private @Nullable Chain chain;
-    private char[] order = {};
+    private Order order = Order.EMPTY;
     private int next;
+    private int shown;
 
     /** Holds the entry that is shown. */
     private byte[] copy = Keys.LEAST;
@@ -37,7 +38,7 @@ final class QueueCursor implements EntryCursor {
 
     /** Once it has returned false, neither it nor {@link #next} is called again. */
     boolean hasNext() throws IOException {
-        while (next < 0 || next >= order.length) {
+        while (next < 0 || next >= order.size()) {
             if (!nextPage()) {
                 return false;
             }
@@ -50,19 +51,18 @@ final class QueueCursor implements EntryCursor {
         if (!hasNext()) {
             return null;
         }
-        int at = order[next];
-        copy = requireNonNull(page).read(view -> view.show(at, lsn, copy, entry));
+        shown = next;
+        copy = requireNonNull(page).read(view -> view.show(order, shown, copy, entry));
         if (chain != null) {
             chain.showOlder(entry, lsn);
         }
-        next += direction;
+        next = bounds.descending() ? order.keyBefore(shown) : order.keyAfter(shown);
         return entry;
     }
 
     /** When the entry that was last shown was logged. */
     long lsnOfLast() throws IOException {
-        int at = order[next - direction];
-        return requireNonNull(page).read(view -> view.lsnAt(at));
+        return requireNonNull(page).read(view -> view.lsnAt(order.at(shown)));
     }
 
     private boolean nextPage() throws IOException {
@@ -102,7 +102,7 @@ final class QueueCursor implements EntryCursor {
         }
         chain = node instanceof Chain pages ? pages : null;
         page = new PageReader(chain != null ? chain.newest() : (Page) node);
-        order = page.read(view -> view.order(bounds, lsn));
-        next = bounds.descending() ? order.length - 1 : 0;
+        order = page.read(view -> view.live(bounds, lsn));
+        next = bounds.descending() ? order.keyBefore(order.size()) : 0;
     }
 }

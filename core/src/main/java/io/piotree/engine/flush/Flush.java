@@ -95,7 +95,10 @@ final class Flush {
         TreeState tree = store.commits().current().tree(range.tree());
         Part part = last != null && last.tree() == range.tree()
                 ? last
-                : new Part(range.tree(), new ArrayList<>(), new Intake(store, tree, tree.losses()));
+                : new Part(
+                        range.tree(),
+                        new ArrayList<>(),
+                        new Intake(store, tree, tree.losses(), last == null ? (int) bytesLeft : 0));
         int before = part.entries().size();
         EntryCursor queue = version.queued(range.tree(), Bounds.of(range));
         Entry queued;

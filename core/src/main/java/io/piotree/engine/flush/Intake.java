@@ -38,9 +38,10 @@ final class Intake {
     private final StoreParts store;
     private final TreeState tree;
     private final List<Loss> losses;
-    private final EntryList entries = new EntryList();
+    private final int likelyBytes;
+    private final EntryList entries;
 
-    /** A copy of each entry of operands that has yet to be taken, with what lies beneath it. */
+    /** Each entry of operands that has yet to be taken, with what lies beneath it. */
     private final Deque<Entry> merges = new ArrayDeque<>();
 
     /** How many of the first of those have been looked up. */
@@ -49,7 +50,10 @@ final class Intake {
     private long bytes;
     private int taken;
 
-    Intake(StoreParts store, TreeState tree, List<Loss> losses) {
+    /** {@code likelyBytes} is what it will be given if it is given much, or 0 if that is not known. */
+    Intake(StoreParts store, TreeState tree, List<Loss> losses, int likelyBytes) {
+        this.likelyBytes = likelyBytes;
+        this.entries = EntryList.growingTo(likelyBytes);
         this.store = store;
         this.tree = tree;
         this.losses = losses;
@@ -82,8 +86,13 @@ final class Intake {
             entries.add(entry);
         }
         if (entry.isOperands()) {
-            merges.addLast(entry.copy());
-            for (Entry older = entry.beneath(); older != null; older = older.beneath()) {
+            Entry merge = entries.show(entries.size() - 1, new Entry());
+            Entry beneath = entry.beneath();
+            if (beneath != null) {
+                merge.layOver(beneath);
+            }
+            merges.addLast(merge);
+            for (Entry older = beneath; older != null; older = older.beneath()) {
                 bytes += older.valueLength();
             }
         }
@@ -101,7 +110,7 @@ final class Intake {
             return first == 0 ? entries : entries.from(first);
         }
         Resolver resolver = store.resolverOf(tree);
-        EntryList folded = new EntryList();
+        EntryList folded = EntryList.growingTo(2 * likelyBytes + likelyBytes / 4);
         EntryCursor rest = entries.cursor(taken, entries.size());
         for (long left = store.settings().flushBytes(); left > 0 && hasMore(); taken++) {
             Entry entry = requireNonNull(rest.next());
@@ -115,7 +124,7 @@ final class Intake {
             } else {
                 folded.add(entry);
             }
-            left -= entry.valueLength() > Operation.MAX_INLINE_VALUE ? entry.valueLength() : 3L * entry.valueLength();
+            left -= entry.valueLength() > Operation.MAX_INLINE_VALUE ? entry.valueLength() : 2L * entry.valueLength();
         }
         return folded;
     }

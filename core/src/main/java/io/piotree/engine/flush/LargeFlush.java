@@ -137,7 +137,7 @@ public final class LargeFlush {
     private void merge(EntryCursor source) throws IOException {
         try {
             for (Entry next = source.next(); next != null; ) {
-                Intake intake = new Intake(store, tree, losses);
+                Intake intake = new Intake(store, tree, losses, 0);
                 for (; next != null && intake.bytes() < store.settings().flushBytes() / 4; next = source.next()) {
                     if (next.isDelete() || next.isOperands()) {
                         intake.add(next);

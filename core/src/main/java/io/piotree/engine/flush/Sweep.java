@@ -159,7 +159,9 @@ final class Sweep {
                 // Entries that it has no memory for are copied in vain.
                 count = (int) Math.min(
                         bcnt,
-                        result.entries() < flush.entries() ? Math.max(2L * result.entries(), limit / 2) : 2L * limit);
+                        result.entries() < flush.entries()
+                                ? Math.max(result.entries() * 5L / 4 + 1, limit / 2)
+                                : 2L * limit);
                 return result.next();
             } catch (OutOfRoomException e) {
                 limit = flush.entries() / 2;

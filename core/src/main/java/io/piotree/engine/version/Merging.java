@@ -2,7 +2,10 @@ package io.piotree.engine.version;
 
 import io.piotree.entry.Bytes;
 import io.piotree.entry.Fold;
+import io.piotree.entry.History;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Which merger a tree has. The order is part of the format. */
@@ -31,6 +34,23 @@ public enum Merging implements Fold {
                 Arrays.copyOf(value == null ? operand : value, (value == null ? 0 : value.length) + operand.length);
         System.arraycopy(operand, 0, joined, joined.length - operand.length, operand.length);
         return joined;
+    }
+
+    @Override
+    public byte @Nullable [] combine(List<byte[]> operands) {
+        if (this != APPEND || operands.size() == 1) {
+            return Fold.super.combine(operands);
+        }
+        long length = 0;
+        for (byte[] operand : operands) {
+            length += operand.length;
+        }
+        if (length > History.LONGEST_VALUE) {
+            return null;
+        }
+        ByteBuffer joined = ByteBuffer.allocate((int) length);
+        operands.forEach(joined::put);
+        return joined.array();
     }
 
     @Override

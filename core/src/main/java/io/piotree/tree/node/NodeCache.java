@@ -169,6 +169,11 @@ public final class NodeCache {
 
     /** As {@link Segment#find}. Unless the key is found, {@code found} may show anything. */
     public Answer find(SegmentRef ref, byte[] key, Entry found) {
+        return find(ref, key, found, true);
+    }
+
+    /** The same. A segment that is about to be replaced is not {@code worthPromoting} from spare memory. */
+    Answer find(SegmentRef ref, byte[] key, Entry found, boolean worthPromoting) {
         int stamp;
         int length;
         Answer answer;
@@ -183,19 +188,19 @@ public final class NodeCache {
         }
         byte[] wide = length > Run.LONGEST_NARROW ? fromBudget(ref) : null;
         if (wide == null) {
-            return findInSpare(ref, key, found);
+            return findInSpare(ref, key, found, worthPromoting);
         }
         return new Segment(wide).find(key, 0, key.length, found) ? Answer.FOUND : Answer.ABSENT;
     }
 
-    private Answer findInSpare(SegmentRef ref, byte[] key, Entry found) {
+    private Answer findInSpare(SegmentRef ref, byte[] key, Entry found, boolean worthPromoting) {
         Item item = spare == null ? null : spare.find(owner, keyOf(ref), credit);
         int length = wholeLengthOf(item, ref) - Integer.BYTES;
         if (item == null || length <= 0 || !copyIsSealed(item, ref, found.room(length), length)) {
             return Answer.NOT_CACHED;
         }
         byte[] copy = found.room(length);
-        if (isToBePromoted(ref, length)) {
+        if (worthPromoting && isToBePromoted(ref, length)) {
             putInBudget(ref, Arrays.copyOf(copy, length));
         }
         return Segment.find(copy, length, key, 0, key.length, found) ? Answer.FOUND : Answer.ABSENT;

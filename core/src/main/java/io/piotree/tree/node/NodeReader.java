@@ -117,7 +117,7 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
 
     /** As {@link Segment#find}. */
     public boolean find(SegmentRef ref, byte[] key, Entry found) throws IOException {
-        NodeCache.Answer answer = cache.find(ref, key, found);
+        NodeCache.Answer answer = cache.find(ref, key, found, !forUpdates);
         count(ref, answer != NodeCache.Answer.NOT_CACHED);
         if (answer != NodeCache.Answer.NOT_CACHED) {
             return answer == NodeCache.Answer.FOUND;
@@ -132,7 +132,7 @@ public record NodeReader(DataReader reader, NodeCache cache, boolean forUpdates)
 
     /** As {@link #find}, but it reads nothing. Only a hit is counted. */
     public NodeCache.Answer findCached(SegmentRef ref, byte[] key, Entry found) {
-        NodeCache.Answer answer = cache.find(ref, key, found);
+        NodeCache.Answer answer = cache.find(ref, key, found, !forUpdates);
         if (answer != NodeCache.Answer.NOT_CACHED) {
             count(ref, true);
         }

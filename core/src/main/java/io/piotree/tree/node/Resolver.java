@@ -75,7 +75,7 @@ public record Resolver(ValueReader values, @Nullable Fold fold, Time time) {
             } else if (each.holds() == Tag.Holds.HISTORY) {
                 history.restore(values.valueOf(each), each.expiry());
             } else if (!each.isDelete()) {
-                history.set(values.valueOf(each), each.expiry());
+                history.set(each.isOutside() ? values.valueOf(each) : each.payloadToRead(), each.expiry());
             }
         }
         history.fold();
