@@ -8,7 +8,10 @@ import io.piotree.io.DiskFile;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a log's live records in order, and tells a torn tail, which it drops, from damage, which it reports. */
+/**
+ * Reads a log's live records in order, and tells a torn tail, which it drops, from damage, which it reports. One user at
+ * a time, who also closes it.
+ */
 final class LogReader implements AutoCloseable {
     private static final int SMALLEST_TEAR_UNIT = 512;
     private static final int USUAL_WINDOW = 4 * LogLayout.GRAIN;
@@ -129,6 +132,8 @@ final class LogReader implements AutoCloseable {
     /** The file stays open. */
     @Override
     public void close() {
+        // So that nothing more is copied out of it.
+        windowLength = 0;
         window.close();
     }
 
@@ -208,7 +213,7 @@ final class LogReader implements AutoCloseable {
                 return false;
             }
             int part = (int) Math.min(length - done, windowLsn + windowLength - at);
-            window.get((int) (at - windowLsn), into, done, part);
+            window.bytes().get((int) (at - windowLsn), into, done, part);
             done += part;
         }
         return true;
