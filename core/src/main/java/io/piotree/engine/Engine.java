@@ -298,7 +298,7 @@ public final class Engine {
         if (follower != null) {
             return follower.step();
         }
-        flusher.lookForExpired();
+        flusher.work().lookForExpired();
         return flusher.step();
     }
 
@@ -376,7 +376,7 @@ public final class Engine {
     private void emptyTheLog() {
         try {
             try {
-                flusher.flushAll();
+                flusher.work().flushAll();
             } catch (OutOfRoomException e) {
                 // What is left stays in the log, and the checkpoint records how far that is synced.
             }

@@ -20,7 +20,7 @@ record Replay(StoreParts store, FlushScheduler flusher) {
             store.commits().current().catalogue().checkTreesOf(record, source);
             store.commits().redo(record, lsn, end);
             if (store.health().isWritable()) {
-                flusher.noteWhatDies(record, lsn);
+                flusher.work().noteWhatDies(record, lsn);
                 flusher.shortenChains(record);
                 flushWhileOverBudget();
             } else if (store.health().isReadOnly() && !overdraw && isOverBudget()) {
@@ -39,8 +39,10 @@ record Replay(StoreParts store, FlushScheduler flusher) {
 
     private void flushWhileOverBudget() throws ScratchException {
         try {
-            while (isOverBudget() && store.health().isWritable() && !flusher.isStuck()) {
-                flusher.exclusively(flusher::relieveQueue);
+            while (isOverBudget()
+                    && store.health().isWritable()
+                    && !flusher.work().isStuck()) {
+                flusher.exclusively(flusher.work()::relieveQueue);
             }
         } catch (ScratchException e) {
             throw e;

@@ -168,7 +168,7 @@ public final class LargeFlush {
         } finally {
             turn.unlock();
         }
-        flusher.swapWhileDue();
+        flusher.work().swapWhileDue();
         return entries.from(update.taken());
     }
 

@@ -54,7 +54,7 @@ public final class Mender {
         }
         try {
             store.commits().locked(this::recover);
-            flusher.afterMending();
+            flusher.work().afterMending();
             if (store.health().isOpen()) {
                 StoredOptions.store(store);
             }

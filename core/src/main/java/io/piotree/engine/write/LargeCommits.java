@@ -113,7 +113,7 @@ public final class LargeCommits {
     /** What stayed in the OPQ would hide the new entries. */
     private void emptyTheQueue(List<FlushRange> spans) throws IOException {
         for (FlushRange span : spans) {
-            flusher.orFail(() -> flusher.flushAll(span));
+            flusher.orFail(() -> flusher.work().flushAll(span));
         }
     }
 }

@@ -54,7 +54,7 @@ public record RangeDeletes(StoreParts store, FlushScheduler flusher, WritePath w
 
     private void cutNow(FlushRange range, boolean drop) throws IOException {
         store.commits().current().catalogue().checkNotDropped(range.tree());
-        flusher.cutNow(range, drop);
+        flusher.work().cutNow(range, drop);
     }
 
     private boolean deleteFew(int tree, Bounds bounds, IoCall<OptimisticTransaction> attempts) throws IOException {

@@ -85,7 +85,7 @@ public record Trees(StoreParts store, FlushScheduler flusher, Mender mender, Lar
         return flusher.forLong(() -> {
             int id = catalogue().find(from);
             if (id != Catalogue.NO_TREE && !from.equals(to)) {
-                large.withNothingQueued(id, () -> flusher.move(id, to));
+                large.withNothingQueued(id, () -> flusher.work().move(id, to));
             }
             return id != Catalogue.NO_TREE;
         });

@@ -146,7 +146,7 @@ public final class WritePath {
         if (outcome == Outcome.LOGGED) {
             commits.await(write);
             store.memory().afterWrite(write.bytes);
-            flusher.noteWhatDies(write.record, write.lsn);
+            flusher.work().noteWhatDies(write.record, write.lsn);
             flusher.shortenChains(write.record);
             flusher.afterWrite(write.bytes);
             handles.releaseDropped();
@@ -195,7 +195,7 @@ public final class WritePath {
                 if (outcome == Outcome.QUEUE_FULL) {
                     overdraw = !relieveQueue(write);
                 } else if (outcome == Outcome.LOG_FULL) {
-                    flusher.relieveLog();
+                    flusher.work().relieveLog();
                 } else {
                     return outcome;
                 }
@@ -213,7 +213,7 @@ public final class WritePath {
      */
     private boolean relieveQueue(Write write) throws IOException {
         try {
-            flusher.relieveQueue();
+            flusher.work().relieveQueue();
             return true;
         } catch (OutOfRoomException e) {
             if (!write.onlyDeletes) {
@@ -226,7 +226,7 @@ public final class WritePath {
     /** A put is taken only while the data file has room for what the OPQ holds, twice over. Deletes always are. */
     private boolean hasSpaceFor(Write write) throws IOException {
         return write.onlyDeletes
-                || (!flusher.isStuck()
+                || (!flusher.work().isStuck()
                         && store.space().keepFree(2 * (commits.current().queueBytes() + write.bytes)));
     }
 }
