@@ -313,6 +313,33 @@ class MergeTest {
     }
 
     @Test
+    void whatAMergeExceptionShowsIsTheCallersToChange() {
+        try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL)) {
+            PioTree tree = store.tree("t", COUNTS);
+            try (Transaction transaction = store.begin()) {
+                transaction.put(tree, key(1), new byte[3]);
+                transaction.merge(tree, key(1), ONE);
+                spoilTwice(() -> transaction.get(tree, key(1)));
+                transaction.commit();
+            }
+            spoilTwice(() -> tree.get(key(1)));
+            store.checkpoint();
+            spoilTwice(() -> tree.get(key(1)));
+        }
+    }
+
+    private static void spoilTwice(Runnable read) {
+        for (int i = 0; i < 2; i++) {
+            assertThatThrownBy(read::run).isInstanceOfSatisfying(MergeException.class, e -> {
+                assertThat(e.value()).isEqualTo(new byte[3]);
+                assertThat(e.operands()).containsExactly(ONE);
+                Arrays.fill(e.value(), (byte) 1);
+                Arrays.fill(e.operands().get(0), (byte) 1);
+            });
+        }
+    }
+
+    @Test
     void aTransactionThatOnlyMergesAKeyDoesNotConflictOverIt() {
         try (PioStore store = Fixtures.stepped(disk, Fixtures.SMALL);
                 Transaction blind = store.begin();
