@@ -183,6 +183,30 @@ class ExpiryTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"busy", "quiet"})
+    void whatKeepsFallingDueDoesNotHoldUpWhatFellDueBefore(String name) {
+        try (PioStore store = Fixtures.stepped(disk, options)) {
+            PioTree busy = store.tree("busy");
+            PioTree quiet = store.tree(name);
+            for (int i = 2000; i < 4000; i++) {
+                quiet.put(key(i), value(i, 1000), i % 4 == 0 ? Duration.ofDays(1) : MINUTE);
+            }
+            store.checkpoint();
+            long full = store.statistics().usedDataBytes();
+            // Each round makes more due than its one step can take, in the keys that come first.
+            for (int round = 1; round <= 40; round++) {
+                for (int i = 0; i < 100; i++) {
+                    busy.put(key(i), value(i, 3000), i % 4 == 0 ? Duration.ofDays(1) : MINUTE);
+                }
+                store.checkpoint();
+                clock.set(round * LATER);
+                Fixtures.step(store);
+            }
+            assertThat(store.statistics().usedDataBytes()).isLessThan(full * 2 / 3);
+        }
+    }
+
     @Test
     void aQueuedOperandDiesWithItsValueThoughThatLeafIsRewrittenFirst() {
         PioStore store = Fixtures.stepped(disk, options.withDurability(Durability.BUFFERED));

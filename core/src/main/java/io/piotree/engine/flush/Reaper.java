@@ -40,8 +40,14 @@ final class Reaper {
     /** What was due by this time is being reaped; or 0. */
     private volatile long dueBy;
 
-    // Guarded by the flush lock.
+    // Both guarded by the flush lock.
     private int turns;
+
+    /**
+     * All that was due by this time comes before what has fallen due since. Otherwise a reaper that is behind would
+     * rewrite the first leaves again and again, for little each time, and never reach the last.
+     */
+    private long lap;
 
     // Both guarded by this object's monitor.
     private long lastLsn;
@@ -117,7 +123,10 @@ final class Reaper {
     /** Call with the flush lock. */
     void step() throws IOException {
         long time = Math.min(dueBy, commits.expiries().horizon());
-        TreeState tree = firstDue(time);
+        if (lap > time || firstDue(lap) == null) {
+            lap = time;
+        }
+        TreeState tree = firstDue(lap);
         dueBy = 0;
         try {
             if (tree != null
@@ -138,7 +147,7 @@ final class Reaper {
                 root != null && bytes >= store.data().blockSize();
                 bytes /= 4) {
             try (NodeWriter writer = store.nodeWriter(true)) {
-                Reap reap = new Reap(store.flushNodes(), writer, bytes);
+                Reap reap = new Reap(store.flushNodes(), writer, lap, bytes);
                 Root left = reap.from(root);
                 writer.finish();
                 store.data().sync();

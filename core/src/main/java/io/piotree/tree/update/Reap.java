@@ -20,10 +20,12 @@ public final class Reap {
     private final NodeWriter writer;
     private final Parents parents;
     private final List<Root> detached = new ArrayList<>();
+    private final long dueBy;
     private long bytesLeft;
 
-    /** It stops once it has rewritten about so many bytes. */
-    public Reap(NodeReader nodes, NodeWriter writer, long bytes) {
+    /** It rewrites what was due by that time, and stops after about so many bytes. */
+    public Reap(NodeReader nodes, NodeWriter writer, long dueBy, long bytes) {
+        this.dueBy = Math.min(dueBy, writer.horizon());
         this.writer = writer;
         this.parents = new Parents(nodes, writer);
         this.bytesLeft = bytes;
@@ -49,7 +51,7 @@ public final class Reap {
             Lifetime lifetime = child.ref().lifetime();
             if (lifetime != null && lifetime.gone() <= writer.horizon()) {
                 FreeSubtrees.detach(child.ref(), level, writer, detached);
-            } else if (level > 0 && bytesLeft > 0 && isDue(child.ref(), writer.horizon())) {
+            } else if (level > 0 && bytesLeft > 0 && isDue(child.ref(), dueBy)) {
                 left.addAll(reapInternal(child, level));
             } else {
                 left.add(child);
@@ -68,7 +70,7 @@ public final class Reap {
     private List<Child> shrinkThoseDue(List<Child> leaves) throws IOException {
         List<NodeRef> due = new ArrayList<>();
         for (Child leaf : leaves) {
-            if (bytesLeft > 0 && isDue(leaf.ref(), writer.horizon())) {
+            if (bytesLeft > 0 && isDue(leaf.ref(), dueBy)) {
                 due.add(leaf.ref());
                 bytesLeft -= leaf.ref().length();
             }
