@@ -90,7 +90,7 @@ class SpareMemoryTest {
         Item item = spare.peek(0, 0);
         item.bytes().put(item.start() + 2000, new byte[4096]);
         assertThat(cache.get(ref)).isNull();
-        assertThat(cache.find(ref, key(1), new Entry())).isEqualTo(NodeCache.Answer.NOT_CACHED);
+        assertThat(cache.find(ref, key(1), new Entry(), true)).isEqualTo(NodeCache.Answer.NOT_CACHED);
         spare.clear();
     }
 

@@ -55,8 +55,8 @@ final class Index {
     }
 
     /**
-     * Which of up to 64 keys, from this one on, may have an item: a bit for each. It does not branch on what it loads, so
-     * its misses of the processor's cache overlap.
+     * Which of up to 64 keys, from this one on, may have an item: a bit for each. It does not branch on what it loads,
+     * so its misses of the processor's cache overlap.
      */
     long candidates(int owner, long key, int count) {
         long bits = 0;

@@ -116,9 +116,9 @@ public final class Page extends Block implements QueueNode {
         byte[] key = operation.key();
         PageView view = ownView();
         Order below = view.live(new Bounds(Keys.LEAST, key, false), Long.MAX_VALUE);
-        Order others = !below.isEmpty() ? below : view.live(Bounds.from(Keys.after(key)), Long.MAX_VALUE);
+        Order others = below.isEmpty() ? view.live(Bounds.from(Keys.after(key)), Long.MAX_VALUE) : below;
         Order earlier = view.live(Bounds.only(key), Long.MAX_VALUE);
-        byte[] nearest = others.isEmpty() ? key : view.keyAt(others.at(!below.isEmpty() ? below.size() - 1 : 0));
+        byte[] nearest = others.isEmpty() ? key : view.keyAt(others.at(below.isEmpty() ? 0 : below.size() - 1));
         Page rest = this;
         Page beneath = null;
         if (!earlier.isEmpty()) {
@@ -137,9 +137,9 @@ public final class Page extends Block implements QueueNode {
         if (rest == null) {
             return own;
         }
-        return !below.isEmpty()
-                ? Branch.split(rest, fenceBetween(nearest, key), own)
-                : Branch.split(own, fenceBetween(key, nearest), rest);
+        return below.isEmpty()
+                ? Branch.split(own, fenceBetween(key, nearest), rest)
+                : Branch.split(rest, fenceBetween(nearest, key), own);
     }
 
     /** Returns whether the page is now too long, and must be {@linkplain #compactOrSplit replaced}. */

@@ -176,8 +176,8 @@ record PageView(
     }
 
     /**
-     * Copies the first entry of a key into the array, or a longer one that it returns, and shows it there. Operands come
-     * with all the earlier ones, and with what they apply to if that is here.
+     * Copies the first entry of a key into the array, or a longer one that it returns, and shows it there. Operands
+     * come with all the earlier ones, and with what they apply to if that is here.
      */
     byte[] show(Order live, int first, byte[] into, Entry entry) {
         if (!isOperands(live.at(first))) {

@@ -9,8 +9,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a log's live records in order, and tells a torn tail, which it drops, from damage, which it reports. One user at
- * a time, who also closes it.
+ * Reads a log's live records in order, and tells a torn tail, which it drops, from damage, which it reports. One user
+ * at a time, who also closes it.
  */
 final class LogReader implements AutoCloseable {
     private static final int SMALLEST_TEAR_UNIT = 512;

@@ -5,6 +5,7 @@ import io.piotree.engine.commit.IoCall;
 import io.piotree.engine.config.Alarm;
 import io.piotree.engine.config.Background;
 import io.piotree.engine.version.Catalogue;
+import io.piotree.engine.version.Position;
 import io.piotree.engine.version.Version;
 import io.piotree.entry.Bounds;
 import io.piotree.recovery.FlushRange;
@@ -17,7 +18,9 @@ import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Owns the flush lock, and decides who does the {@link FlushWork}: the background, a step at a time, unless a caller
@@ -114,7 +117,7 @@ public final class FlushScheduler {
         store.health().orFail(action);
     }
 
-    /** Takes a record that has entered the OPQ, with no lock held. If it has left a key too many operands, its writer flushes them. */
+    /** If a record that has entered the OPQ has left a key too many operands, this flushes them. Hold no lock. */
     public void shortenChains(LogicalRedo record) {
         if (!commits.versions().pages().editor().takeLongChain()) {
             return;
@@ -215,7 +218,7 @@ public final class FlushScheduler {
             }));
         }
         if (aim == Flush.Aim.LEAVES) {
-            work.pushAllDown(this::exclusively);
+            pushAllDown();
             emptiedAt = lsn;
         }
         exclusively(() -> orFail(() -> {
@@ -223,6 +226,14 @@ public final class FlushScheduler {
             store.trim();
         }));
         scheduleIfDue();
+    }
+
+    private void pushAllDown() throws IOException {
+        AtomicReference<@Nullable Position> next = new AtomicReference<>(Position.START);
+        for (Position from = next.get(); from != null; from = next.get()) {
+            Position start = from;
+            exclusively(() -> orFail(() -> next.set(work.pushdowns().stepFrom(start))));
+        }
     }
 
     /** Frees all that is detached and can be read. Flushes go on meanwhile. */
@@ -240,8 +251,15 @@ public final class FlushScheduler {
 
     /** Does all that can win space. Call with the flush lock. */
     public void winSpace() throws IOException {
+        commits.settle();
+        store.retired().dismissFollowers();
         // A large commit that wins space for its second try still needs its pieces.
-        work.winSpace(longHolders.get() == 0);
+        if (longHolders.get() == 0) {
+            orFail(store.feed()::dropSpooled);
+        }
+        work.freeWhatIsDead();
+        pushAllDown();
+        work.flushAndTrim();
     }
 
     private boolean isDue() {

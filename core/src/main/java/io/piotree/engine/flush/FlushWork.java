@@ -1,7 +1,6 @@
 package io.piotree.engine.flush;
 
 import io.piotree.engine.commit.Commits;
-import io.piotree.engine.version.Position;
 import io.piotree.engine.version.Version;
 import io.piotree.recovery.FlushRange;
 import io.piotree.recovery.Journal;
@@ -19,11 +18,6 @@ import org.jspecify.annotations.Nullable;
  * asks or notes may be called by any thread; the rest needs the lock.
  */
 public final class FlushWork {
-    /** Runs a step with the flush lock, on a store that takes writes. */
-    interface Locker {
-        void run(Commits.Action<IOException> step) throws IOException;
-    }
-
     /** How full the OPQ or the log is when flushes start. */
     private static final double FLUSH_FROM = 0.75;
 
@@ -156,13 +150,8 @@ public final class FlushWork {
         }
     }
 
-    /** Detached subtrees are freed, deletes reach the leaves, and the logs shrink. */
-    void winSpace(boolean dropsSpooled) throws IOException {
-        commits.settle();
-        store.retired().dismissFollowers();
-        if (dropsSpooled) {
-            store.health().orFail(store.feed()::dropSpooled);
-        }
+    /** Frees all that has expired, lies in a deleted range or is detached. */
+    void freeWhatIsDead() throws IOException {
         for (reaper.look(); reaper.isDue(); ) {
             store.health().orFail(reaper::step);
         }
@@ -170,10 +159,10 @@ public final class FlushWork {
             reclaim();
             cutSome();
         }
-        pushAllDown(step -> {
-            store.health().checkWritable();
-            step.run();
-        });
+    }
+
+    /** Empties the OPQ into the leaves, and shrinks the logs and the data file. */
+    void flushAndTrim() throws IOException {
         store.health().orFail(() -> {
             flushAll(Flush.Aim.LEAVES);
             // Either log may refer to what lay at the end of the file.
@@ -182,15 +171,6 @@ public final class FlushWork {
             }
             store.trim();
         });
-    }
-
-    /** Empties the buffers. It needs no lock, since each step is run by one who takes that. */
-    void pushAllDown(Locker locker) throws IOException {
-        AtomicReference<@Nullable Position> next = new AtomicReference<>(Position.START);
-        for (Position from = next.get(); from != null; from = next.get()) {
-            Position start = from;
-            locker.run(() -> store.health().orFail(() -> next.set(pushdowns.stepFrom(start))));
-        }
     }
 
     /** Empties the OPQ. */

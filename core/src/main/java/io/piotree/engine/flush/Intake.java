@@ -110,6 +110,7 @@ final class Intake {
             return first == 0 ? entries : entries.from(first);
         }
         Resolver resolver = store.resolverOf(tree);
+        // Entries have a quarter of a flush's memory. Folded values may come to half, and their keys add a little.
         EntryList folded = EntryList.growingTo(2 * likelyBytes + likelyBytes / 4);
         EntryCursor rest = entries.cursor(taken, entries.size());
         for (long left = store.settings().flushBytes(); left > 0 && hasMore(); taken++) {

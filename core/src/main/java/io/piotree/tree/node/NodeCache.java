@@ -167,13 +167,11 @@ public final class NodeCache {
         return copy == null ? runs : new Buffer(new Segment(copy)).runsThatMayHold(sought);
     }
 
-    /** As {@link Segment#find}. Unless the key is found, {@code found} may show anything. */
-    public Answer find(SegmentRef ref, byte[] key, Entry found) {
-        return find(ref, key, found, true);
-    }
-
-    /** The same. A segment that is about to be replaced is not {@code worthPromoting} from spare memory. */
-    Answer find(SegmentRef ref, byte[] key, Entry found, boolean worthPromoting) {
+    /**
+     * As {@link Segment#find}. Unless the key is found, {@code found} may show anything. A segment that is about to be
+     * replaced is not {@code worthPromoting} from spare memory.
+     */
+    public Answer find(SegmentRef ref, byte[] key, Entry found, boolean worthPromoting) {
         int stamp;
         int length;
         Answer answer;

@@ -46,7 +46,7 @@ class CachedRunsTest {
                 Entry expected = new Entry();
                 Entry found = new Entry();
                 boolean present = copy.find(key, 0, key.length, expected);
-                assertThat(cache.find(ref, key, found)).isEqualTo(present ? Answer.FOUND : Answer.ABSENT);
+                assertThat(cache.find(ref, key, found, true)).isEqualTo(present ? Answer.FOUND : Answer.ABSENT);
                 assertThat(found.kind()).isEqualTo(expected.kind());
                 assertThat(found.value()).isEqualTo(expected.value());
                 if (runs == 1) {
@@ -103,7 +103,7 @@ class CachedRunsTest {
                 int at = item.length() - 1 - random.nextInt(Math.min(item.length(), 8 << random.nextInt(10)));
                 item.bytes().put(item.start() + at, (byte) random.nextInt());
             }
-            answers.add(cache.find(ref, key, new Entry()));
+            answers.add(cache.find(ref, key, new Entry(), true));
             var unused = cache.childFor(ref, key);
             Bounds bounds = new Bounds(key, seed % 3 == 0 ? null : key(random, seed), seed % 5 == 0);
             cache.startOf(ref, bounds);
